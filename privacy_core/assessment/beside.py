@@ -47,7 +47,8 @@ def beside_nearest(study: Study, releases: list[ReleaseDetails], patient: int) -
     def as_text(table: Table, place: int) -> list[str]:
         values = _values(table, place)
         return [
-            _cell(study.clinical[column] if column < clinical else None, values[column]) for column in shown
+            cell_text(study.clinical[column] if column < clinical else None, values[column])
+            for column in shown
         ]
 
     cells = as_text(release.real, row), as_text(release.table, nearest), as_text(release.real, other)
@@ -112,7 +113,7 @@ def _closest_other(study: Study, real: Table, row: int, columns: Array, spreads:
     return int(distances.argmin())
 
 
-def _cell(column: ClinicalColumn | None, value: float) -> str:
+def cell_text(column: ClinicalColumn | None, value: float) -> str:
     if np.isnan(value):
         return ""
     if column is None or column.kind == "number":

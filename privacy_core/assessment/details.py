@@ -9,7 +9,7 @@ from privacy_core.attacks.outcome import Copies, Trials
 from privacy_core.stats.estimators import present
 from privacy_core.stats.groups import Members
 from privacy_core.stats.holdout.review import HoldoutReview
-from privacy_core.stats.results import ColumnLeak
+from privacy_core.stats.results import ColumnLeak, Result
 from privacy_core.study.model import Release, Study, first_samples
 
 
@@ -19,7 +19,6 @@ class ReleaseDetails:
 
     release: Release
     trials: Trials = field(default_factory=dict)
-    remeasured: Trials = field(default_factory=dict)
     gene_sets: dict[str, Trials] = field(default_factory=dict)
     closeness: Closeness | None = None
     copies: Copies | None = None  # the finds that are worth telling; None if no check ran
@@ -32,13 +31,15 @@ class Stack:
     """A generator's replicates, attacked as one table."""
 
     trials: Trials = field(default_factory=dict)
-    remeasured: Trials = field(default_factory=dict)
 
 
 @dataclass(eq=False)
 class Details:
     releases: list[ReleaseDetails] = field(default_factory=list)
     stacks: dict[str, Stack] = field(default_factory=dict)
+    # By generator: the results of its replicates and of their stack, and of the re-measuring attacker.
+    families: dict[str, tuple[list[Result], list[Result]]] = field(default_factory=dict)
+    remeasured: dict[str, list[Result]] = field(default_factory=dict)
     holdout: HoldoutReview = field(default_factory=HoldoutReview)
     outliers: dict[str, Members] = field(default_factory=dict)
     as_copy: Trials = field(default_factory=dict)  # the attacks with the cohort itself as the release

@@ -1,6 +1,10 @@
 """What an Assessment says of the cohort and of each generator."""
 
-from privacy_core.attacks.spec import LeakKind
+from itertools import takewhile
+
+from pydantic import Field
+
+from privacy_core.attacks.spec import LEAK_KINDS, LeakKind
 from privacy_core.models.results import Anonymity, BudgetAudit
 from privacy_core.stats.results import (
     ColumnLeak,
@@ -10,6 +14,7 @@ from privacy_core.stats.results import (
     Recognised,
     ReferenceKind,
     Result,
+    Risks,
     Verdict,
 )
 from privacy_core.study.model import ValueKind
@@ -55,7 +60,9 @@ class Generator(Frozen):
     detectable_excess: float | None  # the smallest membership excess found with 80% power
     results: tuple[Result, ...]  # a configuration and replicate
     pooled: tuple[Result, ...]  # a configuration
-    remeasured: tuple[Result, ...]  # membership by an attacker whose copy is noisy, pooled
+    remeasured: tuple[
+        Result, ...
+    ]  # the method that found a membership leak, for an attacker whose copy is noisy
     gene_sets: tuple[GeneSetRisk, ...] = ()
     groups: tuple[GroupRisk, ...] = ()
     columns: tuple[ColumnLeak, ...] = ()
@@ -66,5 +73,16 @@ class Generator(Frozen):
     upper_bound: float | None = None  # the largest membership excess that the holdout leaves possible
     recognised: Recognised | None = None  # by the strongest membership attacker
     survives_remeasuring: bool | None = None  # whether a membership leak still shows from re-measured values
-    stacked: tuple[Result, ...] = ()  # membership against all replicates in one table
+    stacked: tuple[Result, ...] = ()  # against all replicates in one table
     only_together: bool = False  # the leak shows in the stack, and in no single replicate
+    risks: Risks = Risks()
+    unmeasured_risks: dict[LeakKind, str] = Field(
+        default_factory=dict
+    )  # why, for each of `risks` that is None
+    genes_needed: int | None = None  # the fewest known genes at which a leak is established
+
+    @property
+    def is_at_least(self) -> bool:
+        """A worse kind of leak than `leak_kind` could not be tested."""
+        worse = takewhile(lambda kind: kind != self.leak_kind, LEAK_KINDS)
+        return self.leak_kind is not None and any(self.risks[kind] is None for kind in worse)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from privacy_core.attacks.cohort import Cohort, cohort_of, side_by_side
 from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.copies.closeness import isolation
 from privacy_core.attacks.copies.manner import views_of
+from privacy_core.attacks.gene_counts import at_further_counts, on_gene_set
 from privacy_core.attacks.gene_sets import gene_set_places
 from privacy_core.attacks.inference import learned
 from privacy_core.attacks.membership.value_match import reuse_by_column
@@ -24,16 +26,16 @@ from privacy_core.attacks.registry import (
     ATTACKS,
     COPY_CHECKS,
     INFERENCE,
-    LINKABILITY,
     MEMBERSHIP,
     SCORED_ATTACKS,
 )
 from privacy_core.settings import Settings
 from privacy_core.stats.columns import reused_columns
 from privacy_core.stats.copies import distinct
-from privacy_core.stats.family import family_results
+from privacy_core.stats.family import family_results, family_with_stack
 from privacy_core.stats.groups import outlier_groups
 from privacy_core.stats.holdout.review import HoldoutReview, review_holdout
+from privacy_core.stats.verdict import strongest_membership
 from privacy_core.study.model import Release, Study, Table
 
 # Enough for the two yardsticks of the Privacy Score, which are shown to two decimals.
@@ -64,8 +66,8 @@ class Cohorts:
 
 
 def steps_needed(study: Study, settings: Settings) -> int:
-    each = len(COPY_CHECKS) + len(settings.attacks) + 3 + len(settings.gene_sets)
-    return 2 + len(study.releases) * each + len(_replicated(study))
+    each = len(COPY_CHECKS) + len(settings.attacks) + 4 + len(settings.gene_sets)
+    return 2 + len(study.releases) * each + len(_replicated(study)) + len(study.generators)
 
 
 def measure(study: Study, settings: Settings, steps: Steps, estimators: Sequence[Any]) -> Details:
@@ -85,15 +87,36 @@ def measure(study: Study, settings: Settings, steps: Steps, estimators: Sequence
             details.releases.append(found)
             for name, places in gene_sets.items():
                 with steps.step(f"{release.label}: gene set {name}", details.warnings):
-                    found.gene_sets[name] = details.holdout.adjusted(variants.on_gene_set(encounter, places))
+                    found.gene_sets[name] = details.holdout.adjusted(on_gene_set(encounter, places))
             encounter.pool.memo.clear()
+
+        def stack_of(name: str) -> Encounter:
+            releases = [each.release for each in details.of(name)]
+            return encounter_with(releases[0], side_by_side([each.table for each in releases]))
+
         for name in _replicated(study):
-            first, tables = details.of(name)[0], [each.release.table for each in details.of(name)]
-            with steps.step(f"{name}: all replicates together", first.failures):
-                if details.holdout_usable and MEMBERSHIP.name in settings.attacks:
-                    details.stacks[name] = _attack_stack(
-                        encounter_with(first.release, side_by_side(tables)), details.holdout
+            with steps.step(f"{name}: all replicates together", details.of(name)[0].failures):
+                encounter = stack_of(name)
+                details.stacks[name] = Stack(
+                    details.holdout.adjusted(variants.by_layer(encounter, variants.on_stack))
+                )
+                encounter.pool.memo.clear()
+        for name in study.generators:
+            releases, stack = details.of(name), details.stacks.get(name, Stack())
+            results, stacked = family_with_stack([each.trials for each in releases], stack.trials, settings)
+            details.families[name], best = (results, stacked), strongest_membership([*results, *stacked])
+            # Re-measuring only qualifies a leak, so it is spared where there is none.
+            with steps.step(f"{name}: an attacker whose copy is re-measured", details.warnings):
+                if best and best.method and settings.remeasure_noise:
+                    release = releases[best.replicate or 0].release
+                    encounter = (
+                        stack_of(name) if best.replicate is None else encounter_with(release, release.table)
                     )
+                    trials = variants.in_layer(
+                        encounter, best.layer, partial(variants.remeasuring, best.method)
+                    )
+                    details.remeasured[name] = family_results([details.holdout.adjusted(trials)], settings)
+                    encounter.pool.memo.clear()
     return details
 
 
@@ -146,32 +169,16 @@ def _attack(
         with step(ATTACKS[name].title.lower()):
             trials = variants.by_layer(encounter, ATTACKS[name].run)
         found.trials |= trials or {Configuration(name): NotMeasured(found.failures[-1])}
-    with step("linkability between layers"):
-        if LINKABILITY.name in settings.attacks:
-            found.trials |= variants.between_layers(encounter)
+    with step("between layers"):
+        found.trials |= variants.between_layers(encounter)
     with step("further inference"):
         found.trials |= variants.guess_genes(encounter)
         if estimators and INFERENCE.name in settings.attacks:
-            found.trials |= learned.attack(encounter, estimators)
-    with step("membership, for an attacker whose copy is re-measured"):
+            found.trials |= variants.in_layer(encounter, None, partial(learned.attack, estimators=estimators))
+    with step("columns whose values are reused"):
         if MEMBERSHIP.name in settings.attacks:
             found.reused = reused_columns(*reuse_by_column(encounter), settings.confidence)
-            if settings.remeasure_noise:
-                found.remeasured = holdout.adjusted(
-                    variants.by_layer(encounter, variants.remeasuring(MEMBERSHIP.run))
-                )
+    with step("attackers who hold only a few genes"):
+        found.trials = variants.by_layer(encounter, at_further_counts) | found.trials
     found.trials = holdout.adjusted(found.trials)
     return found
-
-
-def _attack_stack(encounter: Encounter, holdout: HoldoutReview) -> Stack:
-    stack = Stack(holdout.adjusted(variants.by_layer(encounter, variants.on_stack)))
-    # Re-measuring only qualifies a leak, so it is spared where there is none.
-    if encounter.settings.remeasure_noise and any(
-        each.established for each in family_results([stack.trials], encounter.settings)
-    ):
-        stack.remeasured = holdout.adjusted(
-            variants.by_layer(encounter, variants.remeasuring(variants.on_stack))
-        )
-    encounter.pool.memo.clear()
-    return stack

@@ -11,7 +11,7 @@ from pydantic import AwareDatetime, Field, model_validator
 from privacy_core.anonymeter_run.results import SecondOpinion
 from privacy_core.assessment.attempts import Attempts
 from privacy_core.assessment.facts import CohortFacts, Generator
-from privacy_core.assessment.migration import from_format_1
+from privacy_core.assessment.migration import migrated_result
 from privacy_core.assessment.record import Context, Decision
 from privacy_core.errors import InputError, name_list
 from privacy_core.files import write_atomically
@@ -21,10 +21,10 @@ from privacy_core.settings import Settings
 from privacy_core.stats.results import Difference, Result
 from privacy_core.values import Estimate, Frozen
 
-PREDATES = (
-    "This result was saved by Cohort Audit 1.0 and predates the newer attacks, such as tracing, which find leaks "
-    "that 1.0 missed. Run the attacks again before relying on it."
-)
+_NEWER_ATTACKS = {
+    1: ("1.0", "the newer attacks, such as tracing and completion, which find"),
+    2: ("1.1", "the completion attack and other checks, which find"),
+}
 
 
 class InputFile(Frozen):
@@ -37,7 +37,10 @@ class InputFile(Frozen):
 class Assessment(Frozen):
     """Holds nothing about any one patient. Generators stand in the order they were given."""
 
-    format_version: Literal[2] = 2
+    format_version: Literal[3] = 3
+    migrated_from: Literal[1, 2] | None = (
+        None  # the format of the version that ran the attacks, if an earlier one
+    )
     created_at: AwareDatetime | None = Field(default_factory=lambda: datetime.now().astimezone())
     title: str = ""
     author: str = ""
@@ -61,10 +64,10 @@ class Assessment(Frozen):
     @model_validator(mode="before")
     @classmethod
     def _migrated(cls, saved: Any) -> Any:
-        if not isinstance(saved, dict) or saved.get("format_version") != 1:
+        if not isinstance(saved, dict) or saved.get("format_version") not in (1, 2):
             return saved
         try:
-            return from_format_1(saved)
+            return migrated_result(saved)
         except (KeyError, TypeError, AttributeError):
             raise ValueError("its cohort, inputs or generators are not as they were saved") from None
 
@@ -76,7 +79,13 @@ class Assessment(Frozen):
     @property
     def outdated(self) -> str:
         """A sentence that says so if the result predates today's attacks; else empty."""
-        return PREDATES if self.created_at is None else ""
+        if self.migrated_from is None:
+            return ""
+        version, newer = _NEWER_ATTACKS[self.migrated_from]
+        return (
+            f"This result was saved by Cohort Audit {version} and predates {newer} leaks that {version} missed or "
+            "took for milder ones. Run the attacks again before relying on it."
+        )
 
     def generator(self, name: str) -> Generator:
         """The generator called `name`. Raises InputError if there is none."""
@@ -105,6 +114,8 @@ class Assessment(Frozen):
         """Returns a DataFrame with a row a generator, in the order given: its verdict and headline figures."""
         return pd.DataFrame(
             {"generator": each.name, "verdict": each.verdict, "leak_kind": each.leak_kind, "rank": each.rank}
+            | {key: cell for kind, risk in each.risks for key, cell in _columns(kind, risk).items()}
+            | {"genes_needed": each.genes_needed}
             | _columns("worst_leak", each.worst_leak)
             | {
                 "upper_bound": each.upper_bound,
@@ -180,6 +191,6 @@ def _flat(result: Result) -> dict[str, object]:
     for field, value in result:
         if field in ("success", "baseline", "reference", "excess", "matched_success", "at_the_top"):
             row |= _columns(field, value)
-        elif field not in ("roc", "replicate_range"):
+        elif field not in ("roc", "replicate_range", "recognised"):
             row[field] = value
     return row

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from privacy_core.anonymeter_run import second_opinion
 from privacy_core.assessment.beside import beside_nearest
+from privacy_core.assessment.completed import completed
 from privacy_core.assessment.cost import require_room
 from privacy_core.assessment.details import Details
 from privacy_core.assessment.exposure import exposure, membership_outcome
@@ -45,6 +46,14 @@ class Run:
     def beside_nearest(self, generator: str, patient: int) -> pd.DataFrame:
         """One patient's values beside those of the synthetic row that matches them, and of an unrelated patient."""
         return beside_nearest(self.study, self.details.of(self.assessment.generator(generator).name), patient)
+
+    def completed(self, generator: str, patient: int) -> pd.DataFrame | None:
+        """One patient's true values beside those recovered from some of their genes, and the same for an outsider.
+
+        None where completion did not run, as in a table without genes.
+        """
+        found = self.assessment.generator(generator)
+        return completed(self.study, self.assessment.settings, self.details, found, patient)
 
     def risk_by_group(self, generator: str, column: str = OUTLIERS) -> tuple[GroupRisk, ...]:
         """Within each value of a clinical category; by default, outliers against the rest."""

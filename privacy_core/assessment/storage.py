@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from privacy_core.assessment.migration import migrated_settings
 from privacy_core.assessment.record import Context
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import InputError, name_list
 from privacy_core.settings import Settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _WORDING = ("title", "author", "notes")
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -42,8 +43,12 @@ def settings_to_json(settings: Settings) -> str:
 def settings_from_json(content: bytes | str) -> Settings:
     """Fields left out keep their defaults. A saved assessment gives the settings it was made with."""
     document = _document(content, "settings file")
-    document.pop("format_version", None)
-    return settings_from(document.get("settings") if "generators" in document else document)
+    version = document.pop("format_version", FORMAT_VERSION)
+    fields = document
+    if "generators" in document:
+        fields = document.get("settings")
+        version = document.get("migrated_from") or (version if document.get("created_at") else 1)
+    return settings_from(migrated_settings(fields, version) if isinstance(fields, dict) else fields)
 
 
 def settings_from(fields: Any) -> Settings:

@@ -21,7 +21,7 @@ from privacy_core.settings import Settings
 from privacy_core.stats.columns import leakiest_columns
 from privacy_core.stats.estimators import present
 from privacy_core.stats.evidence import Evidence
-from privacy_core.stats.family import family_results, family_with_stack, pooled
+from privacy_core.stats.family import family_results, pooled
 from privacy_core.stats.groups import SMALLEST_GROUP, Members, group_risks, headlines
 from privacy_core.stats.ranking import differences, ranks
 from privacy_core.stats.results import GeneSetRisk, GroupRisk, Result
@@ -41,13 +41,7 @@ def summarise(study: Study, settings: Settings, details: Details, steps: Steps) 
     reference_patients = held_out if details.holdout_usable else 0
     trials = {name: [each.trials for each in details.of(name)] for name in names}
     stacks = {name: details.stacks.get(name, Stack()) for name in names}
-    families = {name: family_with_stack(trials[name], stacks[name].trials, settings) for name in names}
-    remeasured = {
-        name: family_with_stack(
-            [each.remeasured for each in details.of(name)], stacks[name].remeasured, settings
-        )
-        for name in names
-    }
+    families = {name: details.families.get(name, ([], [])) for name in names}
     scores = {
         name: privacy_score(list(map(_all_layers, trials[name])), name, patients, settings) for name in names
     }
@@ -56,9 +50,7 @@ def summarise(study: Study, settings: Settings, details: Details, steps: Steps) 
     }
     judgements = {
         name: judge(
-            _evidence(
-                study, name, details, families[name], remeasured[name], budgets[name], reference_patients
-            ),
+            _evidence(study, name, details, families[name], budgets[name], reference_patients),
             settings,
         )
         for name in names
@@ -80,7 +72,7 @@ def summarise(study: Study, settings: Settings, details: Details, steps: Steps) 
             results=tuple(results),
             pooled=together,
             stacked=tuple(stacked),
-            remeasured=pooled(remeasured[name][0], settings.confidence),
+            remeasured=pooled(details.remeasured.get(name, []), settings.confidence),
             gene_sets=_gene_sets(settings, details, releases),
             groups=_saved_groups(study, settings, details, name, together),
             columns=leakiest_columns(together, [leak for each in releases for leak in each.reused]),
@@ -138,7 +130,7 @@ def risks_by_group(
 ) -> tuple[GroupRisk, ...]:
     """Each attack's headline within each group; inference also with the column itself as the secret."""
     trials = [each.trials for each in details.of(generator)]
-    searched = Counter(result.attack for result in results if result.success)
+    searched = Counter(result.attack for result in results if result.success and not result.further)
     configurations = {headline: searched[headline.attack] for headline in headlines(results)}
     as_secret = Configuration(INFERENCE.name, settings.proportions[-1], secret=column)
     if as_secret not in configurations and any(as_secret in each for each in trials):
@@ -171,7 +163,6 @@ def _evidence(
     name: str,
     details: Details,
     family: tuple[list[Result], list[Result]],
-    remeasured: tuple[list[Result], list[Result]],
     budget: BudgetAudit | None,
     held_out: int,
 ) -> Evidence:
@@ -179,7 +170,8 @@ def _evidence(
     return Evidence(
         results=family[0],
         stacked=family[1],
-        remeasured=[*remeasured[0], *remeasured[1]],
+        remeasured=details.remeasured.get(name, ()),
+        has_genes=bool(study.genes),
         holdout_objection=details.holdout.remark if details.holdout.spoils else None,
         copies=[each.copies for each in releases if each.copies is not None],
         patients=study.people.count,

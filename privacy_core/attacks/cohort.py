@@ -32,6 +32,8 @@ class Cohort:
     units: Array  # a target: its patient. Held-out patients are numbered on from the real ones
     usable: Array  # over clinical columns and then genes
     memo: Memo = field(default_factory=Memo, init=False)
+    # Kept when the cohort is narrowed to some genes, which leaves searches of the clinical columns as they are.
+    clinical_memo: Memo = field(default_factory=Memo)
 
     @property
     def patients(self) -> int:

@@ -26,7 +26,7 @@ class Memo:
 
     def forget(self, key: Hashable) -> None:
         """Frees something bulky that nothing will ask for again."""
-        self._bulky.pop(key, None)
+        _free(self._bulky.pop(key, None))
 
     @contextmanager
     def last_use(self) -> Iterator[None]:
@@ -37,12 +37,16 @@ class Memo:
             self.forget(key)
 
     def drop_bulky(self) -> None:
-        self._bulky.clear()
+        for key in list(self._bulky):
+            self.forget(key)
 
     def clear(self) -> None:
-        """Frees the memory now. What is remembered points back to its owner, so it would wait for the collector."""
-        for value in self._done.values():
-            if inner := getattr(value, "memo", None):
-                inner.clear()
-        self._done.clear()
-        self._bulky.clear()
+        self.drop_bulky()
+        while self._done:
+            _free(self._done.popitem()[1])
+
+
+def _free(value: object) -> None:
+    """What is remembered points back to its owner, so it would otherwise wait for the collector."""
+    if inner := getattr(value, "memo", None):
+        inner.clear()

@@ -1,5 +1,6 @@
 """An encounter with only some of the genes: one layer, or one gene set."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -35,6 +36,14 @@ def layers_of(cohort: Cohort) -> dict[str, Cohort]:
     """Each layer alone, beside the clinical columns. A study's only layer is the study itself, so it has none."""
     layers = cohort.study.layers if len(cohort.study.layers) > 1 else ()
     return {each.name: cohort.memo.once(each, partial(narrowed, cohort, each.places)) for each in layers}
+
+
+def layer_encounters(encounter: Encounter) -> Iterator[tuple[str, Encounter]]:
+    """The encounter within each of `layers_of`."""
+    cohorts = layers_of(encounter.cohort)
+    for layer in encounter.cohort.study.layers if cohorts else ():
+        narrow = partial(within, encounter, cohorts[layer.name], layer.places)
+        yield layer.name, encounter.pool.memo.once(layer, narrow)
 
 
 def without_clinical(cohort: Cohort) -> Cohort:

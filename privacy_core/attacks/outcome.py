@@ -18,17 +18,21 @@ class Configuration:
     method: str | None = None
     layer: str | None = field(default=None, repr=False)  # the repr seeds singling out
     linked_to: str | None = field(default=None, repr=False)
+    known_genes: int | None = field(default=None, repr=False, compare=False)
+    further: bool = field(
+        default=False, repr=False
+    )  # at 1, 3, 10… genes, and not at a proportion of the settings
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """NaN marks a patient who is left out.
 
-    Wins lie between 0 and 1. Credits are scaled so that their mean is the share of predicates that won.
+    Wins and shares lie between 0 and 1. Credits are scaled so that their mean is the share of predicates that won.
     A higher score means "was in the cohort".
     """
 
-    kind: Literal["wins", "credits", "scores"]
+    kind: Literal["wins", "shares", "credits", "scores"]
     real: Array
     reference: Array  # held-out patients; or the real ones again, attacked through their peers
     peer: bool
@@ -46,6 +50,8 @@ class Outcome:
     counts_top: bool = False
     # In standard errors, how much better the attack does on the cohort than on the holdout without any release.
     head_start: float = 0.0
+    # It is tested only where its attack has shown a leak already, and so costs the verdict no power.
+    secondary: bool = False
 
     @property
     def compared(self) -> Array:

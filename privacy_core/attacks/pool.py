@@ -1,6 +1,7 @@
 """The rows that an attacker searches: a release, or real patients standing in for one."""
 
-from functools import cached_property
+from functools import cached_property, partial
+from hashlib import blake2b
 
 import numpy as np
 
@@ -60,7 +61,13 @@ class Pool:
         places = max(k, self.cohort.settings.neighbours)
         if self.units is not None or self.table is self.cohort.real:
             places += int(np.bincount(self.cohort.study.people.units).max())
-        return self.memo.once((part, places), lambda: self._search(part, places))
+        if part.block == "clinical":
+            read = (part.order, *map(part.of, (self.cohort.targets, self.table, self._ranged_with)))
+            digests = (blake2b(np.ascontiguousarray(each).data).digest() for each in read)
+            return self.cohort.clinical_memo.once(
+                (*digests, part.cuts, places), partial(self._search, part, places)
+            )
+        return self.memo.once((part, places), partial(self._search, part, places))
 
     def _search(self, part: Part, places: int) -> list[Found]:
         targets = part.of(self.cohort.targets)

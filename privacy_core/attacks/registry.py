@@ -45,11 +45,17 @@ _SCORED: dict[str, AttackSpec] = _specs(
     "inference.nearest_row",
 )
 MEMBERSHIP = spec_with(METHODS)
-ATTACKS = _SCORED | {MEMBERSHIP.name: MEMBERSHIP}
+ATTACKS: dict[str, AttackSpec] = _SCORED | {MEMBERSHIP.name: MEMBERSHIP} | _specs("completion.attack")
 SCORED_ATTACKS = tuple(name for name, spec in ATTACKS.items() if spec.scored)
-UNIVARIATE, MULTIVARIATE, LINKABILITY, INFERENCE = (
+UNIVARIATE, MULTIVARIATE, LINKABILITY, INFERENCE, COMPLETION = (
     ATTACKS[name]
-    for name in ("singling_out_univariate", "singling_out_multivariate", "linkability", "inference")
+    for name in (
+        "singling_out_univariate",
+        "singling_out_multivariate",
+        "linkability",
+        "inference",
+        "completion",
+    )
 )
 
 

@@ -17,7 +17,7 @@ _CLEARLY_BETTER = 0.85
 
 
 @dataclass(frozen=True, eq=False)
-class _Scale:
+class Scale:
     """By column of the profile's block. It is taken from all targets alike, real and held out."""
 
     logged: Array
@@ -29,7 +29,7 @@ def standard_scores(
     cohort: Cohort, table: Table, columns: Array, rows: Array | slice = slice(None), *, logs: bool = True
 ) -> Array:
     """The given columns of the profile's block × rows, in float32. A gap is 0."""
-    scale, matrix = _scale_once(cohort, logs), cohort.profile.of(table)
+    scale, matrix = column_scale(cohort, logs), cohort.profile.of(table)
     rows = np.arange(table.rows)[rows]
     scores = np.empty((len(columns), len(rows)), np.float32)
 
@@ -47,10 +47,17 @@ def standard_scores(
     return scores
 
 
+def standard_values(cohort: Cohort, values: Array, columns: Array) -> Array:
+    """`values`, which are those columns × any rows, on the scale of `standard_scores`. Gaps stay gaps."""
+    scale = column_scale(cohort, logs=True)
+    deviations = np.where(scale.deviations[columns] > 0, scale.deviations[columns], np.inf)
+    return (_logged(values, scale.logged[columns]) - scale.means[columns, None]) / deviations[:, None]
+
+
 def keeps_plain_means(cohort: Cohort, table: Table) -> bool:
     """Whether a table repeats the targets' means clearly better without logs, as a model of raw counts does."""
     columns = cohort.numbers.order[:_COLUMNS_TO_CHOOSE_BY]
-    if not _scale_once(cohort, logs=True).logged.any():
+    if not column_scale(cohort, logs=True).logged.any():
         return False
     plain, logged = (
         np.square(standard_scores(cohort, table, columns, logs=logs).mean(axis=1)).sum()
@@ -59,7 +66,7 @@ def keeps_plain_means(cohort: Cohort, table: Table) -> bool:
     return bool(plain < _CLEARLY_BETTER * logged)
 
 
-def _scale_once(cohort: Cohort, logs: bool) -> _Scale:
+def column_scale(cohort: Cohort, logs: bool) -> Scale:
     return cohort.memo.once(("scale", logs), lambda: _scale(cohort, logs))
 
 
@@ -70,7 +77,7 @@ def _logged(values: Array, logged: Array) -> Array:
     return values
 
 
-def _scale(cohort: Cohort, logs: bool) -> _Scale:
+def _scale(cohort: Cohort, logs: bool) -> Scale:
     matrix = cohort.profile.of(cohort.targets)
     logged = np.zeros(len(matrix), bool)
     for layer in cohort.study.layers if logs else ():
@@ -80,4 +87,4 @@ def _scale(cohort: Cohort, logs: bool) -> _Scale:
     found = in_parallel(
         lambda some: column_moments(_logged(matrix[some], logged[some])), column_blocks(*matrix.shape)
     )
-    return _Scale(logged, *map(np.concatenate, zip(*found, strict=True)))
+    return Scale(logged, *map(np.concatenate, zip(*found, strict=True)))

@@ -42,7 +42,7 @@ LEAK_KINDS: dict[LeakKind, LeakMeaning] = {
     ),
     "membership": LeakMeaning(
         "Membership",
-        "Only someone who already holds a patient's profile learns that they took part.",
+        "Someone who already holds a patient's profile learns that they took part.",
         "Not for open release; under controlled access it is the committee's decision.",
     ),
 }
@@ -75,6 +75,12 @@ class AttackSpec(Spec):
     scored: bool = True  # one of the four attacks of the Privacy Score
     has_secrets: bool = False
     reads_clinical: bool = True  # also where the table has genes
+    needs_genes: bool = False  # so a table without any is cleared without it
+
+    @property
+    def starts_from_genes(self) -> bool:
+        """Its proportion counts genes, where the table has any."""
+        return self.grows_with in ("known", "profile")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,23 +1,30 @@
-"""Plays the registered attacks and checks on a release: whole, by layer, re-measured, stacked and by gene set."""
+"""Plays the registered attacks and checks on a release: whole, by layer, re-measured and stacked."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
 from privacy_core.attacks import linkability
-from privacy_core.attacks.cohort import is_sparse, remeasured
+from privacy_core.attacks.cohort import Cohort, is_sparse, remeasured
+from privacy_core.attacks.completion.attack import holding
 from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.membership import trial
-from privacy_core.attacks.narrowing import layers_of, narrowed, within, without_clinical
-from privacy_core.attacks.outcome import Configuration, Copied, Copies, NotMeasured, Trials
-from privacy_core.attacks.parts import Part
+from privacy_core.attacks.narrowing import layer_encounters, layers_of, without_clinical
+from privacy_core.attacks.outcome import Configuration, Copied, Copies, Trials
+from privacy_core.attacks.parts import Part, prefix_lengths
 from privacy_core.attacks.pool import Pool
-from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, INFERENCE, LINKABILITY, METHODS
+from privacy_core.attacks.registry import (
+    ATTACKS,
+    COMPLETION,
+    COPY_CHECKS,
+    INFERENCE,
+    LINKABILITY,
+    MEMBERSHIP,
+    METHODS,
+)
 from privacy_core.attacks.secret_genes import with_secret_genes
-from privacy_core.values import Array
 
 Attacker = Callable[[Encounter], Trials]
 
@@ -29,44 +36,55 @@ def play(encounter: Encounter, attacks: Sequence[str]) -> Trials:
     trials: Trials = {}
     for name in attacks:
         if name in encounter.settings.attacks:
-            trials |= ATTACKS[name].run(encounter)
+            trials |= _counted(encounter.cohort, ATTACKS[name].run(encounter))
             encounter.lighten()
     return trials
 
 
 def by_layer(encounter: Encounter, attacker: Attacker) -> Trials:
     """On all layers together, and then on each alone."""
-    trials = attacker(encounter)
-    encounter.lighten()
-    for name, layer in _layers(encounter):
-        trials |= {replace(key, layer=name): outcome for key, outcome in attacker(layer).items()}
-        layer.lighten()
+    trials: Trials = {}
+    for name in (None, *layers_of(encounter.cohort)):
+        trials |= in_layer(encounter, name, attacker)
     return trials
 
 
-def _layers(encounter: Encounter) -> Iterator[tuple[str, Encounter]]:
-    cohorts = layers_of(encounter.cohort)
-    for layer in encounter.cohort.study.layers if cohorts else ():
-        yield (
-            layer.name,
-            encounter.pool.memo.once(layer, partial(within, encounter, cohorts[layer.name], layer.places)),
-        )
+def in_layer(encounter: Encounter, name: str | None, attacker: Attacker) -> Trials:
+    """On the layer of that name; without one, on all together."""
+    layer = dict(layer_encounters(encounter))[name] if name else encounter
+    trials = _counted(layer.cohort, attacker(layer))
+    layer.lighten()
+    return {replace(key, layer=name): outcome for key, outcome in trials.items()}
+
+
+def _counted(cohort: Cohort, trials: Trials) -> Trials:
+    """With the number of genes beside each proportion of them."""
+    genes = len(cohort.profile.order) if cohort.study.has_measured_genes else 0
+
+    def counted(key: Configuration) -> Configuration:
+        if key.known_genes or not (genes and key.proportion and ATTACKS[key.attack].starts_from_genes):
+            return key
+        return replace(key, known_genes=prefix_lengths(genes, (key.proportion,))[0])
+
+    return {counted(key): outcome for key, outcome in trials.items()}
 
 
 def between_layers(encounter: Encounter) -> Trials:
-    """Linkability of each pair of layers, with the columns that the attacker holds at the largest proportion."""
+    """Linkability of each pair of layers, and completion of each from each other, at the largest proportion."""
     cohort, parts = encounter.cohort, {}
     for layer in cohort.study.layers:
         held = cohort.profile.order[: cohort.profile.cuts[-1]]
         if len(order := held[np.isin(held, layer.places)]):
             parts[layer.name] = Part("genes", order, (len(order),), is_sparse(layer))
-    share = cohort.settings.proportions[-1]
-    return {
-        Configuration(LINKABILITY.name, share, layer=one, linked_to=other): linkability.between(
-            encounter, parts[one], parts[other]
-        )
-        for one, other in combinations(parts, 2)
-    }
+    share, attacks, trials = cohort.settings.proportions[-1], cohort.settings.attacks, Trials()
+    for one, other in combinations(parts, 2) if LINKABILITY.name in attacks else ():
+        linked = linkability.between(encounter, parts[one], parts[other])
+        trials[Configuration(LINKABILITY.name, share, layer=one, linked_to=other)] = linked
+    for one, other in permutations(parts, 2) if COMPLETION.name in attacks else ():
+        key, known = Configuration(COMPLETION.name, share), parts[one].order
+        completed = holding(encounter, known, share, parts[other].order)[key]
+        trials[replace(key, layer=one, linked_to=other, known_genes=len(known))] = completed
+    return trials
 
 
 def guess_genes(encounter: Encounter) -> Trials:
@@ -101,7 +119,7 @@ def check_copies(encounter: Encounter, name: str) -> Copies:
         )
 
     spec = COPY_CHECKS[name]
-    layers = _layers(encounter) if spec.in_table and spec.is_copy else ()
+    layers = layer_encounters(encounter) if spec.in_table and spec.is_copy else ()
     views = [
         (None, encounter),
         *((layer, alone(each)) for layer, each in layers if len(each.cohort.profile.order)),
@@ -111,25 +129,13 @@ def check_copies(encounter: Encounter, name: str) -> Copies:
 
 
 def on_stack(encounter: Encounter) -> Trials:
-    """The membership methods that gain from more rows."""
-    return trial.attack({name: spec for name, spec in METHODS.items() if spec.gains_from_stacking}, encounter)
+    """What gains from more rows: completion, and some membership methods."""
+    stacking = {name: spec for name, spec in METHODS.items() if spec.gains_from_stacking}
+    traces = encounter.cohort.has_holdout and MEMBERSHIP.name in encounter.settings.attacks
+    return (trial.attack(stacking, encounter) if traces else {}) | play(encounter, [COMPLETION.name])
 
 
-def remeasuring(attacker: Attacker) -> Attacker:
-    """The same attacker with a noisy copy of each profile."""
-    return lambda encounter: attacker(Encounter(Pool(remeasured(encounter.cohort), encounter.pool.table)))
-
-
-def on_gene_set(encounter: Encounter, places: Array) -> Trials:
-    """The attacks that start from genes, holding all of the set and no others."""
-    attacks = [name for name, spec in ATTACKS.items() if spec.grows_with in ("known", "profile")]
-    if not len(places):
-        return dict.fromkeys(
-            map(Configuration, attacks), NotMeasured("None of these genes is in the cohort.")
-        )
-    settings = encounter.settings.model_copy(update={"proportions": (1.0,), "gene_sets": {}})
-    cohort = narrowed(encounter.cohort, places, settings)
-    try:
-        return play(within(encounter, cohort, places), attacks)
-    finally:
-        cohort.memo.clear()
+def remeasuring(method: str, encounter: Encounter) -> Trials:
+    """One membership method, for an attacker with a noisy copy of each profile."""
+    noisy = Encounter(Pool(remeasured(encounter.cohort), encounter.pool.table))
+    return trial.attack({method: METHODS[method]}, noisy)

@@ -4,11 +4,12 @@ import numpy as np
 from scipy.stats import hypergeom
 
 from privacy_core.stats.intervals import bounded, excess_of_wins, normal_tail, wilson
-from privacy_core.stats.results import Roc
+from privacy_core.stats.results import Recognised, Roc
 from privacy_core.values import Array, Estimate
 
 _GRID = np.linspace(0, 1, 21).round(2)
 _TOPS = (10, 20, 40)
+_FOLDS = 10
 
 
 def _comparable(scores: Array) -> Array:
@@ -60,6 +61,24 @@ def among_the_top(members: Array, others: Array, confidence: float) -> tuple[flo
     p_value, ours, theirs = min(found)
     share = excess_of_wins(ours, len(members), min(theirs, len(others) - 1), len(others), confidence)
     return min(float(p_value) * len(_TOPS), 1.0), share
+
+
+def recognised(members: Array, others: Array, confidence: float) -> Recognised:
+    """People named at the threshold that best parts the two groups.
+
+    Each person is judged at a threshold chosen without them, so the choice flatters neither count.
+    """
+    sides = _comparable(members), _comparable(others)
+    named = np.zeros(2)
+    for fold in range(_FOLDS):
+        ours, theirs = (np.sort(np.delete(side, np.s_[fold::_FOLDS])) for side in sides)
+        values = np.unique(np.concatenate([ours, theirs])).astype(float)[::-1]
+        thresholds = np.append(np.inf, (values[:-1] + values[1:]) / 2)
+        missed, spared = (np.searchsorted(side, thresholds) / max(len(side), 1) for side in (ours, theirs))
+        named += [(side[fold::_FOLDS] > thresholds[np.argmax(spared - missed)]).sum() for side in sides]
+    # Of H outsiders none may be named, yet the next outscores them all with chance 1 / (H + 1).
+    alarms = max(named[1] / len(others), 1 / (len(others) + 1))
+    return Recognised(share=wilson(named[0], len(members), confidence), false_positive_rate=alarms)
 
 
 def roc(members: Array, others: Array, confidence: float) -> Roc:

@@ -1,8 +1,10 @@
 """What keeps a release in which no leak showed from being cleared."""
 
 import math
+from collections.abc import Collection
 
-from privacy_core.attacks.registry import ATTACKS, METHODS
+from privacy_core.attacks.registry import ATTACKS, MEMBERSHIP, METHODS
+from privacy_core.attacks.spec import LEAK_KINDS, LeakKind
 from privacy_core.errors import name_list
 from privacy_core.settings import Settings
 from privacy_core.stats.evidence import Evidence
@@ -12,12 +14,21 @@ from privacy_core.stats.results import Result
 _REVERSED = 4  # standard errors: 1 in 1,000 by chance among 40 tests
 
 
-def obstacle_to_clearing(evidence: Evidence, settings: Settings) -> tuple[str, str] | None:
-    """The reason, to follow a colon, and a sentence on what would settle it."""
+def blind_spot(evidence: Evidence) -> tuple[str, str] | None:
+    """As `obstacle_to_clearing`, for what keeps even the copy checks from ruling anything out."""
     if evidence.failures:
         return "part of the assessment failed.", evidence.failures[0]
     if evidence.doubts:
         return "the attacks may have missed something.", evidence.doubts[0]
+    return None
+
+
+def obstacle_to_limits(
+    evidence: Evidence, settings: Settings, kinds: Collection[LeakKind]
+) -> tuple[str, str] | None:
+    """As `obstacle_to_clearing`, for what keeps the attacks from putting any upper limit on those kinds of leak."""
+    if found := blind_spot(evidence):
+        return found
     if evidence.holdout_objection:
         usable = (
             "the holdout does not serve every attack."
@@ -35,21 +46,32 @@ def obstacle_to_clearing(evidence: Evidence, settings: Settings) -> tuple[str, s
         )
     whole = [result for result in evidence.results if result.layer is None]
     ran = {(result.attack, result.replicate) for result in evidence.results if result.success}
-    if missing := [name for name in ATTACKS if any((name, result.replicate) not in ran for result in whole)]:
+    possible = [spec for spec in ATTACKS.values() if evidence.has_genes or not spec.needs_genes]
+    needed = [spec.name for spec in possible if spec.leak_kind in kinds]
+    replicates = {result.replicate for result in whole} or {0}
+    if missing := [name for name in needed if any((name, replicate) not in ran for replicate in replicates)]:
         reasons = (result.not_measured for result in whole if result.attack in missing)
         titles = name_list(ATTACKS[name].title.lower() for name in missing)
         return f"not every attack was measured ({titles}).", next(
             filter(None, reasons), "Run all the attacks to settle it."
         )
-    if left_out := [
+    left_out = [
         spec.title.lower() for name, spec in METHODS.items() if name not in settings.membership_methods
-    ]:
+    ]
+    if left_out and MEMBERSHIP.leak_kind in kinds:
         return (
             f"the membership attack was cut down, and left out these methods: {name_list(left_out)}.",
-            "Run all its methods to settle it. Settings saved by an earlier version lack the newer ones.",
+            "Run all its methods to settle it.",
         )
     if settings.proportions[-1] < 1:
-        return "the membership attack was cut down.", "Run it on up to 100% of the columns to settle it."
+        return "the attacks were cut down.", "Run them on up to 100% of the columns to settle it."
+    return None
+
+
+def obstacle_to_clearing(evidence: Evidence, settings: Settings) -> tuple[str, str] | None:
+    """The reason, to follow a colon, and a sentence on what would settle it."""
+    if found := obstacle_to_limits(evidence, settings, LEAK_KINDS):
+        return found
     if settings.leak_tolerance > CLEARING_EXCESS:
         return "the tolerance lets large leaks pass.", f"Lower it to {CLEARING_EXCESS} or less."
     bound = evidence.upper_bound

@@ -35,15 +35,12 @@ def reused_columns(names: Sequence[str], counts: Array, confidence: float) -> li
 
 def leakiest_columns(pooled: Sequence[Result], reused: Sequence[ColumnLeak]) -> tuple[ColumnLeak, ...]:
     """Secrets whose excess is clear of 0 when the attacker knows most, then columns whose values are reused."""
-    guessed = {
-        result.secret: result.excess
-        for result in pooled
-        if result.secret and result.method is None and result.layer is None
-    }
+    most = max((result.proportion or 0 for result in pooled if result.secret), default=0)
     secrets = [
-        ColumnLeak(column=secret, through="inference", excess=excess)
-        for secret, excess in guessed.items()
-        if excess and excess.low > 0
+        ColumnLeak(column=result.secret, through="inference", excess=result.excess)
+        for result in pooled
+        if result.secret and result.method is None and result.layer is None and result.proportion == most
+        if result.excess and result.excess.low > 0
     ]
     return (*_worst(secrets), *_worst(reused))
 

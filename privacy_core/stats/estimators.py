@@ -7,8 +7,8 @@ from scipy.special import bdtrc, ndtr, ndtri
 
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome
 from privacy_core.stats import intervals
-from privacy_core.stats.auc import among_the_top, auc, mann_whitney, roc
-from privacy_core.stats.power import CLEARING_CONFIDENCE
+from privacy_core.stats.auc import among_the_top, auc, mann_whitney, recognised, roc
+from privacy_core.stats.power import CLEARING_CONFIDENCE, SIGNIFICANCE
 from privacy_core.stats.results import Result
 from privacy_core.values import Array, Estimate
 
@@ -49,12 +49,14 @@ def estimate(configuration: Configuration, outcome: Outcome | NotMeasured, confi
     real, compared, reference = present(outcome.real), present(outcome.compared), present(outcome.reference)
     if not len(real) or (outcome.kind == "scores" and not len(reference)):
         return Result(**named, not_measured="No patient has the values that this attack needs.")
-    compare = {"wins": _wins, "credits": _credits, "scores": _scores}[outcome.kind]
+    compare = {"wins": _wins, "shares": _shares, "credits": _credits, "scores": _scores}[outcome.kind]
     fair = compare(outcome, compared, reference, confidence) if len(compared) else None
     whole = fair if fair and outcome.matched is None else compare(outcome, real, reference, confidence)
     baseline = _CHANCE
     if outcome.baseline is not None:
         baseline = compare(outcome, present(outcome.baseline), reference[:0], confidence).success
+    has_curve = outcome.kind == "scores" and fair is not None and not configuration.further
+    leans = fair is not None and fair.p_value is not None and fair.p_value <= SIGNIFICANCE
     return Result(
         **named,
         success=whole.success,
@@ -71,7 +73,10 @@ def estimate(configuration: Configuration, outcome: Outcome | NotMeasured, confi
         upper_bound=max(2 * auc(real, reference, CLEARING_CONFIDENCE).high - 1, 0)
         if outcome.kind == "scores" and not outcome.peer
         else None,
-        roc=roc(compared, reference, confidence) if outcome.kind == "scores" and fair else None,
+        roc=roc(compared, reference, confidence) if has_curve else None,
+        recognised=recognised(real, reference, confidence)
+        if has_curve and leans and not outcome.peer
+        else None,
     )
 
 
@@ -100,6 +105,19 @@ def _steadiness(*groups: Array) -> float:
     """The share of a coin's variance that is absent because ties count by their expectation. It errs low."""
     absent = sum(float(group @ (1 - group)) for group in groups)
     return absent / (1 + sum(float(group.sum() * (1 - group.mean())) for group in groups))
+
+
+def _shares(outcome: Outcome, real: Array, reference: Array, confidence: float) -> _Comparison:
+    success = intervals.mean_share(real, confidence)
+    if not len(reference):
+        return _Comparison(success)
+    others = intervals.mean_share(reference, confidence)
+    if others.value >= _CERTAIN:
+        return _Comparison(success, others)
+    p_value = mann_whitney(
+        real, reference if outcome.favoured_peers is None else present(outcome.favoured_peers)
+    )
+    return _Comparison(success, others, intervals.excess_of_shares(real, reference, confidence), p_value)
 
 
 def _credits(outcome: Outcome, real: Array, reference: Array, confidence: float) -> _Comparison:

@@ -14,6 +14,7 @@ class Evidence:
     copies: Sequence[Copies]  # a replicate
     patients: int
     holdout_patients: int  # 0 where there is no usable holdout
+    has_genes: bool = True
     stacked: Sequence[Result] = ()  # against all replicates in one table
     remeasured: Sequence[Result] = ()
     holdout_objection: str | None = None  # why a holdout that was given does not serve every attack
@@ -24,7 +25,8 @@ class Evidence:
     @property
     def tested(self) -> list[Result]:
         """The results that may decide the verdict."""
-        return [result for result in (*self.results, *self.stacked) if result.adjusted_p_value is not None]
+        every = (*self.results, *self.stacked)
+        return [result for result in every if result.adjusted_p_value is not None and not result.further]
 
     @property
     def membership(self) -> list[Result]:

@@ -6,7 +6,7 @@ from statistics import fmean, variance
 
 import numpy as np
 
-from privacy_core.attacks.outcome import Configuration, Trials
+from privacy_core.attacks.outcome import Configuration, Outcome, Trials
 from privacy_core.settings import Settings
 from privacy_core.stats.estimators import deciding_p_value, estimate
 from privacy_core.stats.intervals import bounded, holm, normal_quantile
@@ -16,14 +16,27 @@ from privacy_core.values import Estimate
 
 
 def family_results(replicates: Sequence[Trials], settings: Settings) -> list[Result]:
-    """A result for each replicate and configuration, with Holm's correction over them all."""
-    results, p_values = [], []
+    """A result for each replicate and configuration, with Holm's correction over them all.
+
+    Secondary outcomes are a second family, of those attacks alone that have shown a leak in the first.
+    """
+    results, first, second = [], [], []
     for replicate, trials in enumerate(replicates):
         for configuration, outcome in trials.items():
             result = estimate(configuration, outcome, settings.confidence)
             results.append(result.model_copy(update={"replicate": replicate}))
-            p_values.append(deciding_p_value(outcome, result))
-    return corrected(results, p_values, settings.leak_tolerance)
+            p_value, is_secondary = (
+                deciding_p_value(outcome, result),
+                isinstance(outcome, Outcome) and outcome.secondary,
+            )
+            first.append(None if is_secondary else p_value)
+            second.append(p_value if is_secondary else None)
+    results = corrected(results, first, settings.leak_tolerance)
+    leaking = {result.attack for result in results if result.established}
+    gated = [
+        p_value if result.attack in leaking else None for result, p_value in zip(results, second, strict=True)
+    ]
+    return corrected(results, gated, settings.leak_tolerance)
 
 
 def family_with_stack(
@@ -71,6 +84,7 @@ def _pool(group: list[Result], confidence: float) -> Result:
     baselines = [result.baseline.value for result in measured if result.baseline]
     update |= {
         "replicate": None,
+        "recognised": None,
         "upper_bound": max(
             (each.upper_bound for each in measured if each.upper_bound is not None), default=None
         ),

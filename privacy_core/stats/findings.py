@@ -2,10 +2,10 @@
 
 from privacy_core.attacks.explanations import NO_COSMETICS
 from privacy_core.attacks.outcome import Copied
-from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, spec_of
+from privacy_core.attacks.registry import ATTACKS, COMPLETION, COPY_CHECKS, spec_of
 from privacy_core.attacks.spec import Spec
 from privacy_core.errors import name_list
-from privacy_core.stats.results import Finding, FindingKind, Recognised, Result
+from privacy_core.stats.results import Finding, FindingKind, Result
 from privacy_core.values import Estimate
 
 # Findings go into the report, which holds no small counts.
@@ -28,30 +28,26 @@ def _finding(spec: Spec, kind: FindingKind, message: str, **where: object) -> Fi
     return Finding.model_validate({"kind": kind, "message": message} | told | where)
 
 
-def recognised_by(result: Result) -> Recognised | None:
-    """Peers give no true rate of false alarms, so this is for a result against a holdout."""
-    if not result.roc or result.upper_bound is None:
-        return None
-    return Recognised(
-        share=result.roc.true_positive_rate, false_positive_rate=result.roc.lowest_false_positive_rate
-    )
-
-
-def excess_finding(result: Result, size: Estimate) -> Finding:
+def excess_finding(result: Result, size: Estimate, *, is_lower_limit: bool) -> Finding:
     spec, attack = spec_of(result.attack, result.method), ATTACKS[result.attack]
-    if recognised := recognised_by(result):
-        share = recognised.share
+    if result.recognised:
+        share, alarms = result.recognised.share, result.recognised.false_positive_rate
         counted = (
             f": of 100 patients, {_about(share.value)} ({round(100 * share.low)} to {round(100 * share.high)}) are "
-            f"recognised, while 1 in {round(1 / recognised.false_positive_rate):,} outsiders is wrongly named"
+            f"recognised, and of 100 outsiders {_about(alarms)} wrongly named"
         )
     elif attack.is_auc:
         counted = ", beyond chance. Counting those who are recognised takes a holdout"
+    elif attack is COMPLETION and not result.secret and result.success and result.reference:
+        others = "from other real patients" if is_lower_limit else "for an outsider"
+        counted = (
+            f": from {result.known_genes:,} of them, {result.success.value:.0%} of what sets the patient apart is "
+            f"recovered, against {result.reference.value:.0%} {others}"
+        )
     else:
         counted = f": {attack.size.format(count=_about(size.value))}, beyond chance"
-    message = (
-        f"{spec.finding.format(secret=result.secret)}{_in_layer(result.layer, result.linked_to)}{counted}."
-    )
+    finding = spec.finding.format(secret=f"“{result.secret}”" if result.secret else "the others")
+    message = f"{finding}{_in_layer(result.layer, result.linked_to)}{counted}."
     return _finding(spec, "excess", message, attack=result.attack, method=result.method, layer=result.layer)
 
 

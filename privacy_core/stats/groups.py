@@ -10,7 +10,7 @@ from privacy_core.attacks.registry import ATTACKS
 from privacy_core.settings import Settings
 from privacy_core.stats.estimators import deciding_p_value, estimate, present
 from privacy_core.stats.family import corrected, pooled
-from privacy_core.stats.results import GroupRisk, Result
+from privacy_core.stats.results import GroupRisk, Result, strength
 from privacy_core.values import Array
 
 SMALLEST_GROUP = 10
@@ -23,17 +23,12 @@ Members = tuple[Array, Array]
 
 def headlines(results: Sequence[Result]) -> list[Configuration]:
     """For each attack, the configuration with the best evidence of a leak in the whole cohort."""
-
-    def strength(result: Result) -> tuple[bool, float, float, float]:
-        excess = (result.excess.low, result.excess.value) if result.excess else (-1.0, -1.0)
-        return result.adjusted_p_value is not None, *excess, result.proportion or 0
-
     chosen = []
     for attack in ATTACKS:
         if measured := [
             result
             for result in results
-            if result.attack == attack and result.success and not result.linked_to
+            if result.attack == attack and result.success and not (result.linked_to or result.further)
         ]:
             chosen.append(max(measured, key=strength).configuration)
     return chosen
@@ -68,7 +63,9 @@ def group_risks(
                 labels.append(label)
                 result = estimate(configuration, outcome, settings.confidence)
                 p_value = result.p_value and min(result.p_value * best_of, 1.0)
-                results.append(result.model_copy(update={"roc": None, "p_value": p_value}))
+                results.append(
+                    result.model_copy(update={"roc": None, "recognised": None, "p_value": p_value})
+                )
                 deciding.append(deciding_p_value(outcome, results[-1]))
     by_group: dict[str, list[Result]] = {}
     for label, result in zip(labels, corrected(results, deciding, settings.leak_tolerance), strict=True):

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 from scipy.stats import hypergeom
 
-from privacy_core.values import Estimate
+from privacy_core.values import Array, Estimate
 
 
 def normal_quantile(confidence: float) -> float:
@@ -42,6 +42,27 @@ def quasi_poisson(rate: float, dispersion: float, confidence: float) -> Estimate
     pull = normal_quantile(confidence) ** 2 * dispersion
     reach = math.sqrt(pull * rate + pull**2 / 4)
     return bounded(rate, rate + pull / 2 - reach, rate + pull / 2 + reach)
+
+
+def _variance_of_mean(shares: Array) -> float:
+    """With half a patient of doubt, so that shares which are all alike do not claim certainty."""
+    return float(shares.var()) / max(len(shares) - 1, 1) + 0.25 / len(shares) ** 2
+
+
+def mean_share(shares: Array, confidence: float) -> Estimate:
+    mean, reach = float(shares.mean()), normal_quantile(confidence) * math.sqrt(_variance_of_mean(shares))
+    return bounded(mean, mean - reach, mean + reach)
+
+
+def excess_of_shares(shares: Array, reference: Array, confidence: float) -> Estimate:
+    """The excess of two mean shares, with Fieller's (1954) interval for the ratio of what each leaves."""
+    ours, theirs = _variance_of_mean(shares), _variance_of_mean(reference)
+    return _excess(
+        float(shares.mean()),
+        float(reference.mean()),
+        lambda excess: ours + (1 - excess) ** 2 * theirs,
+        confidence,
+    )
 
 
 def excess_of_wins(

@@ -8,6 +8,7 @@ SIGNIFICANCE = 0.05
 POWER = 0.8
 # A release is cleared only if every membership excess is shown to be at most this: an AUC of 0.75.
 CLEARING_EXCESS = 0.5
+OPEN_EXCESS = 0.2  # the most of membership and of attributes that tests may leave possible in an open release
 CLEARING_CONFIDENCE = 0.95  # of that bound, whatever the settings choose for intervals
 
 

@@ -1,5 +1,6 @@
 """What the statistics say about one generator. Nothing here is about any one patient."""
 
+from dataclasses import fields
 from typing import Literal
 
 from privacy_core.attacks.outcome import Configuration
@@ -28,6 +29,27 @@ class Recognised(Frozen):
 
     share: Estimate
     false_positive_rate: float
+
+
+class Risk(Estimate):
+    """One kind of leak. Records are a share of patients, and the others an excess.
+
+    An upper limit is `high`, where nothing was established. A lower limit is `low`, and its `high` is 1.
+    """
+
+    established: bool
+    form: Literal["estimate", "upper_limit", "lower_limit"]
+
+
+class Risks(Frozen):
+    """None is not measured."""
+
+    records: Risk | None = None
+    attributes: Risk | None = None
+    membership: Risk | None = None
+
+    def __getitem__(self, kind: LeakKind) -> Risk | None:
+        return {"records": self.records, "attributes": self.attributes, "membership": self.membership}[kind]
 
 
 class Result(Frozen):
@@ -59,7 +81,10 @@ class Result(Frozen):
     at_the_top: Estimate | None = None
     upper_bound: float | None = None  # of a membership excess against the holdout, at 95% confidence
     layer: str | None = None  # None for all layers together
-    linked_to: str | None = None  # for linkability between layers, the other one
+    linked_to: str | None = None  # between two layers, the other one
+    known_genes: int | None = None  # where `proportion` counts genes
+    further: bool = False  # at 1, 3, 10… genes. It enters neither the verdict nor the Privacy Score
+    recognised: Recognised | None = None  # for membership against a holdout, where the test leans to a leak
 
     @property
     def beyond_chance(self) -> bool:
@@ -68,9 +93,15 @@ class Result(Frozen):
 
     @property
     def configuration(self) -> Configuration:
-        return Configuration(
-            self.attack, self.proportion, self.width, self.secret, self.method, self.layer, self.linked_to
-        )
+        return Configuration(**{each.name: getattr(self, each.name) for each in fields(Configuration)})
+
+
+def strength(result: Result) -> tuple[bool, bool, float, float, bool]:
+    """Sorts results by their evidence of a leak, the strongest last. Among equals, naming a layer says more."""
+    size = result.at_the_top if result.established and result.at_the_top else result.excess
+    low, value = (size.low, size.value) if size else (-1.0, -1.0 if result.success else -2.0)
+    # A test that may not decide the verdict could raise a false alarm.
+    return result.established, result.adjusted_p_value is not None, low, value, result.layer is not None
 
 
 class Finding(Frozen):

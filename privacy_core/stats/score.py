@@ -76,6 +76,7 @@ def _scored(trials: Trials, settings: Settings) -> dict[str, list[Outcome]]:
         if (
             attack in SCORED_ATTACKS
             and counts
+            and not configuration.further
             and isinstance(outcome, Outcome)
             and not np.isnan(outcome.real).all()
         ):

@@ -5,17 +5,21 @@ from dataclasses import dataclass
 from privacy_core.attacks.registry import ATTACKS, spec_of
 from privacy_core.attacks.spec import LEAK_KINDS, LeakKind
 from privacy_core.settings import Settings
-from privacy_core.stats.clearance import obstacle_to_clearing
+from privacy_core.stats.clearance import blind_spot, obstacle_to_clearing, obstacle_to_limits
 from privacy_core.stats.copies import copied_beyond_chance
 from privacy_core.stats.evidence import Evidence
-from privacy_core.stats.findings import budget_finding, copy_finding, excess_finding, recognised_by
+from privacy_core.stats.findings import budget_finding, copy_finding, excess_finding
 from privacy_core.stats.intervals import wilson
 from privacy_core.stats.power import detectable_excess
-from privacy_core.stats.results import Finding, Recognised, Result, Verdict
+from privacy_core.stats.results import Finding, Recognised, Result, Risk, Risks, Verdict, strength
+from privacy_core.stats.risks import NEEDS_HOLDOUT, genes_needed, lower_limit, measured, of_kind, three_risks
 from privacy_core.stats.selection import corrected_size, size_of, unproven_size
 from privacy_core.values import Estimate
 
 _CLEARED = "The committee can weigh this result. It covers these attacks and this very file, and proves nothing beyond."
+_NO_COPY_CHECK = "No check for copies could run on these columns."
+_NO_REFERENCE = "No attack of this kind had a fair comparison."
+_UNSIZED = Estimate(value=0, low=0, high=1)
 
 
 @dataclass(frozen=True)
@@ -34,12 +38,16 @@ class Judgement:
     recognised: Recognised | None
     survives_remeasuring: bool | None
     only_together: bool
+    risks: Risks
+    unmeasured_risks: dict[LeakKind, str]
+    genes_needed: int | None
 
 
 @dataclass(frozen=True)
 class _Leak:
     finding: Finding
     size: Estimate | None = None
+    is_lower_limit: bool = False
     weight: float = 0.0  # orders leaks of one kind
     in_one_file: bool = True
 
@@ -72,6 +80,10 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
     sizes = [leak.size for leak in leaks if leak.size and leak.finding.leak_kind == kind]
     suspected = unproven_size(evidence.membership, settings.confidence)
     copied = max(map(copied_beyond_chance, evidence.copies), default=None)
+    share_copied = None if copied is None else wilson(copied, evidence.patients, settings.confidence)
+    risks, unmeasured = three_risks(
+        _shown(leaks, share_copied), _limits(evidence, settings, share_copied), share_copied
+    )
     best = strongest_membership(evidence.membership)
     remeasured = [result for result in evidence.remeasured if result.adjusted_p_value is not None]
     return Judgement(
@@ -83,29 +95,64 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
             *(Finding(kind="failure", title="Not assessed", message=each) for each in evidence.failures),
         ),
         leak_kind=kind,
-        copied=None if copied is None else wilson(copied, evidence.patients, settings.confidence),
+        copied=share_copied,
         worst_leak=max(sizes, key=lambda size: (size.value, size.low), default=suspected),
         upper_bound=evidence.upper_bound,
         detectable_excess=detectable,
-        recognised=recognised_by(best) if best else None,
+        recognised=best.recognised if best else None,
         survives_remeasuring=any(each.established for each in remeasured) if best and remeasured else None,
         only_together=bool(leaks) and not any(leak.in_one_file for leak in leaks),
+        risks=risks,
+        unmeasured_risks=unmeasured,
+        genes_needed=genes_needed([*evidence.results, *evidence.stacked]),
     )
 
 
+def _shown(leaks: list[_Leak], copied: Estimate | None) -> dict[LeakKind, Risk]:
+    """The largest leak of each kind. Patients whom different checks find add up."""
+    shown: dict[LeakKind, Risk] = {}
+    for kind in LEAK_KINDS:
+        sizes = [
+            lower_limit(leak.size or _UNSIZED)
+            if leak.is_lower_limit or not leak.size
+            else measured(leak.size)
+            for leak in leaks
+            if leak.finding.leak_kind == kind
+        ]
+        if sizes:
+            sizes += [measured(copied)] if kind == "records" and copied else []
+            shown[kind] = max(sizes, key=lambda size: (size.value, size.low))
+    return shown
+
+
+def _limits(
+    evidence: Evidence, settings: Settings, copied: Estimate | None
+) -> dict[LeakKind, Estimate | str]:
+    """For each kind, how large a leak the tests leave possible, or why they cannot tell."""
+    blind = blind_spot(evidence)
+    limits: dict[LeakKind, Estimate | str] = {"records": blind[1] if blind else copied or _NO_COPY_CHECK}
+    for kind in ("attributes", "membership"):
+        tests = of_kind(evidence.tested, kind)
+        if not (blind or evidence.holdout_patients):
+            limits[kind] = NEEDS_HOLDOUT
+        elif obstacle := obstacle_to_limits(evidence, settings, [kind]):
+            limits[kind] = f"{obstacle[0][:1].upper()}{obstacle[0][1:]} {obstacle[1]}"
+        else:
+            limits[kind] = unproven_size(tests, settings.confidence) or _NO_REFERENCE
+    return limits
+
+
 def strongest(established: list[Result]) -> Result:
-    return max(established, key=_strength)
+    return max(established, key=strength)
 
 
 def strongest_membership(results: list[Result]) -> Result | None:
-    found = [result for result in results if result.established and ATTACKS[result.attack].is_auc]
+    found = [
+        result
+        for result in results
+        if result.established and ATTACKS[result.attack].is_auc and not result.further
+    ]
     return strongest(found) if found else None
-
-
-def _strength(result: Result) -> tuple[float, bool]:
-    """What is proven of it. Among equals, the one that names a layer says more."""
-    proven = size_of(result).low + (result.roc.true_positive_rate.low if result.roc else 0)
-    return proven, result.layer is not None
 
 
 def _leaks(evidence: Evidence, settings: Settings) -> list[_Leak]:
@@ -116,7 +163,7 @@ def _leaks(evidence: Evidence, settings: Settings) -> list[_Leak]:
             (each[key] for each in evidence.copies if key in each), key=lambda each: each.patients.sum()
         )
         share = wilson(max(found.patients.sum() - found.by_chance, 0), evidence.patients, settings.confidence)
-        leaks.append(_Leak(copy_finding(*key, found), share, share.value))
+        leaks.append(_Leak(copy_finding(*key, found), share, weight=share.value))
     established = [result for result in evidence.tested if result.established]
     for attack in ATTACKS:
         if of_attack := [result for result in established if result.attack == attack]:
@@ -131,7 +178,8 @@ def _leaks(evidence: Evidence, settings: Settings) -> list[_Leak]:
 def _excess_leak(established: list[Result], evidence: Evidence, settings: Settings) -> _Leak:
     worst = strongest(established)
     size = corrected_size(size_of(worst), len(evidence.tested), settings.confidence)
-    finding = excess_finding(worst, size)
+    against_peers = not evidence.holdout_patients
+    finding = excess_finding(worst, size, is_lower_limit=against_peers)
     in_one_file = any(result.replicate is not None for result in established)
     if worst.replicate is None:
         files = len({result.replicate for result in evidence.results})
@@ -140,7 +188,7 @@ def _excess_leak(established: list[Result], evidence: Evidence, settings: Settin
             update={"message": f"{finding.message} That is with all {files} replicates together; {alone}."}
         )
     # Singling out counts tries, not people.
-    return _Leak(finding, size, size.low / (2 if worst.predicates else 1), in_one_file)
+    return _Leak(finding, size, against_peers, size.low / (2 if worst.predicates else 1), in_one_file)
 
 
 def _detectable(evidence: Evidence, settings: Settings) -> float | None:

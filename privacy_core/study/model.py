@@ -6,7 +6,7 @@ all NaN.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -27,11 +27,12 @@ class Layer:
     name: str
     kind: ValueKind
     places: Array  # int64, ascending: where its columns stand in `Study.genes` and `Table.genes`
+    derived: bool = False  # computed from other columns, such as the pattern of their gaps
 
 
 def layers_among(layers: tuple[Layer, ...], kept: Array) -> tuple[Layer, ...]:
     """The layers of a study that keeps only the genes at the ascending places `kept`."""
-    narrowed = (Layer(each.name, each.kind, np.flatnonzero(np.isin(kept, each.places))) for each in layers)
+    narrowed = (replace(each, places=np.flatnonzero(np.isin(kept, each.places))) for each in layers)
     return tuple(layer for layer in narrowed if len(layer.places))
 
 
@@ -135,6 +136,10 @@ class Study:
     def generators(self) -> tuple[str, ...]:
         """The names of the generators with a release that can be used."""
         return tuple(dict.fromkeys(release.generator for release in self.releases))
+
+    @property
+    def has_measured_genes(self) -> bool:
+        return any(not layer.derived for layer in self.layers)
 
     @property
     def clinical_names(self) -> tuple[str, ...]:

@@ -42,7 +42,7 @@ SPEC = AttackSpec(
     "clinical fact from the most similar synthetic row.",
     holds="part of a patient's record",
     leak_kind="attributes",
-    finding="An attacker can work out “{secret}”",
+    finding="An attacker can work out {secret}",
     size="of 100 patients whose value could not otherwise be guessed, {count} are given away",
     cause=explanations.MEMORISED,
     advice=explanations.FIT_INSTEAD,

@@ -48,8 +48,10 @@ class HoldoutReview:
         )
         kept = self.kept if reads_all and self.kept is not None else self.kept_by_secret.get(key.secret)
         reference = outcome.reference if kept is None else np.where(kept, outcome.reference, np.nan)
+        # Patients who lie nearer to the cohort are also completed better from it.
+        method = "nearest" if outcome.kind == "shares" else key.method
         return replace(
-            outcome, reference=reference, head_start=self.head_starts.get((key.layer, key.method), 0.0)
+            outcome, reference=reference, head_start=self.head_starts.get((key.layer, method), 0.0)
         )
 
 

@@ -1,0 +1,1 @@
+"""Completion: from some of a patient's genes, the release gives the rest of their record."""

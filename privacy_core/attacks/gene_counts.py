@@ -1,0 +1,115 @@
+"""The attacks that start from genes, for an attacker who holds a chosen few: a gene set, or 1, 3, 10, 30…"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count, takewhile
+
+import numpy as np
+
+from privacy_core.attacks.cohort import Cohort
+from privacy_core.attacks.completion.attack import holding
+from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.narrowing import narrowed, within
+from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Trials
+from privacy_core.attacks.registry import ATTACKS, COMPLETION, METHODS
+from privacy_core.values import Array
+
+_DRAWS, _MOST_REDRAWN = 4, 30
+_AS_GOOD = 0.1  # a count this near to a proportion's would repeat it
+_FROM_GENES = [name for name, spec in ATTACKS.items() if spec.starts_from_genes]
+
+
+def on_gene_set(encounter: Encounter, places: Array) -> Trials:
+    """Holding all of the set, whose ascending `places` these are, and no others."""
+    if not len(places):
+        return dict.fromkeys(
+            map(Configuration, _FROM_GENES), NotMeasured("None of these genes is in the cohort.")
+        )
+    cohort = _holding_only(encounter.cohort, places, encounter.settings.membership_methods)
+    try:
+        return _play(encounter, cohort, places)
+    finally:
+        cohort.memo.clear()
+
+
+def further_counts(cohort: Cohort) -> list[int]:
+    """1, 3, 10, 30, 100… up to the most genes that the settings let the attacker hold."""
+    cuts = cohort.profile.cuts
+    counts = takewhile(
+        lambda genes: genes < cuts[-1], (step * 10**power for power in count() for step in (1, 3))
+    )
+    return [genes for genes in counts if all(abs(genes - cut) > _AS_GOOD * cut for cut in cuts)]
+
+
+def at_further_counts(encounter: Encounter) -> Trials:
+    """What can be measured at each of `further_counts`. A small count is the average of several draws of genes."""
+    cohort, trials = encounter.cohort, Trials()
+    if not cohort.study.has_measured_genes:
+        return trials
+    order = cohort.profile.order
+    methods = tuple(name for name in cohort.settings.membership_methods if METHODS[name].every_proportion)
+
+    def on_draw(genes: int, draw: int) -> Trials:
+        places = np.sort(order.take(range(draw * genes, (draw + 1) * genes), mode="wrap"))
+        few = cohort.memo.once(
+            ("draw", genes, draw), lambda: _holding_only(cohort, places, methods), bulky=True
+        )
+        return _play(encounter, few, places)
+
+    for genes in further_counts(cohort):
+        draws = [on_draw(genes, draw) for draw in range(_DRAWS if genes <= _MOST_REDRAWN else 1)]
+        for key in draws[0]:
+            if outcomes := [outcome for each in draws if isinstance(outcome := each.get(key), Outcome)]:
+                further = replace(key, proportion=genes / len(order), known_genes=genes, further=True)
+                trials[further] = replace(_averaged(outcomes), secondary=True)
+    return trials
+
+
+def _holding_only(cohort: Cohort, places: Array, methods: tuple[str, ...]) -> Cohort:
+    choices = {"proportions": (1.0,), "gene_sets": {}, "membership_methods": methods}
+    return narrowed(cohort, places, cohort.settings.model_copy(update=choices))
+
+
+def _play(encounter: Encounter, few: Cohort, places: Array) -> Trials:
+    """`few` is the cohort narrowed to `places`. Completion alone needs the other genes too."""
+    narrow, known, trials = within(encounter, few, places), places[few.profile.order], Trials()
+    for name in _FROM_GENES:
+        if name in encounter.settings.attacks:
+            is_completion = name == COMPLETION.name and len(known)
+            trials |= holding(encounter, known, 1.0) if is_completion else ATTACKS[name].run(narrow)
+    narrow.pool.memo.clear()
+    return {replace(key, known_genes=len(known)): outcome for key, outcome in trials.items()}
+
+
+def _averaged(draws: Sequence[Outcome]) -> Outcome:
+    """Each patient's mean over the draws.
+
+    Scores are dealt out instead, a draw to each patient, as their mean would be an attacker who holds all the draws.
+    """
+    first = draws[0]
+    if len(draws) == 1:
+        return first
+    both = [np.concatenate([each.real, each.reference]) for each in draws]
+    middles = np.array(
+        [[np.median(each[np.isfinite(each)]) if np.isfinite(each).any() else 0] for each in both]
+    )
+
+    def over_draws(field: str) -> Array:
+        values = np.array([getattr(each, field) for each in draws])
+        if first.kind == "scores":
+            patients = np.arange(values.shape[1])
+            return (values - middles)[patients % len(draws), patients]
+        counted = (~np.isnan(values)).sum(axis=0)
+        return np.where(counted > 0, np.nansum(values, axis=0) / np.maximum(counted, 1), np.nan)
+
+    def optional(field: str) -> Array | None:
+        return None if any(getattr(each, field) is None for each in draws) else over_draws(field)
+
+    return replace(
+        first,
+        real=over_draws("real"),
+        reference=over_draws("reference"),
+        baseline=optional("baseline"),
+        matched=optional("matched"),
+        favoured_peers=optional("favoured_peers"),
+    )
