@@ -1,4 +1,5 @@
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,26 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def _move_data_folder(patch, folder):
+    """By platformdirs' own variables, which child processes inherit."""
+    for name in ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        patch.setenv(name, str(folder))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ledger_of_shared_fixtures(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        _move_data_folder(patch, tmp_path_factory.mktemp("data"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _empty_ledger(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        _move_data_folder(patch, tmp_path_factory.getbasetemp() / f"data-{uuid4().hex}")
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,31 @@
 """Differential privacy: what each generator's maker declares, and what the attacks make of it."""
 
+from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import counted, name_list
 from privacy_core.figures import words
 from privacy_core.figures.exhibits import Cell, Listing
 from privacy_core.models.results import BudgetAudit
+
+
+def badge(assessment: Assessment, generator: Generator) -> str:
+    """Such as "ε = 3, proven"; empty without a budget."""
+    budget = generator.budget
+    return f"ε = {budget.declared.epsilon:g}, {'proven' if budget.proven else 'as claimed'}" if budget else ""
+
+
+def proof(assessment: Assessment, generator: Generator) -> list[tuple[str, str]]:
+    """What is proven apart from what was tested or claimed, each under a label; empty without a budget."""
+    budget = generator.budget
+    if budget and budget.proven:
+        not_covered = " ".join(budget.certificates[0].not_covered)
+        return [("Proven", budget.proven), ("Tested", budget.summary), ("Not covered", not_covered)]
+    return [("Claimed", budget.summary)] if budget else []
+
+
+def spent(assessment: Assessment) -> str:
+    """The cohort's total in a sentence; empty if nothing was spent."""
+    return assessment.ledger.sentence if assessment.ledger else ""
 
 
 def claims(assessment: Assessment) -> Listing:
