@@ -38,7 +38,7 @@ book = CalamineWorkbook.from_filelike(stream)
 sheets = []
 for name in book.sheet_names:
     with contextlib.suppress(Exception):
-        sheets.append(book.get_sheet_by_name(name))
+        sheets.append(book.get_sheet_by_name(name, load_merged_cells={merged}))
 """
 # Members of the workbook's archive that keep a copy of the cells that they were made from, or show them.
 _UNSEARCHED = {
@@ -59,7 +59,7 @@ def read_workbook(file: Unpacked, options: ReadOptions) -> Records:
         way_out = (
             "Delete stray cells far from the table and long texts that many cells repeat, or save it as CSV."
         )
-        try_opening(file.name, stream.read(), _OPEN_ALL_SHEETS, way_out)
+        try_opening(file.name, stream.read(), _OPEN_ALL_SHEETS.format(merged=_tells_merged(file)), way_out)
     book = _open(file)
     listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = tuple(sheet.name for sheet in listed)
@@ -99,9 +99,14 @@ def _open(file: Unpacked) -> CalamineWorkbook:
             raise InputError(f"{file.name} is protected by a password. Save a copy without one.") from None
 
 
+def _tells_merged(file: Unpacked) -> bool:
+    """Whether calamine can say which cells are merged. Asked about an ods file, it raises."""
+    return file.format != "ods"
+
+
 def _sheet(file: Unpacked, book: CalamineWorkbook, name: str) -> CalamineSheet:
     try:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=_tells_merged(file))
         if sheet.height * sheet.width <= limits.MOST_WORKBOOK_CELLS:
             return sheet
     except CalamineError as error:
@@ -115,7 +120,7 @@ def _sheet(file: Unpacked, book: CalamineWorkbook, name: str) -> CalamineSheet:
 
 def _records(file: Unpacked, sheet: CalamineSheet, options: ReadOptions) -> Records:
     # Only numbers that were stored as text can have a decimal comma.
-    typed = [[tidy(c) for c in row if isinstance(c, str)] for row in islice(_rows(sheet), HEAD_ROWS)]
+    typed = [[tidy(c) for c in row if isinstance(c, str)] for row in islice(_rows(file, sheet), HEAD_ROWS)]
     notation, warnings = guess_notation(file.name, typed, None, options.decimal)
 
     def text(value: object) -> str:
@@ -124,18 +129,18 @@ def _records(file: Unpacked, sheet: CalamineSheet, options: ReadOptions) -> Reco
         return as_text(value)
 
     def every() -> Iterator[Record]:
-        for number, row in enumerate(_rows(sheet), 1):
+        for number, row in enumerate(_rows(file, sheet), 1):
             yield number, CELL.join(map(text, row))
 
     return Records(every, sheet.height, {"format": file.format, "sheet": sheet.name}, warnings, [], notation)
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[list[object]]:
+def _rows(file: Unpacked, sheet: CalamineSheet) -> Iterator[list[object]]:
     """A cell that is merged over several rows stands in each of them."""
     if not sheet.start:
         return
     merged_down: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if _tells_merged(file) else ():
         if bottom > top and 0 <= left - sheet.start[1] < sheet.width:
             merged_down.setdefault(top, []).append((left - sheet.start[1], bottom))
     reaching: dict[int, tuple[int, object]] = {}
