@@ -30,18 +30,20 @@ def risk_curves(
     layer: str | None = None,
     measure: Measure = "success",
 ) -> Figure:
-    """Risk against the proportion of features that the attacker holds: a line with intervals a generator.
+    """Risk against what the attacker knows, on a logarithmic axis where that is genes: a line a generator.
 
     Args:
         assessment: What `assess` returned, or a reopened result.
         attack: One of `assessment.settings.attacks`. By default, the one that found the most leaks.
         method: One of that attack's methods. By default, the strongest against each generator.
-        secret: For inference, the column guessed. By default, the one with the best evidence of a leak.
+        secret: The column guessed. By default, for inference the one with the best evidence of a leak, and for
+            completion the other genes.
         layer: A layer's name, or "" for all together. By default, where each generator leaks most.
         measure: "success", drawn over the reference; or "excess", the part of it that is a leak.
 
     Returns:
-        The figure. Each generator's trace has its name.
+        The figure. Each generator's trace has its name. Without a usable holdout an AUC or an excess is drawn
+        as a lower limit, and not at all where that limit is chance.
 
     Raises:
         InputError: If the assessment has no such attack, method, secret or layer, or `measure` is neither.

@@ -6,18 +6,25 @@ from collections.abc import Iterator
 from rich import box
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.history import picking_caution
 from privacy_core.assessment.result import Assessment
-from privacy_core.attacks.spec import LEAK_KINDS
 from privacy_core.cli.terminal import printable, write
 from privacy_core.errors import counted
 from privacy_core.figures import verdicts, words
-from privacy_core.report.glance import verdict_in_words
+from privacy_core.figures.summary import UNITS, summary_of
+from privacy_core.report.glance import verdict_in_words, verdict_of
 from privacy_core.report.settings import changed_settings
 
 _COLOURS = {"leak": "bold red", "inconclusive": "yellow", "no_leak_found": "green"}
+_FORMS = {
+    "estimate": "bold red",
+    "lower_limit": "bold magenta",
+    "upper_limit": "",
+    "not_measured": "italic dim",
+}
 
 
 def print_summary(assessment: Assessment) -> None:
@@ -35,10 +42,13 @@ def print_summary(assessment: Assessment) -> None:
 
 
 def _details(generator: Generator) -> Iterator[str]:
+    summary = summary_of(generator)
+    if generator.replicates:
+        yield from (f"{heading}: {sentence}" for heading, sentence in summary.sentences)
     if generator.leak_kind:
         worst = generator.findings[0]
-        yield f"Kind of leak: {generator.leak_kind}. {LEAK_KINDS[generator.leak_kind].who_learns}"
-        yield f"Evidence: {'. '.join(verdicts.evidence(generator))}."
+        yield f"{summary.label}. {summary.meaning}"
+        yield f"Evidence: {'. '.join(summary.evidence)}."
         yield f"Likely cause: {worst.cause}"
         yield f"What to do: {generator.advice or worst.advice}"
     if generator.budget and not generator.budget.refuted:
@@ -46,24 +56,29 @@ def _details(generator: Generator) -> Iterator[str]:
 
 
 def _table(assessment: Assessment) -> Table:
-    table = Table("Generator", "Verdict", "Size of the leak", "Privacy Score", box=box.SIMPLE_HEAD)
+    headings = ("Generator", "Verdict", *map(str.capitalize, UNITS), "Genes needed", "Privacy Score")
+    table = Table(*headings, box=box.SIMPLE_HEAD)
     table.columns[0].overflow = "fold"
     for generator in verdicts.ranked(assessment):
-        size, score = verdicts.leak_size(generator), generator.privacy_score
-        partial = " (some attacks only)" * bool(generator.unscored_attacks)
+        summary, score = summary_of(generator), generator.privacy_score
+        partial = " (some attacks only)" if generator.unscored_attacks else ""
         table.add_row(
             printable(generator.name),
-            verdict_in_words(generator.verdict, generator.leak_kind),
-            size.figure + f" ({size.remark})" * bool(size.remark),
-            words.with_interval(score, words.decimal) + partial if score else words.NOT_MEASURED,
+            verdict_of(generator),
+            *(Text(f"{each.text}\n{each.remark}".strip(), _FORMS[each.form]) for each in summary.figures),
+            summary.genes,
+            f"{words.decimal(score.value)}\n{words.interval(score, words.decimal)}{partial}"
+            if score
+            else words.NOT_MEASURED,
         )
     return table
 
 
 def _notes(assessment: Assessment) -> Iterator[str]:
     cohort = assessment.cohort
+    yield " ".join(verdicts.worst_found(assessment))
     held_out = counted(cohort.holdout_patients, "held-out patient")
-    reference = held_out if cohort.holdout_usable else "peers (approximate)"
+    reference = held_out if cohort.holdout_usable else "peers (lower limits)"
     yield f"{counted(cohort.patients, 'patient')}, {counted(cohort.genes, 'gene')}; reference: {reference}."
     if cohort.copy_score is not None and cohort.peer_score is not None:
         yield f"A copy would score {cohort.copy_score:.2f}, other real patients {cohort.peer_score:.2f}."

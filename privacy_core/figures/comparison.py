@@ -1,12 +1,11 @@
 """Which generator to choose: how useful each is, set against how much it leaks."""
 
-from dataclasses import replace
-
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import name_list
 from privacy_core.figures import style, verdicts, words
 from privacy_core.figures.exhibits import Cell, Chart, Listing, Spec
+from privacy_core.figures.summary import label, summary_of
 from privacy_core.figures.verdicts import ranked
 
 _MEASURES = {
@@ -26,15 +25,24 @@ def _points(assessment: Assessment) -> dict[str, tuple[float, float]]:
     for band, tier in enumerate(verdicts.tiers(assessment)):
         for each in tier.generators:
             if each.fidelity and each.fidelity.overall is not None:
-                size = verdicts.leak_size(each).bar
-                points[each.name] = each.fidelity.overall, band + (_BAND * (size.value - 0.5) if size else 0)
+                size = _size(each)
+                points[each.name] = (
+                    each.fidelity.overall,
+                    band + (0 if size is None else _BAND * (size - 0.5)),
+                )
     return points
+
+
+def _size(generator: Generator) -> float | None:
+    """What orders a band: the figure of its kind of leak, or what a clearance could have missed."""
+    if figure := summary_of(generator).worst:
+        return figure.share if figure.is_found else None
+    return generator.upper_bound if generator.verdict == "no_leak_found" else None
 
 
 def _has_traded(generator: Generator) -> bool:
     """Whatever leaks records, or as much as a copy, has traded nothing; a panel's usefulness is not comparable."""
-    size = verdicts.leak_size(generator).bar
-    gives_all = generator.leak_kind == "records" or (size is not None and size.value >= _AS_A_COPY)
+    gives_all = generator.leak_kind == "records" or (_size(generator) or 0) >= _AS_A_COPY
     return not gives_all and not (generator.fidelity and generator.fidelity.panel_columns)
 
 
@@ -50,7 +58,7 @@ def best_trade_offs(assessment: Assessment) -> list[str]:
 
 def _point(assessment: Assessment, name: str, useful: float, height: float) -> Spec:
     generator = assessment.generator(name)
-    size = verdicts.leak_size(generator)
+    summary = summary_of(generator)
     return {
         "type": "scatter",
         "mode": "markers",
@@ -61,8 +69,8 @@ def _point(assessment: Assessment, name: str, useful: float, height: float) -> S
         "hoverinfo": "text",
         "hovertext": style.hover(
             name,
-            verdicts.label(generator),
-            f"{size.figure} {size.unit}" + f" ({size.remark})" * bool(size.remark),
+            summary.label,
+            *(f"{each.title}: {each}" for each in summary.figures),
             f"Usefulness: {words.decimal(useful)} {words.panel(assessment, generator)}",
         ),
     }
@@ -106,7 +114,7 @@ def trade_off(assessment: Assessment) -> Chart:
         for band, first in enumerate(firsts)
     ]
     x = {"title": "Usefulness (1 is as good as the cohort)", "range": [-0.04, 1.05], "dtick": 0.25}
-    y = style.row_axis([verdicts.label(first) for first in firsts]) | {"range": [-0.5, len(firsts) - 0.5]}
+    y = style.row_axis([label(first) for first in firsts]) | {"range": [-0.5, len(firsts) - 0.5]}
     return Chart(
         "Leak against usefulness",
         "Pure noise leaks nothing and is no use to anyone. The best place is the bottom right. Within a band, "
@@ -114,21 +122,6 @@ def trade_off(assessment: Assessment) -> Chart:
         style.beside_legend(style.figure(traces, x, y, shapes=bands), 340) if points else None,
         notes,
     )
-
-
-def scores(assessment: Assessment) -> Listing:
-    """What each release keeps, and its Privacy Score."""
-    useful = fidelity(assessment)
-    kept = {row[0]: row[1:] for row in useful.rows}
-    unknown = [words.NOT_MEASURED] * (len(useful.columns) - 1)
-
-    def score(generator: Generator) -> Cell:
-        figure, ends = words.cell(generator.privacy_score, words.decimal)
-        return figure, verdicts.score_remark(generator) or ends
-
-    rows = [[each.name, *kept.get(each.name, unknown), score(each)] for each in ranked(assessment)]
-    notes = [*useful.notes, verdicts.score_anchors(assessment)]
-    return replace(useful, columns=[*useful.columns, "Privacy Score"], rows=rows, notes=notes)
 
 
 def fidelity(assessment: Assessment) -> Listing:
@@ -142,7 +135,8 @@ def fidelity(assessment: Assessment) -> Listing:
             for reason in dict.fromkeys(measure.not_measured for measure in measures)
             if reason
         ]
-        fields += [field] * any(measure.value is not None for measure in measures)
+        if any(measure.value is not None for measure in measures):
+            fields.append(field)
     if skill := next((each.skill for _, each in measured if each.skill), None):
         notes.append(
             f"A model of “{skill.outcome}” is trained on each release and tested on the {skill.tested_on}. "

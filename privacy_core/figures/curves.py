@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import name_list
 from privacy_core.figures import lines, words
 from privacy_core.figures.exhibits import Chart
+from privacy_core.figures.knowledge_axis import position
 from privacy_core.figures.view import View
-from privacy_core.stats.results import Result
+from privacy_core.stats.results import Result, strength
 
 PLAIN = ""  # as a `method`, the attack in its plain form
 
@@ -26,23 +28,25 @@ def risk_chart(
     """The risk curves of any registered attack, by default of the `leading_attack`.
 
     Without a `method` or `layer`, each generator is drawn under the one that does best against it. Without a
-    `secret`, the one with the best evidence of a leak is drawn. `remeasured` draws the attacker whose copy of
+    `secret`, the first of the attack's `targets` is drawn. `remeasured` draws the attacker whose copy of
     a person's values is noisy. The `layer` "" is all layers together.
     """
     assessment = view.assessment
     attack = attack or leading_attack(assessment)
-    secret = secret or next(iter(secrets(assessment, attack)), None)
+    secret = secret or next(iter(targets(assessment, attack)), None)
 
     def chosen(results: Iterable[Result], method: str | None = method) -> list[Result]:
         return _strongest_line(
             result
             for result in results
-            if result.attack == attack and result.secret in (secret, None)
+            if result.attack == attack and (result.secret == secret or not (result.secret or result.success))
             if method in (None, result.method or PLAIN) and layer in (None, words.layer(result))
         )
 
     ours = {
-        each.name: chosen(each.remeasured if remeasured else shown_results(each)) for each in view.generators
+        each.name: chosen(each.remeasured if remeasured else shown_results(each))
+        for each in view.generators
+        if each.remeasured or not remeasured
     }
     opinion, theirs = assessment.second_opinion, {}
     if opinion and opinion.mode == "full" and not remeasured:
@@ -50,10 +54,7 @@ def risk_chart(
             each.name: chosen(pair.anonymeter for pair in each.comparisons) for each in opinion.generators
         }
     every = [result for results in ours.values() for result in results]
-    y_title = (
-        words.success_name(assessment, attack) if view.measure == "success" else words.excess_name(assessment)
-    )
-    figure = lines.figure(view, ours, theirs, words.knowledge_name(assessment, attack), y_title)
+    figure = lines.figure(view, ours, theirs)
 
     title = words.attack_name(attack) + (f" of “{secret}”" if secret else "")
     title += f" by {words.in_sentence(words.method_name(method))}" if method else ""
@@ -63,9 +64,12 @@ def risk_chart(
         title += ", from re-measured values"
         caption += (
             " Here the person was measured again, so that each value is off by "
-            f"{assessment.settings.remeasure_noise * 100:g}% of its usual spread. This does not enter the verdict."
+            f"{assessment.settings.remeasure_noise * 100:g}% of its usual spread. It is run only for an "
+            "established leak, with the method that found it, and does not enter the verdict."
         )
-    notes = [*_what_is_drawn(ours, method, layer), *_caveats(view, every)] if figure else []
+    if any(words.is_lower_limit(result, view.measure, assessment) for result in every):
+        title += ": lower limits"
+    notes = [*_what_is_drawn(view, ours, method, layer), *_caveats(view, every)] if figure else []
     notes += [] if remeasured else _leaking_elsewhere(view, ours)
     notes += lines.gaps(ours, view.measure) + lines.shortfalls(ours, assessment.settings.predicates)
     return Chart(title, caption, figure, notes)
@@ -74,36 +78,41 @@ def risk_chart(
 def how_to_read(view: View) -> str:
     """What the lines of a risk chart mean."""
     assessment = view.assessment
-    others = (
-        "patients the generator never saw"
-        if assessment.cohort.holdout_usable
-        else "other real patients standing in for the release, which is approximate"
-    )
-    whiskers = f"Whiskers are {assessment.settings.confidence * 100:g}% confidence intervals"
-    whiskers += ", and a filled marker is an established leak."
+    marks = "A filled marker is an established leak, and the larger ones are the published proportions."
+    if not assessment.cohort.holdout_usable:
+        return (
+            "Higher is worse. Other real patients stand in for a holdout, so the reference is approximate, and "
+            f"an AUC or an excess is a lower limit, drawn in dashes: the truth may lie anywhere above. {marks}"
+        )
+    marks += f" Whiskers are {assessment.settings.confidence * 100:g}% confidence intervals."
     if view.measure == "success":
-        return f"Higher is worse. The grey reference is the same attack on {others}. {whiskers}"
-    return (
-        f"At 0% the attack works no better than on {others}; at 100% it works on everyone it otherwise would "
-        f"not. {whiskers}"
-    )
+        return f"Higher is worse. Grey is the same attack on patients the generator never saw. {marks}"
+    return f"At 0% the attack works no better than on patients the generator never saw; 100% is certainty. {marks}"
 
 
 def shown_results(generator: Generator) -> list[Result]:
     """Pooled over replicates; but for the attacks that leak only from all of them together, on their stack."""
-    stacked = generator.stacked if generator.only_together else ()
-    replaced = {result.attack for result in stacked}
-    return [*(result for result in generator.pooled if result.attack not in replaced), *stacked]
+    together = _only_together(generator)
+    pooled = [result for result in generator.pooled if result.attack not in together]
+    return pooled + [result for result in generator.stacked if result.attack in together]
 
 
-def strength(result: Result) -> tuple[bool, bool, float, float]:
-    """Sorts results by their evidence of a leak."""
-    low, value = (result.excess.low, result.excess.value) if result.excess else (-1, -1)
-    return result.established, result.success is not None, low, value
+def _only_together(generator: Generator) -> set[str]:
+    stacked, pooled = (
+        {result.attack for result in results if result.established}
+        for results in (generator.stacked, generator.pooled)
+    )
+    return stacked - pooled
+
+
+def published(results: Iterable[Result]) -> list[Result]:
+    """Without the further counts of genes, which only the risk chart draws."""
+    return [result for result in results if not result.further]
 
 
 def _strongest_line(results: Iterable[Result]) -> list[Result]:
-    by_way: dict[tuple[str | None, str | None], list[Result]] = {}
+    """One method's results in one layer; but at each point, the strongest leak that any method established."""
+    by_way: dict[tuple[str | None, str], list[Result]] = {}
     for result in results:
         by_way.setdefault((result.method, words.layer(result)), []).append(result)
 
@@ -113,9 +122,16 @@ def _strongest_line(results: Iterable[Result]) -> list[Result]:
         established = any(result.established for result in line)
         # Without a leak, a whole curve says more than the luckiest single point.
         points = sum(result.success is not None for result in line)
-        return established, decides, 0 if established else points, *max(map(strength, line)), points
+        return established, decides, 0 if established else points, max(map(strength, line))
 
-    return max(by_way.values(), key=evidence, default=[])
+    best = max(by_way.values(), key=evidence, default=[])
+    in_layer = [line for (_, layer), line in by_way.items() if layer == words.layer(best[0])]
+    # Some methods cannot run on very few genes, so the longest line fills in.
+    points = {position(result): result for result in (*max(in_layer, key=len, default=[]), *best)}
+    for result in chain(*in_layer):
+        if result.established:
+            points[position(result)] = max(points.get(position(result), result), result, key=strength)
+    return sorted(points.values(), key=position)
 
 
 def attacks(assessment: Assessment) -> dict[str, int]:
@@ -146,12 +162,18 @@ def secrets(assessment: Assessment, attack: str | None = None) -> list[str]:
     """The columns that `attack`, or any attack, tried to guess; those with the best evidence of a leak first."""
     evidence: dict[str, tuple[int, float]] = {}
     for generator in assessment.generators:
-        for result in generator.pooled:
+        for result in published(generator.pooled):
             if result.secret and attack in (None, result.attack):
                 leaks, size = evidence.get(result.secret, (0, 0.0))
                 at_least = result.excess.low if result.excess else -1
                 evidence[result.secret] = leaks + result.established, size + at_least
     return sorted(evidence, key=evidence.__getitem__, reverse=True)
+
+
+def targets(assessment: Assessment, attack: str) -> list[str | None]:
+    """The attack's `secrets`, after None if it also has results without one, as completion has for the genes."""
+    is_plain = any(result.success and not result.secret for result in _of(assessment, attack))
+    return [*([None] if is_plain else []), *secrets(assessment, attack)]
 
 
 def methods(assessment: Assessment, attack: str) -> list[str]:
@@ -168,28 +190,34 @@ def _of(assessment: Assessment, attack: str) -> list[Result]:
     return [result for each in assessment.generators for result in each.pooled if result.attack == attack]
 
 
-def _what_is_drawn(drawn: lines.Lines, method: str | None, layer: str | None) -> list[str]:
-    by_way: dict[str, list[str]] = {}
-    for name, results in drawn.items():
-        if results and results[0].success:
-            first = results[0]
-            how = (
-                words.in_sentence(words.method_name(first.method)) if first.method and method is None else ""
-            )
-            where = f"in {words.layer(first)}" if first.layer and layer is None else ""
-            by_way.setdefault(f"{how} {where}".strip(), []).append(name)
-    ways = [f"{way} for {name_list(names)}" for way, names in by_way.items() if way]
-    return [f"Each line is the strongest way of attacking: {'; '.join(ways)}."] * bool(ways)
+def _what_is_drawn(view: View, drawn: lines.Lines, method: str | None, layer: str | None) -> list[str]:
+    layered = [
+        f"{words.layer(results[0])} for {name}"
+        for name, results in drawn.items()
+        if layer is None and results and results[0].layer
+    ]
+    notes = [f"Each line is in the layer that leaks most: {'; '.join(layered)}."] if layered else []
+    if method is None and any(result.method for results in drawn.values() for result in results):
+        notes.append("Each leak is drawn under the method that does best there.")
+    stacked = [
+        each.name
+        for each in view.generators
+        if _only_together(each) & {result.attack for result in drawn.get(each.name, ())}
+    ]
+    if stacked:
+        notes.append(f"For {name_list(stacked)}, the attacker has all the replicates together.")
+    return notes
 
 
 def _caveats(view: View, results: Sequence[Result]) -> list[str]:
-    notes = words.informative_notes(results, view.assessment)
+    assessment = view.assessment
+    notes = words.informative_notes(results, assessment)
     if view.measure == "success" and any(map(words.is_auc, results)):
-        approximate = " Against the approximate reference, a value under 0.5 means nothing."
-        notes.append(
-            "0.5 is a coin toss and 1 is certainty."
-            + approximate * (not view.assessment.cohort.holdout_usable)
-        )
+        notes.append("0.5 is a coin toss and 1 is certainty.")
+    if any(
+        getattr(each, view.measure) and not words.shown(each, view.measure, assessment) for each in results
+    ):
+        notes.append(f"Some points are not drawn. {words.NO_LOWER_LIMIT}")
     if any(result.established and result.at_the_top for result in results):
         notes.append("A leak of a few patients hardly moves a line: go by the filled markers.")
     if view.measure == "success" and any(result.matched_success for result in results if result.predicates):
@@ -204,4 +232,4 @@ def _leaking_elsewhere(view: View, drawn: lines.Lines) -> list[str]:
         for each in view.generators
         if each.verdict == "leak" and not any(result.established for result in drawn[each.name])
     ]
-    return [f"This chart does not show the leak that was found in {name_list(names)}."] * bool(names)
+    return [f"This chart does not show the leak that was found in {name_list(names)}."] if names else []

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.figures import style, words
-from privacy_core.figures.curves import secrets, shown_results, strength
+from privacy_core.figures.curves import published, secrets, shown_results
 from privacy_core.figures.exhibits import Chart, Spec
-from privacy_core.figures.verdicts import label, ranked
+from privacy_core.figures.summary import label, summary_of
+from privacy_core.figures.verdicts import ranked
 from privacy_core.figures.view import View
-from privacy_core.stats.results import Difference, Result
+from privacy_core.stats.results import Difference, Result, strength
 
 _FAINTEST = 0.15  # the shade of the smallest leak
 _SIDES = {True: (-0.5, "better"), False: (0.5, "worse")}
@@ -32,7 +34,7 @@ class _Square:
 def by_attack(view: View) -> Chart:
     """A row for each attack and method, at its strongest over proportions, secrets and layers."""
     order = list(view.assessment.settings.attacks)
-    results = [(each.name, result) for each in view.generators for result in shown_results(each)]
+    results = [(each.name, result) for each in view.generators for result in published(shown_results(each))]
     results.sort(key=lambda pair: order.index(pair[1].attack))
 
     def name(result: Result) -> str:
@@ -49,7 +51,7 @@ def by_secret(view: View, most: int | None = None) -> Chart:
     results = [
         (each.name, result)
         for each in view.generators
-        for result in each.pooled
+        for result in published(each.pooled)
         if result.secret and (result.proportion == largest or result.established)
     ]
     rows = _rows(results, lambda result: result.secret or "")
@@ -101,26 +103,27 @@ def risk_grid(
 ) -> Chart:
     """The heat map of `rows`, with a column for each generator unless `columns` names others."""
     assessment, names = view.assessment, columns or [each.name for each in view.generators]
-    caption = f"{lead} Cells show the {words.MEASURES[view.measure].lower()}"
-    caption += (
-        words.approximate(assessment) * (view.measure == "excess") + ". Colour shows how much is a leak."
+    caption = (
+        f"{lead} Cells show the {words.MEASURES[view.measure].lower()}. Colour shows how much is a leak."
     )
     if not rows:
         return Chart(title, lead, None, [f"{words.NOT_MEASURED}. {words.NOT_RUN}"])
 
     def square(row: str, name: str) -> _Square:
         result = rows[row].get(name)
-        if not result or not (estimate := getattr(result, view.measure)):
+        if not result or not getattr(result, view.measure):
             why = words.why_missing(result, view.measure)
             return _Square(None, "n/m", style.hover(name, row, f"{words.NOT_MEASURED}. {why}"))
-        show = words.success_format(result) if view.measure == "success" else words.percent
-        text = style.escaped(show(estimate.value))
+        details = style.hover(name, words.configuration(result), *words.describe(result, assessment))
+        text = style.escaped(words.stated(result, view.measure, assessment, brief=True))
+        if text == words.UNKNOWN and not result.established:
+            return _Square(None, "?", details)
         text = f"({text})" if result.beats_baseline is False else text
         return _Square(
             # A harmless release lets sex be guessed too, so colour follows the leak and not the success.
             max(result.excess.low, _FAINTEST) if result.excess and result.established else 0,
             f"<b>{text} ●</b>" if result.established else text,
-            style.hover(name, words.configuration(result), *words.describe(result, assessment)),
+            details,
         )
 
     squares = [[square(row, name) for name in names] for row in rows]
@@ -131,6 +134,8 @@ def risk_grid(
     ):
         key += " For membership, 0.5 is a coin toss and 1 is certainty."
     notes = [key, *remarks] + [f"n/m: not measured. {reason}" for reason in dict.fromkeys(reasons) if reason]
+    if any(each.text == "?" for row in squares for each in row):
+        notes.append(f"?: unknown. {words.NO_LOWER_LIMIT}")
     notes += words.informative_notes((each for row in rows.values() for each in row.values()), assessment)
     return Chart(title, caption, _grid([style.label(row, 48) for row in rows], names, squares, 24), notes)
 
@@ -154,7 +159,7 @@ def pairwise(assessment: Assessment, measure: str) -> Chart:
         pair = f"{row} against {column}"
         both = [assessment.generator(name) for name in (row, column)]
         why = style.hover(pair, " against ".join(map(label, both)))
-        if not is_score and any(each.verdict == "inconclusive" for each in both):
+        if not is_score and not _can_be_compared(*sorted(both, key=lambda each: each.rank)):
             return _Square(None, "cannot tell", why)
         if not is_score and label(both[0]) != label(both[1]):  # their sizes count different things
             shade, word = _SIDES[both[0].rank < both[1].rank]
@@ -180,8 +185,20 @@ def pairwise(assessment: Assessment, measure: str) -> Chart:
     rows = [f"{style.label(each.name)}<br><i>{label(each)}</i>" for each in generators]
     squares = [[square(row, column) for column in names] for row in names]
     incomplete = any(each.text == "n/m" for row in squares for each in row)
-    notes = ["n/m: not measured, because this figure is missing or partial for one of the pair."] * incomplete
+    notes = (
+        ["n/m: not measured, because this figure is missing or partial for one of the pair."]
+        if incomplete
+        else []
+    )
     return Chart(title, caption, _grid(rows, names, squares, 42), notes)
+
+
+def _can_be_compared(better: Generator, worse: Generator) -> bool:
+    """What is only a lower limit, in kind or in size, cannot be called the better."""
+    if "inconclusive" in (better.verdict, worse.verdict) or better.is_at_least:
+        return False
+    figure = summary_of(better).worst
+    return better.leak_kind != worse.leak_kind or not figure or figure.form == "estimate"
 
 
 def _grid(rows: Sequence[str], names: Sequence[str], squares: Sequence[Sequence[_Square]], each: int) -> Spec:

@@ -4,9 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 from statistics import fmean, median
 
+from privacy_core.attacks.registry import ATTACKS
 from privacy_core.errors import name_list
 from privacy_core.figures import style, words
 from privacy_core.figures.exhibits import Spec
+from privacy_core.figures.knowledge_axis import KnowledgeAxis, knowledge_axis, position
 from privacy_core.figures.view import Measure, View
 from privacy_core.stats.intervals import bounded, normal_quantile
 from privacy_core.stats.results import Result
@@ -18,61 +20,61 @@ _Curve = Sequence[Estimate | None]  # an estimate a position
 _SLACK = 0.02  # references this close are one to the eye, however narrow their intervals
 _SMALLEST_SPAN = 0.2  # of the risk axis, or noise would fill the chart
 _UNMOVED = {"alignmentgroup": "guides", "offsetgroup": "guides"}
-_GAP = 0.45  # Plotly's, between the generators fanned out at one position and those at the next
+_HEIGHT = 280
 
 
-def figure(view: View, lines: Lines, theirs: Lines, x_title: str, y_title: str) -> Spec | None:
+def figure(view: View, lines: Lines, theirs: Lines) -> Spec | None:
     """The figure of `lines`, with Anonymeter's results `theirs`. None if nothing was measured."""
-    drawn = {name: results for name, results in lines.items() if _has(results, view.measure)}
+    assessment = view.assessment
+    drawn = {
+        name: [result for result in results if getattr(result, view.measure)]
+        for name, results in lines.items()
+        if _has(results, view.measure)
+    }
     if not drawn:
         return None
-    every = [result for results in drawn.values() for result in results]
-    positions = sorted({_position(result) for result in every})
-    # Widths grow by leaps, so they stand evenly instead.
-    by_width = any(result.width for result in every)
-    xs = list(range(len(positions))) if by_width else positions
-    margin = 0.3 * (xs[-1] - xs[0]) / (len(xs) - 1) if len(xs) > 1 else 0.5
-    ends = [xs[0] - margin, xs[-1] + margin]
-
-    def along(results: Sequence[Result]) -> list[Result | None]:
-        found = {_position(result): result for result in results}
-        return [found.get(position) for position in positions]
+    axis, first = knowledge_axis(assessment, list(drawn.values())), next(iter(drawn.values()))[0]
+    is_auc = view.measure == "success" and words.is_auc(first)
+    title = ATTACKS[first.attack].success_label if view.measure == "success" else words.MEASURES["excess"]
 
     def curves(field: str) -> dict[str, _Curve]:
         return {
-            name: _curve(along(results), field) for name, results in drawn.items() if _has(results, field)
+            name: _curve(axis.along(results), field)
+            for name, results in drawn.items()
+            if _has(results, field)
         }
 
-    ours = [_generator_line(view, name, xs, along(results)) for name, results in drawn.items()]
-    seconds = {name: along(theirs[name]) for name in drawn if _has(theirs.get(name, ()), view.measure)}
-    second = [_anonymeter_line(view, name, xs, results) for name, results in seconds.items()]
-    if view.measure == "excess":
-        tolerance = view.assessment.settings.leak_tolerance
-        guides = [_level("No leak", ends, 0, "dash"), _level("Tolerance", ends, tolerance, "dot")]
+    if words.is_lower_limit(first, view.measure, assessment):
+        floor = 0.5 if is_auc else 0
+        unknown = [Estimate(value=floor, low=floor, high=1)] * 2
+        guides = [
+            style.band(
+                axis.ends, unknown, style.faded(style.GREY, 0.1), name="Not ruled out", showlegend=True
+            )
+        ]
+    elif view.measure == "excess":
+        tolerance = assessment.settings.leak_tolerance
+        guides = [_level("No leak", axis.ends, 0, "dash"), _level("Tolerance", axis.ends, tolerance, "dot")]
     else:
-        guides = _references(
-            view, xs, ends, {name: _references_of(view, along(drawn[name])) for name in drawn}
-        )
-        guides += _baseline(xs, ends, curves("baseline"), curves("reference"))
-    keys = [style.key("Anonymeter", **_anonymeter_style(style.GREY))] * bool(second)
+        references = {name: _references_of(view, axis.along(results)) for name, results in drawn.items()}
+        guides = _references(view, axis.xs, axis.ends, references)
+        guides += _baseline(axis.xs, axis.ends, curves("baseline"), curves("reference"))
+    ours = [_generator_line(view, name, axis, results) for name, results in drawn.items()]
+    second = [
+        _anonymeter_line(view, name, axis, drawn[name], theirs[name])
+        for name in drawn
+        if _has(theirs.get(name, ()), view.measure)
+    ]
+    keys = [style.key("Anonymeter", **_anonymeter_style(style.GREY))] if second else []
     traces = [*(guide | _UNMOVED for guide in guides), *second, *ours, *keys]
 
     heights = [y for trace in traces for y in trace["y"] if y is not None]
-    heights += [end for curve in curves(view.measure).values() for each in curve if each for _, end in each]
-    x = {
-        "title": x_title,
-        "tickvals": xs,
-        "ticktext": [str(each) if by_width else f"{each * 100:g}%" for each in positions],
-        "range": ends,
-        "showgrid": False,
-    }
-    is_auc = view.measure == "success" and words.is_auc(every[0])
-    y = {"title": y_title, "range": _fitted(heights), "tickformat": ".2f" if is_auc else ".0%", "nticks": 7}
-    return style.beside_legend(style.figure(traces, x, y, scattermode="group", scattergap=_GAP), 380)
-
-
-def _position(result: Result) -> float:
-    return result.width or result.proportion or 1
+    shown = (
+        words.shown(result, view.measure, assessment) for results in drawn.values() for result in results
+    )
+    heights += [end for each in shown if each for _, end in each]
+    y = {"title": title, "range": _fitted(heights), "tickformat": ".2f" if is_auc else ".0%", "nticks": 7}
+    return style.beside_legend(style.figure(traces, axis.spec, y, **axis.layout), _HEIGHT)
 
 
 def _has(results: Sequence[Result], field: str) -> bool:
@@ -95,26 +97,37 @@ def _values(curve: _Curve) -> list[float | None]:
     return [each.value if each else None for each in curve]
 
 
-def _generator_line(view: View, name: str, xs: Sequence[float], results: Sequence[Result | None]) -> Spec:
-    look = style.looks(view.assessment)[name]
-    curve = _curve(results, view.measure)
-    symbols = [look.symbol + "-open" * (not (result and result.established)) for result in results]
+def _generator_line(view: View, name: str, axis: KnowledgeAxis, results: Sequence[Result]) -> Spec:
+    """Lower limits are joined by dashes, and the band above them stands for their whiskers."""
+    assessment, look = view.assessment, style.looks(view.assessment)[name]
+    results = sorted(results, key=position)
+    curve = [words.shown(result, view.measure, assessment) for result in results]
+    if not any(curve):
+        return style.key(
+            f"{style.label(name)}: not shown", marker=look.marker() | {"symbol": f"{look.symbol}-open"}
+        )
+    is_limit = words.is_lower_limit(results[0], view.measure, assessment)
+    marker = {
+        "symbol": [look.symbol if result.established else f"{look.symbol}-open" for result in results],
+        "size": [7 if result.further else 11 for result in results],
+        "line": {"width": 1.5, "color": look.colour},
+        "opacity": 1,
+    }
     return {
         "type": "scatter",
         "name": style.label(name),
         "legendgroup": style.group(name),
         "legendrank": -max(each.value for each in curve if each),  # as the lines lie
         "offsetgroup": style.group(name),
-        "x": list(xs),
+        "x": [axis.x(result) for result in results],
         "y": _values(curve),
         "mode": "lines+markers",
-        "line": {"color": look.colour, "width": 2.4},
-        "marker": look.marker(11) | {"symbol": symbols, "line": {"width": 1.5, "color": look.colour}},
-        "error_y": style.whiskers(curve, look.colour),
+        "line": {"color": look.colour, "width": 2.4, "dash": "dash" if is_limit else "solid"},
+        "marker": look.marker() | marker,
+        "error_y": {} if is_limit else style.whiskers(curve, look.colour),
         "hoverinfo": "text",
         "hovertext": [
-            result
-            and style.hover(name, words.configuration(result), *words.describe(result, view.assessment))
+            style.hover(name, words.configuration(result), *words.describe(result, assessment))
             for result in results
         ],
     }
@@ -127,11 +140,15 @@ def _anonymeter_style(colour: str) -> Spec:
     }
 
 
-def _anonymeter_line(view: View, name: str, xs: Sequence[float], results: Sequence[Result | None]) -> Spec:
+def _anonymeter_line(
+    view: View, name: str, axis: KnowledgeAxis, ours: Sequence[Result], theirs: Sequence[Result]
+) -> Spec:
     """Its rings are wide enough to show around our markers, on which they lie where the tools agree."""
     colour = style.looks(view.assessment)[name].colour
-    curve = _curve(results, view.measure)
-    return style.line(xs, _values(curve), colour, "dashdot") | {
+    found = {(result.width, result.proportion): result for result in theirs}
+    published = sorted((result for result in ours if not result.further), key=position)
+    curve = _curve([found.get((result.width, result.proportion)) for result in published], view.measure)
+    return style.line([axis.x(result) for result in published], _values(curve), colour, "dashdot") | {
         "name": "Anonymeter",
         "mode": "lines+markers",
         "legendgroup": style.group(name),
@@ -184,7 +201,7 @@ def _references(
     name = words.reference_name(view.assessment)
     agreeing = {each: curve for each, curve in curves.items() if any(curve) and _agrees(curve, middle)}
     apart = [
-        style.line(xs, _values(curve), looks[each].colour, "dash", legendgroup=style.group(each))
+        style.line(*_known(xs, _values(curve)), looks[each].colour, "dash", legendgroup=style.group(each))
         for each, curve in curves.items()
         if any(curve) and each not in agreeing
     ]
@@ -198,6 +215,11 @@ def _references(
     if all(each.low == each.high for each in band if each):  # a band would not show
         return [style.line(across, _values(band), style.GREY, "dash", name=name, showlegend=True), *apart]
     return [style.band(across, band, style.faded(style.GREY, 0.28), name=name, showlegend=True), *apart]
+
+
+def _known(xs: Sequence[float], ys: Sequence[float | None]) -> tuple[list[float], list[float]]:
+    """Without the positions that only other lines have, which would break this one."""
+    return [x for x, y in zip(xs, ys, strict=True) if y is not None], [y for y in ys if y is not None]
 
 
 def _typical(estimates: Sequence[Estimate]) -> Estimate | None:
@@ -221,11 +243,12 @@ def _baseline(
 def gaps(lines: Lines, measure: Measure) -> list[str]:
     """A sentence for each reason why a line, or part of one, is missing."""
     missing: list[tuple[str, str | None]] = []
-    for name, results in lines.items():
+    for name, line in lines.items():
+        results = [result for result in line if not result.further]
         reasons = [words.why_missing(result, measure) for result in results] or [words.NOT_RUN]
         for reason in filter(None, dict.fromkeys(reasons)):
             places = [
-                str(result.width) if result.width else f"{_position(result) * 100:g}%"
+                str(result.width or words.proportion(result.proportion or 1))
                 for result, why in zip(results, reasons, strict=False)
                 if why == reason
             ]

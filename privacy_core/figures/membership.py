@@ -4,22 +4,29 @@ from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import name_list
 from privacy_core.figures import style, verdicts, words
-from privacy_core.figures.curves import shown_results, strength
+from privacy_core.figures.curves import published, shown_results
 from privacy_core.figures.exhibits import Cell, Chart, Listing
 from privacy_core.figures.view import View
-from privacy_core.stats.results import Result
+from privacy_core.stats.results import Result, strength
 
 
 def _strongest(generator: Generator) -> Result | None:
     return max(
-        (result for result in shown_results(generator) if words.is_auc(result)), key=strength, default=None
+        (result for result in published(shown_results(generator)) if words.is_auc(result)),
+        key=strength,
+        default=None,
     )
 
 
 def roc(view: View) -> Chart:
     """Of the strongest method against each generator."""
     assessment, results = view.assessment, {each.name: _strongest(each) for each in view.generators}
-    looks = style.looks(assessment)
+    looks, is_limit = style.looks(assessment), not assessment.cohort.holdout_usable
+    unknown = [
+        name
+        for name, each in results.items()
+        if each and each.roc and not words.shown(each, "success", assessment)
+    ]
     traces = [
         {
             "type": "scatter",
@@ -27,24 +34,26 @@ def roc(view: View) -> Chart:
             "x": result.roc.false_positive_rates,
             "y": result.roc.true_positive_rates,
             "mode": "lines+markers",
-            "line": {"color": looks[name].colour, "width": 2.2},
+            "line": {"color": looks[name].colour, "width": 2.2, "dash": "dash" if is_limit else "solid"},
             "marker": looks[name].marker(8) | {"maxdisplayed": 6},
             "hoverinfo": "text+x+y",
             "hovertext": style.hover(name, words.configuration(result)),
         }
         for name, result in results.items()
-        if result and result.roc
+        if result and result.roc and name not in unknown
     ]
     diagonal = style.line([0, 1], [0, 1], style.GREY, "dot", name="Guessing", showlegend=True)
     x = style.SHARE_AXIS | {"title": f"Others wrongly named as members{words.approximate(assessment)}"}
     return Chart(
         "Members found against false alarms (ROC)",
         "A bolder attacker finds more members and wrongly names more other people. A curve near the top left "
-        "corner finds nearly everyone with few mistakes.",
+        "corner finds nearly everyone with few mistakes."
+        + (" Without a usable holdout each curve is a lower limit." if is_limit else ""),
         style.figure([*traces, diagonal], x, style.SHARE_AXIS | {"title": "Members found"})
         if traces
         else None,
         words.gap_notes((name, words.why_missing(result, "success")) for name, result in results.items())
+        + words.gap_notes((name, words.NO_LOWER_LIMIT) for name in unknown)
         + words.informative_notes(filter(None, results.values()), assessment),
     )
 
@@ -58,13 +67,14 @@ def recognised(assessment: Assessment) -> Listing:
     ]
     others = [each.name for each in verdicts.ranked(assessment) if not each.recognised]
     uncounted = (
-        f"Patients are counted only where a membership leak was established, so not for {name_list(others)}."
+        "Patients are counted only where a membership leak was established against a holdout, so not for "
+        f"{name_list(others)}."
     )
     return Listing(
-        "Patients recognised by a cautious attacker",
+        "Patients recognised by the strongest attacker",
         "A false alarm is an outsider who is wrongly named. Blind guessing recognises the same share of patients "
         "as it has false alarms.",
         ["Generator", "Patients recognised", "False alarms"],
         rows,
-        [assessment.outdated or uncounted] * bool(others),
+        [uncounted] if others else [],
     )

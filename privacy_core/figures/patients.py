@@ -4,6 +4,7 @@ import pandas as pd
 
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
+from privacy_core.errors import counted
 from privacy_core.figures import style, words
 from privacy_core.figures.exhibits import Cell, Chart, Listing, Spec
 from privacy_core.usefulness.fidelity import Projection
@@ -38,7 +39,7 @@ def projection(assessment: Assessment, generator: str, points: Projection | None
         "Patients who are alike lie close together. A useful release covers the same ground as the cohort. "
         "Each ring is a real patient, so this chart is confidential and stays out of the report.",
         style.figure(traces, x, y, 380),
-        [f"At most {_MOST_POINTS:,} rows of each table are drawn."] * thinned,
+        [f"At most {_MOST_POINTS:,} rows of each table are drawn."] if thinned else [],
     )
 
 
@@ -63,7 +64,7 @@ def exposed_list(generator: Generator, exposed: pd.DataFrame, cohort_size: int) 
         "Only those exposed beyond chance, the worst off first. Others may be at risk too.",
         ["Patient", "How"],
         rows,
-        [rest] * (len(exposed) > MOST_LISTED),
+        [rest] if len(exposed) > MOST_LISTED else [],
     )
 
 
@@ -76,7 +77,7 @@ def beside_nearest(patient: str, columns: pd.DataFrame) -> Listing:
 
     def row(column: "pd.Series[object]") -> list[Cell]:
         name, own, synthetic, unrelated = (str(column[heading] or "(blank)") for heading in headings)
-        return [name, own, words.ALARMING * bool(column["Gave away"]) + synthetic, unrelated]
+        return [name, own, words.ALARMING + synthetic if column["Gave away"] else synthetic, unrelated]
 
     return Listing(
         f"What gave {patient} away" if telling else f"{patient} beside the release",
@@ -84,4 +85,24 @@ def beside_nearest(patient: str, columns: pd.DataFrame) -> Listing:
         + (" Marked values gave the patient away." if telling else " No single column stands out."),
         headings,
         [row(column) for _, column in columns.iterrows()],
+    )
+
+
+def completed(patient: str, columns: pd.DataFrame | None) -> Listing:
+    """From `Run.completed`: what an attacker recovers of one patient, beside the same attack on an outsider."""
+    if columns is None:
+        return Listing("", "", [], [], [f"{words.NOT_MEASURED}. The release has too few genes to complete."])
+    found = columns.attrs
+    ours, theirs = (words.percent(max(found[key], 0)) for key in ("share", "outsider_share"))
+    outsider = (
+        "this patient, had the generator never seen them"
+        if found["outsider_is_peer"]
+        else "a held-out patient"
+    )
+    return Listing(
+        f"What {counted(found['known_genes'], 'gene')} and the release reveal of {patient}",
+        f"The attacker recovers {ours} of the variation in this patient's other genes, and {theirs} for an "
+        f"outsider ({outsider}). The verdict rests on all patients, not on one pair.",
+        list(columns),
+        [[str(cell or "(blank)") for cell in row] for row in columns.itertuples(index=False)],
     )

@@ -8,7 +8,9 @@ from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.run import Run
 from privacy_core.figures import style, verdicts, words
+from privacy_core.figures.curves import published
 from privacy_core.figures.exhibits import Chart, Spec
+from privacy_core.figures.summary import label, summary_of
 from privacy_core.stats.results import Result
 from privacy_core.study.model import Study, Table
 from privacy_core.values import Array
@@ -16,11 +18,12 @@ from privacy_core.values import Array
 _GENES_DRAWN = 30
 _FACTS = ("age", "subtype", "stage")
 _PATIENT = style.TEAL
+_LEVELS: Spec = {"tickvals": [-1.5, 0, 1.5], "ticktext": ["Low", "Average", "High"]}
 _BAR_AXIS: Spec = {"range": [0, 1.15], "showticklabels": False, "showgrid": False}
 
 
 def scenes(run: Run) -> list[Chart]:
-    """Six screens, each a title, a few sentences and a picture, computed from the demo's `run`."""
+    """Seven screens, each a title, a few sentences and a picture, computed from the demo's `run`."""
     assessment = run.assessment
     generators = verdicts.ranked(assessment)
     copier = max(generators, key=lambda each: each.copied.value if each.copied else 0)
@@ -37,6 +40,7 @@ def scenes(run: Run) -> list[Chart]:
         _record(run.study, patient),
         _copy(run.study, patient, copier),
         _trace(float(members[patient]), strangers, tracer),
+        _completion(run, patient),
         _fair_comparison(assessment, next(each for each in generators if not each.budget), copier),
         _cost(assessment, tracer),
         _decision(assessment),
@@ -74,8 +78,7 @@ def _profiles(study: Study, patient: int, *more: Spec) -> Spec:
     }
     x = {"title": f"{_GENES_DRAWN} genes", "showticklabels": False, "range": [-1, _GENES_DRAWN]}
     reach = 0.4 + float(np.abs(bars["y"]).max())
-    y = {"range": [-reach, reach], "tickvals": [-1.5, 0, 1.5], "ticktext": ["Low", "Average", "High"]}
-    return _large([bars, *more], x, y)
+    return _large([bars, *more], x, _LEVELS | {"range": [-reach, reach]})
 
 
 def _record(study: Study, patient: int) -> Chart:
@@ -131,6 +134,45 @@ def _trace(score: float, strangers: Array, tracer: Generator) -> Chart:
     )
 
 
+def _completion(run: Run, patient: int) -> Chart:
+    """Of the generator that copies nobody and from which most of this patient is recovered."""
+    tables = {
+        each.name: table
+        for each in run.assessment.generators
+        if each.leak_kind == "attributes" and (table := run.completed(each.name, patient)) is not None
+    }
+    name, table = max(tables.items(), key=lambda pair: pair[1].attrs["share"])
+    study = run.study
+    genes = table[table["Column"].isin(study.genes)]
+    cohort = study.real.genes[[study.genes.index(gene) for gene in genes["Column"]]]
+
+    def heights(column: str) -> list[float]:
+        return list(
+            ((genes[column].to_numpy(float) - cohort.mean(axis=1)) / cohort.std(axis=1)).round(2).tolist()
+        )
+
+    def pair(who: str, true: str, recovered: str, start: int, colour: str) -> list[Spec]:
+        across = {"x": list(range(start, start + len(genes))), "hoverinfo": "skip"}
+        marker = {"color": style.ALARM, "symbol": "diamond", "size": 11}
+        guesses = {"name": "The attacker's guess", "y": heights(recovered), "showlegend": bool(start)}
+        return [
+            across | {"type": "bar", "name": who, "y": heights(true), "marker": {"color": colour}},
+            across | {"type": "scatter", "mode": "markers", "marker": marker} | guesses,
+        ]
+
+    traces = pair("Our patient", "True", "Recovered", 0, _PATIENT)
+    traces += pair("An outsider", "Outsider: true", "Outsider: recovered", len(genes) + 4, style.GREY)
+    ours, theirs = (words.percent(max(table.attrs[key], 0)) for key in ("share", "outsider_share"))
+    figure = _large(traces, {"title": f"{len(genes)} hidden genes of each", "showticklabels": False}, _LEVELS)
+    figure["layout"]["barmode"] = "overlay"
+    return Chart(
+        "Part of a record gives the rest",
+        f"Someone knows {table.attrs['known_genes']} of our patient's genes. With “{name}” they recover {ours} of "
+        f"the variation in the others; for an outsider, {theirs}.",
+        figure,
+    )
+
+
 def _fair_comparison(assessment: Assessment, harmless: Generator, copier: Generator) -> Chart:
     def plainness(result: Result) -> float:
         """Highest where a secret is guessed well, and as well for one group as for the other."""
@@ -138,7 +180,11 @@ def _fair_comparison(assessment: Assessment, harmless: Generator, copier: Genera
         ours, theirs = result.success.value, result.reference.value
         return min(ours, theirs) - result.baseline.value - 3 * abs(ours - theirs)
 
-    leaks = {words.configuration(each): each for each in copier.pooled if each.secret and each.established}
+    leaks = {
+        words.configuration(each): each
+        for each in published(copier.pooled)
+        if each.secret and each.established
+    }
     guess = max((each for each in harmless.pooled if words.configuration(each) in leaks), key=plainness)
     pair = {"Harmless release": guess, "Copy": leaks[words.configuration(guess)]}
     groups = (("Study's patients", "success", _PATIENT), ("Held out", "reference", style.GREY))
@@ -203,13 +249,15 @@ def _decision(assessment: Assessment) -> Chart:
             "textposition": "middle right",
             "marker": {"color": style.tone(tier.generators[0]), "size": 34},
             "hoverinfo": "text",
-            "hovertext": style.hover(verdicts.label(tier.generators[0]), tier.meaning, tier.advice),
+            "hovertext": style.hover(
+                label(tier.generators[0]), summary_of(tier.generators[0]).meaning, tier.advice
+            ),
             "showlegend": False,
         }
         for row, tier in enumerate(tiers)
     ]
     x = {"visible": False, "range": [-0.05, 1]}
-    y = style.row_axis([f"<b>{verdicts.label(tier.generators[0])}</b>" for tier in tiers])
+    y = style.row_axis([f"<b>{label(tier.generators[0])}</b>" for tier in tiers])
     return Chart(
         "The committee decides",
         "Copied records must not be shared. For lesser leaks, it matters who receives the file, and why. Cohort "

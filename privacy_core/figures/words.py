@@ -10,6 +10,10 @@ from privacy_core.stats.results import Finding, Result
 from privacy_core.values import Estimate
 
 NOT_MEASURED = "Not measured"
+UNKNOWN = "Unknown"
+NO_LOWER_LIMIT = (
+    "Without a usable holdout only a lower limit can be known, and none showed. That rules nothing out."
+)
 NOT_RUN = "This attack was not run."
 # Tables set these apart. The dot keeps a category called "Yes" from looking like an alarm.
 ALARMING = "● "
@@ -45,14 +49,13 @@ def interval(estimate: Estimate, show: Format = percent) -> str:
 
 
 def span(estimate: Estimate) -> str:
-    """The interval of a share where room is short, such as "(55–70%)"."""
-    ends = interval(estimate)
-    return f"({ends.replace('% to ', '–')})" if ends else ""
+    """The interval of a share where room is short, such as "55–70%"."""
+    return interval(estimate).replace("% to ", "–")
 
 
 def with_interval(estimate: Estimate, show: Format = percent) -> str:
     ends = interval(estimate, show)
-    return show(estimate.value) + f" ({ends})" * bool(ends)
+    return f"{show(estimate.value)} ({ends})" if ends else show(estimate.value)
 
 
 def cell(estimate: Estimate | None, show: Format = percent, reason: str | None = None) -> tuple[str, str]:
@@ -113,9 +116,34 @@ def knowledge_name(assessment: Assessment, attack: str) -> str:
     }[registry.ATTACKS[attack].grows_with]
 
 
-def success_name(assessment: Assessment, attack: str) -> str:
-    spec = registry.ATTACKS[attack]
-    return spec.success_label + ", approximate" * (spec.is_auc and not assessment.cohort.holdout_usable)
+def is_lower_limit(result: Result, measure: str, assessment: Assessment) -> bool:
+    """Peers show only part of a leak, so what is measured against them can be far too low."""
+    return not assessment.cohort.holdout_usable and (measure == "excess" or is_auc(result))
+
+
+def shown(result: Result | None, measure: str, assessment: Assessment) -> Estimate | None:
+    """The "success" or the "excess" as it may be drawn. From peers it is a lower limit, or None at chance."""
+    if result is None or not is_lower_limit(result, measure, assessment):
+        return getattr(result, measure, None)
+    if not result.excess or result.excess.low <= (
+        0 if result.established else assessment.settings.leak_tolerance
+    ):
+        return None
+    least = result.excess.low if measure == "excess" else (1 + result.excess.low) / 2
+    return Estimate(value=least, low=least, high=1)
+
+
+def stated(result: Result, measure: str, assessment: Assessment, *, brief: bool = False) -> str:
+    """What is `shown`, in words. If `brief`, without its interval."""
+    estimate, show = (
+        shown(result, measure, assessment),
+        success_format(result) if measure == "success" else percent,
+    )
+    if estimate is None:
+        return UNKNOWN if getattr(result, measure) else NOT_MEASURED
+    if is_lower_limit(result, measure, assessment):
+        return f"{'≥' if brief else 'At least'} {show(estimate.low)}"
+    return show(estimate.value) if brief else with_interval(estimate, show)
 
 
 def excess_name(assessment: Assessment) -> str:
@@ -156,8 +184,19 @@ def attack(result: Result) -> str:
 
 
 def configuration(result: Result) -> str:
-    """Such as "Inference of relapse, 50%"."""
-    return attack(result) + (f", {result.proportion * 100:g}%" if result.proportion else "")
+    """Such as "Inference of relapse, 1,000 genes (50%)"."""
+    return f"{attack(result)}, {knowledge(result)}" if result.proportion else attack(result)
+
+
+def proportion(share: float) -> str:
+    """To three figures, or to two under 10%, as one gene can be a tiny share."""
+    return f"{100 * share:.{3 if share >= 0.1 else 2}g}%"
+
+
+def knowledge(result: Result) -> str:
+    """How much the attacker held."""
+    share = proportion(result.proportion or 1)
+    return f"{counted(result.known_genes, 'gene')} ({share})" if result.known_genes else share
 
 
 def why_missing(result: Result | None, measure: str) -> str | None:
@@ -182,19 +221,18 @@ def describe(result: Result, assessment: Assessment) -> list[str]:
         return [f"{NOT_MEASURED}. {result.not_measured}"]
     show = success_format(result)
     estimates = {
-        "Success": result.success,
         "Success at the reference's size": result.matched_success,
         "Baseline": result.baseline,
         reference_name(assessment): result.reference,
     }
-    lines = [f"{name}: {with_interval(each, show)}" for name, each in estimates.items() if each]
-    excess = with_interval(result.excess) if result.excess else why_missing(result, "excess")
-    lines.append(f"Excess{approximate(assessment)}: {excess}")
-    if result.replicate_range:
+    lines = [f"Success: {stated(result, 'success', assessment)}"]
+    lines += [f"{name}: {with_interval(each, show)}" for name, each in estimates.items() if each]
+    lines.append(f"Excess: {why_missing(result, 'excess') or stated(result, 'excess', assessment)}")
+    if result.replicate_range and not is_lower_limit(result, "success", assessment):
         lines.append("Success by replicate: " + " to ".join(map(show, result.replicate_range)))
     if result.predicates is not None:
         lines.append(f"Descriptions tried: {result.predicates:,}")
-    if result.beats_baseline is False:
+    if result.beats_baseline is False and not is_lower_limit(result, "success", assessment):
         lines.append("No better than guessing.")
     if result.established:
         lines.append(
@@ -202,7 +240,7 @@ def describe(result: Result, assessment: Assessment) -> list[str]:
         )
     elif result.beyond_chance:
         lines.append("Beyond chance, but under the tolerance.")
-    elif is_informative_only(result):
+    elif is_informative_only(result) and not result.further:
         lines.append("Informative only: it cannot decide the verdict.")
     return lines
 
@@ -217,7 +255,7 @@ def gap_notes(gaps: Iterable[tuple[str, str | None]]) -> list[str]:
 
 
 def informative_notes(results: Iterable[Result], assessment: Assessment) -> list[str]:
-    flags = [is_informative_only(result) for result in results if result.excess]
+    flags = [is_informative_only(result) for result in results if result.excess and not result.further]
     if assessment.cohort.holdout_usable or not any(flags):
         return []
     return [f"Without a usable holdout, {'this' if all(flags) else 'some of these'} cannot decide a verdict."]

@@ -63,12 +63,13 @@ def _criterion(assessment: Assessment, criterion: Criterion) -> Chapter:
     exhibits: list[Chart | Listing] = [table]
     for spec in (spec for spec in ATTACKS.values() if spec.criterion == criterion and table.rows):
         exhibits.append(curves.risk_chart(view, spec.name))
-        if spec.has_secrets:
-            exhibits.append(grids.by_secret(View(assessment, "excess"), most=_MOST_SECRETS))
         if spec.is_auc:
             lead += _AUC
             exhibits += [membership.recognised(assessment), membership.roc(view)]
-            exhibits.append(curves.risk_chart(view, spec.name, remeasured=True))
+            if any(each.remeasured for each in assessment.generators):
+                exhibits.append(curves.risk_chart(view, spec.name, remeasured=True))
+    if criterion == "Inference" and table.rows:
+        exhibits.append(grids.by_secret(View(assessment, "excess"), most=_MOST_SECRETS))
     return Chapter(criterion, lead, exhibits)
 
 
@@ -79,10 +80,12 @@ def _groups(assessment: Assessment) -> Chapter:
     lead = (
         "An average can hide a group that is worse off, and unusual patients are often the easiest to find."
     )
-    lead += " An attacker may also hold only a panel of genes." * bool(sets)
-    lead += " No attack gave a result to split by group." * (not groups)
+    lead += " An attacker may also hold only a panel of genes." if sets else ""
+    lead += "" if groups else " No attack gave a result to split by group."
     lead += _the_rest(len(sets), _MOST_GENE_SETS, "gene sets")
-    return Chapter("Groups of patients" + " and panels of genes" * bool(sets), lead, [*groups, *panels])
+    return Chapter(
+        "Groups of patients and panels of genes" if sets else "Groups of patients", lead, [*groups, *panels]
+    )
 
 
 def _comparison(assessment: Assessment) -> Chapter:

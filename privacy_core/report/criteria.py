@@ -8,9 +8,10 @@ from privacy_core.assessment.result import Assessment
 from privacy_core.attacks.registry import ATTACKS
 from privacy_core.attacks.spec import CopyKind, Criterion
 from privacy_core.figures import words
+from privacy_core.figures.curves import published
 from privacy_core.figures.exhibits import Cell, Listing
 from privacy_core.figures.verdicts import ranked, unassessed
-from privacy_core.stats.results import Finding, Result
+from privacy_core.stats.results import Finding, Result, strength
 
 QUESTIONS: dict[Criterion, str] = {
     "Singling out": "Can the release be used to write a description that fits one real patient and nobody else?",
@@ -24,15 +25,9 @@ CANNOT_TELL = "Cannot tell"
 
 def strongest(generator: Generator, criterion: Criterion) -> Result | None:
     """The result with the best evidence of a leak, over layers, and over replicates alone and stacked."""
-
-    def evidence(result: Result) -> tuple[float, ...]:
-        excess = (result.excess.low, result.excess.value) if result.excess else (-1, -1)
-        may_decide = result.adjusted_p_value is not None
-        return result.established, may_decide, *excess, result.success.value if result.success else -1
-
-    results = (*generator.pooled, *generator.stacked)
+    results = published((*generator.pooled, *generator.stacked))
     return max(
-        (each for each in results if ATTACKS[each.attack].criterion == criterion), key=evidence, default=None
+        (each for each in results if ATTACKS[each.attack].criterion == criterion), key=strength, default=None
     )
 
 
@@ -93,33 +88,36 @@ def strongest_attacks(assessment: Assessment, criterion: Criterion) -> Listing:
         "",
         "",
         ["Generator", "Strongest attack", "Success", "Reference", "Excess", "Leak found?"],
-        [_row(generator, result, criterion) for generator, result in measured],
+        [_row(assessment, generator, result, criterion) for generator, result in measured],
         [*_cautions(assessment, [result for _, result in measured]), *words.gap_notes(gaps)],
     )
 
 
-def _row(generator: Generator, result: Result, criterion: Criterion) -> list[Cell]:
+def _row(assessment: Assessment, generator: Generator, result: Result, criterion: Criterion) -> list[Cell]:
     show = words.success_format(result)
     return [
         generator.name,
         attack_in_words(generator, result),
-        *(show(each.value) if each else words.NOT_MEASURED for each in (result.success, result.reference)),
-        words.with_interval(result.excess) if result.excess else words.NOT_MEASURED,
+        words.stated(result, "success", assessment, brief=True),
+        show(result.reference.value) if result.reference else words.NOT_MEASURED,
+        words.stated(result, "excess", assessment),
         outcome(generator, criterion),
     ]
 
 
 def attack_in_words(generator: Generator, result: Result) -> str:
-    share = f", using {result.proportion * 100:g}% of the columns" if result.proportion else ""
-    return words.attack(result) + share + ", all replicates together" * (result in generator.stacked)
+    share = f", using {words.proportion(result.proportion or 1)} of the columns" if result.proportion else ""
+    if result.known_genes:
+        share = f", knowing {words.knowledge(result)}"
+    return words.attack(result) + share + (", all replicates together" if result in generator.stacked else "")
 
 
 def _cautions(assessment: Assessment, results: Sequence[Result]) -> Iterator[str]:
     tolerance = assessment.settings.leak_tolerance
     if results and not assessment.cohort.holdout_usable:
         yield (
-            "Without a usable holdout the reference and the excess are approximate, and most tests cannot "
-            "decide. A large excess is still a warning sign."
+            "Without a usable holdout the reference is approximate, an AUC or an excess is a lower limit, and "
+            "most tests cannot decide. “Unknown” rules nothing out."
         )
     elif any(each.excess and each.excess.low > tolerance and not each.established for each in results):
         yield "An excess can look large and still be luck, since it is the best of many tries."

@@ -41,7 +41,9 @@ def render_report(assessment: Assessment) -> str:
 
 def report_pdf(assessment: Assessment) -> bytes:
     """The same report as a PDF."""
-    footer = "Cohort Audit: report for the ethics committee." + " Simulated data." * assessment.simulated
+    footer = "Cohort Audit: report for the ethics committee." + (
+        " Simulated data." if assessment.simulated else ""
+    )
     content = outline(_markup(assessment, "", ""))
     return typeset("report.typ", {"title": _title(assessment), "footer": footer, "outline": content})
 

@@ -1,8 +1,9 @@
 """An assessment in a few lines, for a notebook or a terminal."""
 
+from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import counted
-from privacy_core.figures import style, words
+from privacy_core.figures import style, summary, words
 from privacy_core.report.markup import templates
 
 _MOST_GENERATORS = 8
@@ -10,7 +11,12 @@ _MOST_GENERATORS = 8
 
 def verdict_in_words(verdict: str, leak_kind: str | None = None) -> str:
     """Such as "leak (membership)"."""
-    return words.VERDICT_NAMES[verdict].lower() + f" ({leak_kind})" * bool(leak_kind)
+    return words.VERDICT_NAMES[verdict].lower() + (f" ({leak_kind})" if leak_kind else "")
+
+
+def verdict_of(generator: Generator) -> str:
+    """Such as "leak (at least membership)"."""
+    return verdict_in_words(generator.verdict, summary.kind_in_words(generator))
 
 
 def as_text(assessment: Assessment) -> str:
@@ -21,16 +27,13 @@ def as_text(assessment: Assessment) -> str:
         counted(cohort.genes, "gene"),
     ]
     lines = [f"Assessment of {', '.join(sizes)}; {counted(len(assessment.warnings), 'warning')}"]
-    lines += [
-        f"  {style.shortened(each.name, 60)}: {verdict_in_words(each.verdict, each.leak_kind)}"
-        for each in generators[:_MOST_GENERATORS]
-    ]
+    for generator in generators[:_MOST_GENERATORS]:
+        figures = "; ".join(f"{each.kind} {each}".lower() for each in summary.summary_of(generator).figures)
+        lines.append(f"  {style.shortened(generator.name, 60)}: {verdict_of(generator)}; {figures}")
     if len(generators) > _MOST_GENERATORS:
         lines.append(f"  and {len(generators) - _MOST_GENERATORS:,} more: see summary()")
     return "\n".join(filter(None, [*lines, assessment.outdated]))
 
 
 def as_html(assessment: Assessment) -> str:
-    return templates.get_template("glance.html").render(
-        assessment=assessment, verdict_in_words=verdict_in_words
-    )
+    return templates.get_template("glance.html").render(assessment=assessment)

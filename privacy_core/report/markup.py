@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from privacy_core.figures import style, verdicts, words
+from privacy_core.figures import style, summary, verdicts, words
 
 templates = Environment(
     loader=PackageLoader("privacy_core.report"),
@@ -15,7 +15,9 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.globals.update(words=words, verdicts=verdicts, looks=style.looks)
+templates.globals.update(
+    words=words, verdicts=verdicts, summary=summary, summary_of=summary.summary_of, looks=style.looks
+)
 
 
 def part(macro: str, *arguments: Any) -> str:

@@ -7,6 +7,7 @@ from privacy_core.assessment.result import Assessment
 from privacy_core.figures import grids, words
 from privacy_core.figures.exhibits import Chart
 from privacy_core.figures.view import View
+from privacy_core.stats.results import strength
 
 _GROUPS_A_CHART = 6
 _SECRETS_A_GENE_SET = 5
@@ -41,12 +42,11 @@ def _only_groups(assessment: Assessment, groups: list[str]) -> View:
 
 def gene_set_chart(assessment: Assessment, name: str) -> Chart:
     found = {each.name: one for each in assessment.generators for one in each.gene_sets if one.name == name}
-    evidence: dict[str, tuple[bool, float]] = {}
-    for result in (result for each in found.values() for result in each.results):
-        if result.secret:
-            strength = result.established, result.excess.low if result.excess else -1
-            evidence[result.secret] = max(evidence.get(result.secret, strength), strength)
-    shown = [None, *sorted(evidence, key=evidence.__getitem__, reverse=True)[:_SECRETS_A_GENE_SET]]
+    ordered = sorted(
+        (result for each in found.values() for result in each.results), key=strength, reverse=True
+    )
+    secrets = list(dict.fromkeys(result.secret for result in ordered if result.secret))
+    shown = [None, *secrets[:_SECRETS_A_GENE_SET]]
 
     def cut(generator: Generator) -> Generator:
         if generator.name not in found:
@@ -56,9 +56,9 @@ def gene_set_chart(assessment: Assessment, name: str) -> Chart:
         return generator.model_copy(update={"gene_sets": (kept,)})
 
     chart = grids.by_gene_set(_view(assessment, [cut(each) for each in assessment.generators]), name)
-    if len(evidence) <= _SECRETS_A_GENE_SET:
+    if len(secrets) <= _SECRETS_A_GENE_SET:
         return chart
-    note = f"Of {len(evidence):,} secrets, these {_SECRETS_A_GENE_SET} show the best evidence of a leak."
+    note = f"Of {len(secrets):,} secrets, these {_SECRETS_A_GENE_SET} show the best evidence of a leak."
     return replace(chart, notes=[note, *chart.notes])
 
 

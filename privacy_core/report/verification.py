@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
-from privacy_core.report.glance import verdict_in_words
+from privacy_core.report.glance import verdict_of
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,10 @@ def verification(assessment: Assessment, name: str, sha256: str) -> Verification
         releases = assessment.release_files(generator.name)
         if files := next((each for each in releases if sha256 in (file.sha256 for file in each)), None):
             generators.append(generator)
-            part = f"one of the {len(files)} files of " * (len(files) > 1)
+            part = f"one of the {len(files)} files of " if len(files) > 1 else ""
             lines += [
                 f"{name} is, byte for byte, {part}a release that was assessed.",
-                f"{generator.name}: {verdict_in_words(generator.verdict, generator.leak_kind)}. {generator.summary}",
+                f"{generator.name}: {verdict_of(generator)}. {generator.summary}",
             ]
     roles: set[str] = {file.role for file in assessment.inputs if file.sha256 == sha256}
     if real := sorted(roles - {"release"}):

@@ -47,8 +47,8 @@ def saved_result(holdout, releases, **settings):
 def test_the_story_leads_to_results_and_a_verdict_to_its_patients(new_visitor):
     visitor = new_visitor(viewport={"width": 1366, "height": 768}).open().click("Follow one patient's story")
     titles = []
-    for screen in range(1, 7):
-        visitor.sees(f"{screen}/6").settle()
+    for screen in range(1, 8):
+        visitor.sees(f"{screen}/7").settle()
         expect(charts(visitor)).to_have_count(1)
         expect(charts(visitor).locator(".point").first).to_be_visible()
         assert len(visitor.main.inner_text().split()) <= 60
@@ -57,8 +57,8 @@ def test_the_story_leads_to_results_and_a_verdict_to_its_patients(new_visitor):
         if screen == 2:
             visitor.click("Back").sees(titles[0]).click("Next").sees(titles[1])
             visitor.open("story?screen=2").sees(titles[1])
-        visitor.click("Next" if screen < 6 else "See the results")
-    assert len(set(titles)) == 6
+        visitor.click("Next" if screen < 7 else "See the results")
+    assert len(set(titles)) == 7
 
     visitor.wait_for_results()
     assert 50 < words_before_the_first_chart(visitor) <= 250
@@ -68,12 +68,14 @@ def test_the_story_leads_to_results_and_a_verdict_to_its_patients(new_visitor):
     expect(visitor.page.get_by_role("combobox", name="Generator")).to_have_value("Neighbour blending")
 
 
-def test_five_generators_of_a_real_cohort_on_every_page(visitor, shared_data):
+def test_five_generators_of_a_real_cohort_on_every_page(new_visitor, shared_data):
+    visitor = new_visitor(viewport={"width": 1366, "height": 768})
     folder = shared_data / "leukemia"
     real = pd.read_csv(folder / "real.csv", dtype=str)
     visitor.load([folder / "real.csv"], sorted((folder / "releases").iterdir()), [folder / "holdout.csv"])
     visitor.set(**QUICK, secrets=["relapse", "sex"], seed=7).run().sees("Every generator gives patients away")
     assert words_before_the_first_chart(visitor) <= 250
+    expect(charts(visitor).first).to_be_in_viewport(ratio=1)
     visitor.sees("Settings that differ").sees("Seed: 7 (default 42)").sees("Secrets to guess: relapse; sex")
 
     pick(tab(visitor, "Every attack"), "Secrets")
@@ -91,6 +93,7 @@ def test_five_generators_of_a_real_cohort_on_every_page(visitor, shared_data):
 
     visitor.go("Patients").sees("Confidential").sees("Nearest synthetic row")
     assert visitor.main.locator(".ca-table td").first.inner_text() in set(real["patient_id"])
+    pick(visitor, "What can be recovered").sees("Outsider: recovered")
     tab(visitor, "Groups and columns").sees("The rest").choose("Group the patients by", "mol.biol")
     visitor.sees("BCR/ABL").sees("Too small")
 

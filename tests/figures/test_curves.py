@@ -7,7 +7,7 @@ from plotly.graph_objects import Figure
 from privacy_core import InputError, plot
 from privacy_core.assessment.facts import LayerFacts
 from privacy_core.attacks.registry import ATTACKS, METHODS
-from privacy_core.figures import comparison, curves, style, words
+from privacy_core.figures import comparison, curves, grids, style, words
 from privacy_core.figures.view import View
 from privacy_core.report.markup import part
 from privacy_core.stats.results import Result
@@ -52,10 +52,64 @@ def result(attack, success, reference, **more):
 def test_a_line_and_its_whiskers_are_the_pooled_estimates(assessment, measure):
     drawn = line(curves.risk_chart(View(assessment, measure), "inference", curves.PLAIN, "sex"), FRESH)
     pooled = assessment.generator(FRESH).pooled
-    estimates = [getattr(each, measure) for each in pooled if each.secret == "sex" and not each.method]
-    assert (drawn["x"], drawn["y"]) == ([0.5, 1], [each.value for each in estimates])
+    results = [
+        each for each in pooled if (each.attack, each.secret, each.method) == ("inference", "sex", None)
+    ]
+    estimates = [getattr(each, measure) for each in sorted(results, key=lambda each: each.known_genes)]
+    assert (drawn["x"], drawn["y"]) == ([1, 3, 10, 30, 60], [each.value for each in estimates])
     assert drawn["error_y"]["array"] == [each.high - each.value for each in estimates]
     assert drawn["error_y"]["arrayminus"] == [each.value - each.low for each in estimates]
+
+
+def test_genes_stand_on_a_logarithmic_axis_with_the_published_proportions_marked(assessment):
+    chart = curves.risk_chart(View(assessment), "linkability")
+    layout = chart.figure["layout"]
+    assert layout["xaxis"]["type"] == "log"
+    ticks = dict(zip(layout["xaxis"]["tickvals"], layout["xaxis"]["ticktext"], strict=True))
+    assert (ticks[3], ticks[30]) == ("3<br>5%", "<b>30</b><br><b>50%</b>")
+    assert [each["x0"] for each in layout["shapes"] if each["type"] == "line"] == [30, 60]
+    assert line(chart, COPY)["marker"]["size"] == [7, 7, 7, 11, 11]
+
+
+def test_completion_opens_on_the_genes_and_keeps_its_secrets_apart(assessment):
+    def drawn(secret):
+        return line(curves.risk_chart(View(assessment), "completion", secret=secret), COPY)["y"]
+
+    def measured(secret):
+        results = [each for each in assessment.generator(COPY).pooled if each.attack == "completion"]
+        results = [each for each in results if each.secret == secret and each.success]
+        return [each.success.value for each in sorted(results, key=lambda each: each.known_genes)]
+
+    assert drawn(None) == measured(None) != drawn("sex") == measured("sex")
+
+
+def test_figures_from_peers_are_lower_limits_and_never_a_line_at_chance(assessment):
+    field = planted(
+        assessment,
+        found=[result("membership", 0.7, 0.5, method="span", established=True) | {"excess": around(0.63)}],
+        unseen=[result("membership", 0.48, 0.5, method="span")],
+    )
+    view = View(
+        field.model_copy(update={"cohort": field.cohort.model_copy(update={"holdout_usable": False})})
+    )
+    chart = curves.risk_chart(view, "membership")
+    assert line(chart, "found")["y"] == pytest.approx([0.8, 0.8])
+    assert line(chart, "unseen: not shown")["y"] == [None]
+    assert chart.title.endswith("lower limits")
+    assert grids.by_attack(view).figure["data"][2]["text"] == ["<b>≥ 0.80 ●</b>", "?"]
+    assert "0.48" not in str(chart) + str(grids.by_attack(view))
+
+
+def test_each_point_of_a_leak_is_under_the_method_that_does_best_there(assessment):
+    def at(share, method, auc):
+        return Result(
+            proportion=share, **result("membership", auc, 0.5, method=method, established=auc > 0.6)
+        )
+
+    pooled = at(0.5, "span", 0.52), at(1, "span", 0.95), at(0.5, "nearest", 0.7), at(1, "nearest", 0.75)
+    generator = assessment.generator(COPY).model_copy(update={"pooled": pooled})
+    chart = curves.risk_chart(View(assessment.model_copy(update={"generators": (generator,)})), "membership")
+    assert line(chart, COPY)["y"] == [0.7, 0.95]
 
 
 def test_every_registered_attack_and_method_has_a_chart_in_its_own_words(assessment):
@@ -119,7 +173,7 @@ def test_a_flat_line_is_not_left_to_pass_for_no_leak(assessment):
 def test_a_leak_of_all_replicates_together_is_drawn_from_their_stack(assessment):
     field = planted(assessment, a=[result("membership", 0.55, 0.5, method="span")])
     stack = Result(proportion=1.0, **result("membership", 0.8, 0.5, method="span", established=True))
-    generator = field.generators[0].model_copy(update={"stacked": (stack,), "only_together": True})
+    generator = field.generators[0].model_copy(update={"stacked": (stack,)})
     assert line(curves.risk_chart(View(field.model_copy(update={"generators": (generator,)}))), "a")["y"] == [
         0.8
     ]
@@ -136,7 +190,7 @@ def test_curves_are_drawn_by_layer_and_lead_with_the_one_that_leaks(assessment):
     field = field.model_copy(update={"cohort": field.cohort.model_copy(update={"layers": layers})})
     for layer, auc in {None: 0.99, "": 0.52, "expression": 0.5}.items():
         assert next(plot.risk_curves(field, layer=layer).select_traces({"name": "a"})).y == (auc, auc)
-    assert "in mutations for a" in curves.risk_chart(View(field)).notes[0]
+    assert "mutations for a" in curves.risk_chart(View(field)).notes[0]
 
 
 def test_a_generator_keeps_its_colour_everywhere(assessment):

@@ -4,8 +4,7 @@ import pytest
 
 from privacy_core.figures import budgets, comparison, curves, exposure, grids, models, verdicts, words
 from privacy_core.figures.view import View
-from privacy_core.stats.results import Finding, Recognised
-from privacy_core.values import Estimate
+from privacy_core.stats.results import Risk, Risks
 from tests.figures.names import COPY, FRESH, SECRET
 
 
@@ -42,7 +41,9 @@ def test_a_heat_map_colours_the_leak_and_not_the_success(assessment):
 def test_a_pair_reads_the_same_from_either_side(assessment):
     copy, fresh = assessment.generators
     assessment = with_generators(
-        assessment, copy, fresh.model_copy(update={"verdict": "leak", "leak_kind": "records"})
+        assessment,
+        copy,
+        fresh.model_copy(update={"verdict": "leak", "leak_kind": "records", "risks": copy.risks}),
     )
     cells = squares(grids.pairwise(assessment, "worst_leak"))
     assert cells[0, 1][0].replace("better", "worse") == cells[1, 0][0] != cells[0, 1][0]
@@ -65,15 +66,23 @@ def test_sizes_are_not_compared_across_verdicts_and_kinds(assessment, verdict, k
     assert said in squares(grids.pairwise(pair, "worst_leak"))[0, 1][0]
 
 
+def test_a_kind_that_is_a_lower_limit_is_not_called_the_better(assessment):
+    copy, fresh = assessment.generators
+    untested = fresh.model_copy(update={"verdict": "leak", "leak_kind": "membership", "risks": Risks()})
+    cells = squares(grids.pairwise(with_generators(assessment, copy, untested), "worst_leak"))
+    assert cells[0, 1][0] == cells[1, 0][0] == "cannot tell"
+
+
 def test_the_best_trade_offs_are_unbeaten_and_copy_nobody(assessment):
     fresh = assessment.generators[1]
 
     def at(name, useful, leak, kind="membership"):
+        size = Risk(value=leak, low=leak / 2, high=1, established=True, form="estimate")
         return fresh.model_copy(
             update={
                 "name": name,
                 "fidelity": fresh.fidelity.model_copy(update={"overall": useful}),
-                "worst_leak": Estimate(value=leak, low=leak / 2, high=1),
+                "risks": Risks(**dict.fromkeys(("records", "attributes", "membership"), size)),
                 "verdict": "leak",
                 "leak_kind": kind,
                 "rank": 1 + ["membership", "attributes", "records"].index(kind),
@@ -89,44 +98,6 @@ def test_the_best_trade_offs_are_unbeaten_and_copy_nobody(assessment):
     assert heights["copies a few"] > heights["gives all"] > heights["good"]
 
 
-def test_a_leak_is_headlined_by_its_estimate_and_a_clearance_by_its_bound(assessment):
-    def size(verdict, low):
-        changes = {
-            "verdict": verdict,
-            "upper_bound": 0.27,
-            "worst_leak": Estimate(value=0.13, low=low, high=0.3),
-        }
-        found = verdicts.leak_size(assessment.generator(FRESH).model_copy(update=changes))
-        return found.figure, found.remark
-
-    assert size("leak", 0.06) == ("13%", "6% to 30%")
-    assert size("no_leak_found", 0) == ("At most 27%", "")
-    assert size("inconclusive", 0) == size("leak", 0) == ("Size unknown", "")
-
-
-def test_a_membership_leak_says_where_it_is_whom_it_finds_and_whether_it_lasts(assessment):
-    finding = Finding(kind="excess", message="", title="Tracing", layer="mutations", columns=tuple("ABCD"))
-    changes = {
-        "verdict": "leak",
-        "leak_kind": "membership",
-        "findings": (finding,),
-        "recognised": Recognised(share=Estimate(value=0.02, low=0.01, high=0.06), false_positive_rate=0.01),
-        "survives_remeasuring": True,
-        "only_together": True,
-    }
-    generator = assessment.generator(FRESH).model_copy(update=changes)
-    assert verdicts.evidence(generator) == [
-        "Tracing in mutations: A, B, C +1",
-        "Recognises 2% (1–6%) of patients at 1% false alarms",
-        "Survives re-measuring",
-        "Only in all files together",
-    ]
-    weaker = generator.model_copy(update={"survives_remeasuring": False, "only_together": False})
-    assert verdicts.evidence(weaker)[2:] == ["Not shown after re-measuring", "In one file"]
-    worse = generator.model_copy(update={"leak_kind": "attributes"})
-    assert verdicts.evidence(worse)[1] == "Also shows who took part"
-
-
 def test_an_unread_file_is_no_generator(runs):
     assessment = runs("bare").assessment
     assert [each.name for each in verdicts.unassessed(assessment)] == [COPY]
@@ -134,14 +105,14 @@ def test_an_unread_file_is_no_generator(runs):
     assert "from 1 generator," in verdicts.scope(assessment)
 
 
-def test_where_every_generator_leaks_the_banner_names_the_least(assessment):
+def test_where_every_generator_leaks_the_banner_names_the_worst(assessment):
     copy, fresh = assessment.generators
     assert verdicts.headline(assessment)[1] == "1 of 2 generators gives patients away"
     _, title, detail = verdicts.headline(
         with_generators(assessment, copy, fresh.model_copy(update={"verdict": "leak"}))
     )
     assert title == "Every generator gives patients away"
-    assert detail.startswith(f"{FRESH} leaks least")
+    assert detail.startswith(f"Worst found: {COPY}. Anyone who opens the file")
 
 
 def test_a_join_shows_the_excess_over_luck(assessment):

@@ -180,7 +180,6 @@ def test_five_generators_that_leak_in_every_way_take_at_most_250_words(open_page
             "rank": place,
             "leak_kind": kind,
             "findings": (finding.model_copy(update={"leak_kind": kind, "attack": "membership"}),),
-            "worst_leak": share,
             "recognised": Recognised(share=share, false_positive_rate=0.01),
             "survives_remeasuring": False,
             "replicates": ("a", "b"),

@@ -35,11 +35,18 @@ def test_the_trace_is_the_attackers_score_in_a_release_without_copies(told):
     assert patient["x"][0] > np.quantile(strangers, 0.95)
 
 
+def test_the_guesses_fit_our_patient_and_miss_an_outsider(told):
+    screen = told[1][3]
+    ours, our_guess, theirs, their_guess = (np.array(trace["y"]) for trace in screen.figure["data"])
+    assert "Gaussian copula" in screen.caption
+    assert np.abs(ours - our_guess).mean() < 0.5 * np.abs(theirs - their_guess).mean()
+
+
 def test_only_the_copy_does_better_on_the_cohort_than_on_the_holdout(told):
-    cohort, held_out = (bars["y"] for bars in told[1][3].figure["data"])
+    cohort, held_out = (bars["y"] for bars in told[1][4].figure["data"])
     harmless, copy = np.subtract(cohort, held_out)
     assert abs(harmless) < 0.1 < copy
 
 
 def test_without_a_protected_release_the_story_says_so(told):
-    assert "not installed" in told[1][4].caption
+    assert "not installed" in told[1][5].caption

@@ -148,19 +148,16 @@ def test_a_pass_by_the_first_release_is_no_longer_one(assessment):
     assert "None shown" not in one
 
 
-def test_the_picture_counts_the_leak_that_was_found(assessment):
+def test_the_picture_draws_the_counts_in_the_sentences(assessment):
     def dots(content):
-        return [crowd["svg"].count('fill="#dc4b28"') for crowd in content["picture"]["panels"]]
+        return [100 - crowd["svg"].count('fill="#dde1e5"') for crowd in content["picture"]["panels"]]
 
     assert dots(brief_content(assessment, SCRIPT)) == [100]
-    recognised = Recognised(share=Estimate(value=0.37, low=0.3, high=0.45), false_positive_rate=0.02)
-    assert dots(brief_content(leaking(assessment, "membership", recognised=recognised), "G")) == [37, 0]
-    cleared = brief_content(alone(assessment, verdict="no_leak_found", upper_bound=0.27), "G")
-    assert cleared["picture"]["panels"][0]["figure"] == "At most 27%"
-    # Few are recognised, but the file names its patients: the picture must not reassure.
-    named = brief_content(leaking(assessment, "records", recognised=recognised), "G")
-    assert named["picture"]["panels"][0]["figure"] == "Unknown"
-    assert [each["outcome"] for each in named["readers"]] == ["● Yes", "Assume so", "Assume so"]
+    recognised = Recognised(share=Estimate(value=0.77, low=0.7, high=0.85), false_positive_rate=0.22)
+    assert dots(brief_content(leaking(assessment, "membership", recognised=recognised), "G")) == [77, 22]
+    assert brief_content(alone(assessment, verdict="no_leak_found"), "G")["picture"] is None
+    # Some are recognised, but the file names its patients: the picture must not reassure.
+    assert brief_content(leaking(assessment, "records", recognised=recognised), "G")["picture"] is None
 
 
 def test_the_decision_stands_only_on_its_own_generators_brief(assessment, tmp_path):

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from privacy_core import Settings, assess, load_assessment
 from privacy_core.assessment.storage import assessment_from_json, settings_to_json
 from privacy_core.cli import app
+from privacy_core.figures.summary import summary_of
 from privacy_core.report import criteria, render_report
 from privacy_core.report.settings import changed_settings, settings_rows
 from tests.report.planted import FORMULA, IMAGE, MARKDOWN, REMARK, SCRIPT, SMALL_RUN, markers, patients
@@ -47,7 +48,7 @@ def test_page_one_has_every_verdict_the_limits_and_room_for_the_decision(assessm
     assert "2 of 3 generators give patients away" in page
     assert "60 real patients" in page
     for generator in assessment.generators:
-        assert generator.summary in page
+        assert all(each.text in page and each.remark in page for each in summary_of(generator).figures)
     for words in ("What the verdicts mean", "prove nothing about stronger ones", "decision", "Signature"):
         assert words in page
 

@@ -47,9 +47,8 @@ def show_omissions(space: Workspace) -> None:
     if not (attacks or methods):
         return
     listed = {"Attacks": attacks, "Membership methods": methods}
-    why = "\n\nA settings file from an earlier version lists only the methods that it knew." * bool(methods)
     st.warning(
-        bullets(f"{kind}: {'; '.join(titles)}" for kind, titles in listed.items() if titles) + why,
+        bullets(f"{kind}: {'; '.join(titles)}" for kind, titles in listed.items() if titles),
         title="These settings leave out attacks, so a leak could be missed",
         icon=":material/warning:",
     )

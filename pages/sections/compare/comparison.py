@@ -7,16 +7,17 @@ from pages.server import setup
 from pages.server.workspace import Results, Workspace
 from pages.widgets import fields
 from pages.widgets.again import offer_setting
-from pages.widgets.draw import choose_generator, choose_image_format, needs_data, show, switch
+from pages.widgets.draw import choose_generator, choose_image_format, html, needs_data, show, switch
 from privacy_core.assessment.result import Assessment
 from privacy_core.figures import comparison, grids, patients
 
 
 def show_usefulness(results: Results) -> None:
+    html("leaderboard", results.assessment)
     with st.container(border=True, gap="xsmall"):
         show(comparison.trade_off(results.assessment))
         choose_image_format()
-    show(comparison.scores(results.assessment))
+    show(comparison.fidelity(results.assessment))
     offer_setting(results, "Choose an outcome to predict", _choose_outcome, unset=False)
 
 

@@ -3,12 +3,14 @@
 import streamlit as st
 
 from pages.server.workspace import Results
-from pages.widgets.draw import choose, html, needs_data, show, show_in_pairs
+from pages.widgets.draw import choose, html, needs_data, show, show_in_pairs, switch
 from privacy_core.assessment.facts import Generator
+from privacy_core.assessment.run import Run
 from privacy_core.assessment.summarise import OUTLIERS
 from privacy_core.figures import exposure, patients
 from privacy_core.figures.exhibits import Listing
 
+_VIEWS = {"nearest": "The nearest row", "recovered": "What can be recovered"}
 _SCROLLS_FROM = 9  # rows
 _LIST_HEIGHT, _PATIENT_HEIGHT = 560, 476  # pixels, so that the two end level
 
@@ -20,17 +22,33 @@ def show_patients(results: Results, generator: Generator) -> None:
     everyone = results.run.exposed_patients(generator.name)
     exposed = everyone[everyone["Exposed"]]
     listing = patients.exposed_list(generator, exposed, len(everyone))
-    if exposed.empty:
+    # A leak can reach everyone and so single nobody out. Then any patient shows what it means.
+    names = (everyone if exposed.empty else exposed)["Patient"].head(patients.MOST_LISTED).to_dict()
+    if exposed.empty and generator.verdict != "leak":
         show(listing)
         return
-    left, right = st.columns([3, 4], gap="medium")
+    left, right = st.columns([3, 5], gap="medium")
     with left:
         _show_scrolling(listing, _LIST_HEIGHT)
     with right:
-        names = exposed["Patient"].head(patients.MOST_LISTED).to_dict()
-        patient = choose("Look at one patient", list(names), f"patient of {generator.name}", names.get)
-        columns = results.run.beside_nearest(generator.name, patient)
-        _show_scrolling(patients.beside_nearest(names[patient], columns), _PATIENT_HEIGHT)
+        _show_patient(results.run, generator, names)
+
+
+def _show_patient(run: Run, generator: Generator, names: dict[int, str]) -> None:
+    """It opens on the view that shows this generator's kind of leak."""
+    views = ["nearest", "recovered"] if generator.leak_kind != "attributes" else ["recovered", "nearest"]
+    with st.container(horizontal=True):
+        patient = choose(
+            "Look at one patient", list(names), f"patient of {generator.name}", names.__getitem__, 220
+        )
+        view = "nearest"
+        if run.study.genes:
+            view = switch("Show", {each: _VIEWS[each] for each in views}, f"view of {generator.name}")
+    if view == "nearest":
+        listing = patients.beside_nearest(names[patient], run.beside_nearest(generator.name, patient))
+    else:
+        listing = patients.completed(names[patient], run.completed(generator.name, patient))
+    _show_scrolling(listing, _PATIENT_HEIGHT)
 
 
 def _show_scrolling(listing: Listing, height: int) -> None:

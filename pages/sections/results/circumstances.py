@@ -15,23 +15,27 @@ _MOST_UNFOLDED = 3
 
 
 def show_alerts(assessment: Assessment) -> None:
-    """What must be read with the verdicts, and a pointer to what stands under the chart."""
-    said = " ".join(tier.meaning for tier in verdicts.tiers(assessment))
+    """What must be read with the verdicts."""
+    said = " ".join(tier.remark for tier in verdicts.tiers(assessment))
     for alert in _alerts(assessment):
         if alert not in said:
             warn(alert)
+
+
+def pointer_below(assessment: Assessment) -> str:
+    """Counts what stands under the chart; empty where nothing does."""
     counts = {
         "unread file": len(verdicts.unassessed(assessment)),
         "changed setting": len(changed_settings(assessment.settings)),
         "warning": len(_warnings(assessment)),
     }
-    if below := [counted(count, noun) for noun, count in counts.items() if count]:
-        st.caption(f"↓ Under the chart: {', '.join(below)}.")
+    below = [counted(count, noun) for noun, count in counts.items() if count]
+    return f"↓ Under the chart: {', '.join(below)}." if below else ""
 
 
 def show_circumstances(results: Results) -> None:
     assessment = results.assessment
-    st.caption(plain(verdicts.scope(assessment)) + " Reopened from a saved result." * (results.run is None))
+    st.caption(plain(verdicts.scope(assessment)) + ("" if results.run else " Reopened from a saved result."))
     if unread := verdicts.unassessed(assessment):
         st.error(
             bullets(each.summary for each in unread),

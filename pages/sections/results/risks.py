@@ -19,13 +19,12 @@ _PROFILES = {False: "Exact", True: "Re-measured"}
 
 def show_risk_chart(assessment: Assessment) -> None:
     """The risk curves, of the attack that found the leak until the visitor chooses another."""
-    with st.container(border=True, gap="xsmall"):
+    with st.container(gap="xsmall"):
         place = st.container(gap="xxsmall")
         with st.container(horizontal=True):
             attack = _choose_attack(assessment)
-            secret = choose(
-                "Secret, most exposed first", curves.secrets(assessment, attack), "secret", width=210
-            )
+            targets = curves.targets(assessment, attack)
+            secret = choose("Secret, most exposed first", targets, f"secret of {attack}", _target_name, 210)
             method = _choose_way("Method", curves.methods(assessment, attack), attack, words.way_name, attack)
             layers = curves.layers(assessment, attack) if len(assessment.cohort.layers) > 1 else []
             layer = _choose_way("Layer", layers, attack, str, "All layers together")
@@ -34,7 +33,9 @@ def show_risk_chart(assessment: Assessment) -> None:
                 each.attack == attack for one in assessment.generators for each in one.remeasured
             )
             remeasured = can_remeasure and switch("The attacker's values", _PROFILES, "remeasured")
-        chart = curves.risk_chart(view, attack, method, secret, layer, remeasured=remeasured)
+        chart = curves.risk_chart(
+            view, attack, None if remeasured else method, secret, layer, remeasured=remeasured
+        )
         with place:
             html("lead", replace(chart, caption=""))
             if chart.figure:
@@ -44,13 +45,17 @@ def show_risk_chart(assessment: Assessment) -> None:
         choose_image_format()
 
 
+def _target_name(secret: str | None) -> str:
+    return secret or "The other genes"
+
+
 def _choose_attack(assessment: Assessment) -> str:
     leaks, leading = curves.attacks(assessment), curves.leading_attack(assessment)
     return choose(
         "Attack (● found a leak)",
         list(dict.fromkeys([leading, *leaks])),
         f"attack, led by {leading}",
-        lambda attack: words.attack_name(attack) + " ●" * bool(leaks[attack]),
+        lambda attack: words.attack_name(attack) + (" ●" if leaks[attack] else ""),
         width=270,
     )
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
-from privacy_core.attacks.spec import LEAK_KINDS
 from privacy_core.errors import counted
-from privacy_core.figures import verdicts, words
+from privacy_core.figures import words
+from privacy_core.figures.summary import summary_of
 from privacy_core.report import attempts, criteria, form
-from privacy_core.report.brief.evidence import by_criterion, not_tested, who_learns_what
+from privacy_core.report.brief.evidence import by_criterion, not_tested
 from privacy_core.report.brief.picture import picture_of
 from privacy_core.report.brief.recommendation import recommend
 from privacy_core.report.markup import asset, templates
@@ -26,11 +26,6 @@ _USES = {
     "correlation": "Studying how genes vary together",
     "association": "Relating genes to clinical facts",
     "prediction": "Training a model of the outcome",
-}
-_REMEASURED = {
-    True: "It also works with a profile that is a little off, as if measured again",
-    False: "It did not show with a profile that is a little off, as if measured again",
-    None: "",
 }
 _FRAMEWORKS = (
     "Singling out, linkability and inference are the three criteria of the Article 29 Working Party's Opinion "
@@ -56,29 +51,30 @@ def brief_html(assessment: Assessment, name: str) -> str:
 def brief_content(assessment: Assessment, name: str) -> dict[str, Any]:
     """All that the brief says, as plain text and SVG."""
     generator = assessment.generator(name)
-    evidence, decision = by_criterion(generator), form.decision_on(assessment, name)
+    summary, picture = summary_of(generator), picture_of(generator)
+    evidence, decision = by_criterion(assessment, generator), form.decision_on(assessment, name)
     runs = attempts.in_short(assessment)[-_MOST_RUNS:] if assessment.attempts.earlier else []
     return {
         "title": _cut(assessment.title, 150) or "May this synthetic file be shared?",
         "byline": form.byline(assessment, _cut(assessment.author, _NAME)),
-        "simulated": "Simulated data: no real patients" * assessment.simulated,
+        "simulated": "Simulated data: no real patients" if assessment.simulated else "",
         "footer": "Cohort Audit: decision brief. The full report is its annex."
-        + " Simulated data." * assessment.simulated,
+        + (" Simulated data." if assessment.simulated else ""),
         "generator": _cut(name, _NAME),
         "scope": _scope(assessment),
         "files": list(_files(assessment, generator)),
         "context": [(label, _cut(answer, _ANSWER)) for label, answer in form.answers(assessment.context)],
         "verdict": {
             "tone": generator.verdict,
-            "headline": verdicts.label(generator),
-            "meaning": LEAK_KINDS[generator.leak_kind].who_learns if generator.leak_kind else "",
-            "summary": _cut(generator.summary, _PARAGRAPH),
+            "headline": summary.label,
+            "meaning": summary.meaning,
+            "summary": summary.genes_sentence if generator.leak_kind else _cut(generator.summary, _PARAGRAPH),
             "outdated": assessment.outdated,
         },
         "proof": list(_proof(generator)),
-        "picture": asdict(picture_of(generator)),
-        "readers": [asdict(each) for each in who_learns_what(assessment, generator)],
-        "qualifiers": _qualifiers(generator),
+        "risks": [asdict(each) | {"title": each.title} for each in summary.figures],
+        "picture": picture and asdict(picture),
+        "qualifiers": _cut(" ".join(f"{phrase}." for phrase in summary.evidence), _ANSWER),
         "uses": _uses(generator),
         "uses_note": _uses_note(generator),
         "recommendation": asdict(recommend(assessment, generator)),
@@ -103,7 +99,7 @@ def _cut(text: str, longest: int) -> str:
 
 def _scope(assessment: Assessment) -> str:
     cohort = assessment.cohort
-    omics = f" and {cohort.genes:,} omics" * bool(cohort.genes)
+    omics = f" and {cohort.genes:,} omics" if cohort.genes else ""
     people = f"{counted(cohort.patients, 'patient')} and {cohort.holdout_patients:,} held out"
     return f"{people}; {len(cohort.clinical):,} clinical{omics} columns"
 
@@ -135,11 +131,6 @@ def _proof(generator: Generator) -> Iterator[tuple[str, str]]:
         yield "Claimed", budget.summary
 
 
-def _qualifiers(generator: Generator) -> str:
-    remeasured = _REMEASURED[generator.survives_remeasuring] * (generator.leak_kind == "membership")
-    return " ".join(f"{each}." for each in (remeasured, verdicts.files(generator)) if each)
-
-
 def _uses(generator: Generator) -> list[tuple[str, float | None, str]]:
     """What researchers would use it for, how much of that is kept, and that figure in words."""
     if not generator.fidelity:
@@ -167,11 +158,12 @@ def _uses_note(generator: Generator) -> str:
     if not generator.fidelity:
         return "Usefulness was not measured."
     panel = generator.fidelity.panel_columns
-    return (
-        f"The file holds only {counted(panel or 0, 'column')} of the cohort's, and is measured on those. "
-        * bool(panel)
-        + "On a bar, 0 is nothing kept and 1 is all. Any finding still needs confirming on real patients."
+    only = (
+        f"The file holds only {counted(panel, 'column')} of the cohort's, and is measured on those. "
+        if panel
+        else ""
     )
+    return f"{only}On a bar, 0 is nothing kept and 1 is all. Any finding still needs confirming on real patients."
 
 
 def _notes(assessment: Assessment, outcomes: list[str]) -> Iterator[str]:

@@ -50,7 +50,7 @@ def as_svg(figure: Spec) -> str:
 def _fanned(traces: list[Spec], layout: Spec, x: Axis) -> Iterator[Spec]:
     """Under `scattermode="group"` each group of traces moves a little aside, so that none hides another."""
     groups = list(dict.fromkeys(each["offsetgroup"] for each in traces if "offsetgroup" in each))
-    step = 9 * (x.high - x.low) / (x.end - x.start) * (layout.get("scattermode") == "group")
+    step = 9 * (x.high - x.low) / (x.end - x.start) if layout.get("scattermode") == "group" else 0
     for trace in traces:
         if "offsetgroup" in trace:
             shift = step * (groups.index(trace["offsetgroup"]) - (len(groups) - 1) / 2)

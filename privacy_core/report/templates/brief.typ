@@ -26,7 +26,7 @@
   }
 }
 #let panel(each) = {
-  image(bytes(each.svg), format: "svg", width: if each.is_wide { 100% } else { 9.4em }, alt: each.figure + " " + each.label)
+  image(bytes(each.svg), format: "svg", width: 7em, alt: each.figure + " " + each.label)
   block(above: 0.6em, [#text(1.25em, strong(each.figure)) #small(each.label)])
 }
 
@@ -61,14 +61,17 @@
     for (label, words) in data.proof.slice(0, calc.min(1, data.proof.len())) { parbreak(); words }
   })
 
-  block(above: 1.9em, grid(columns: (20.5em, 1fr), gutter: 1.8em, {
-    heading(data.picture.title)
-    grid(columns: (1fr,) * data.picture.panels.len(), gutter: 1.2em, ..data.picture.panels.map(panel))
-    small(data.picture.caption)
-  }, {
+  let picture = data.picture
+  block(above: 1.9em, grid(columns: (1fr, if picture == none { 0pt } else { 15.2em }), gutter: 1.8em, {
     heading[Who could learn what]
-    rows((1fr, auto), ..data.readers.map(each => ([#strong(each.heading) \ #each.question], outcome(each))))
+    rows((9.5em, 1fr), ..data.risks.map(each => (
+      strong(each.title) + risk(each.kind, each.form, each.text, each.remark, each.share), each.sentence,
+    )))
     small(data.qualifiers)
+  }, if picture != none {
+    heading(picture.title)
+    grid(columns: (1fr,) * picture.panels.len(), gutter: 1.2em, ..picture.panels.map(panel))
+    small(picture.caption)
   }))
 
   heading[What the data is still good for]

@@ -24,6 +24,18 @@
   width: 100%, fill: tones.at(tone).transparentize(91%), stroke: (left: 3.5pt + tones.at(tone)),
   radius: (right: 4pt), inset: (x: 1.1em, y: 0.95em), breakable: false, body,
 )
+// One of the three figures over its bar, as in parts.css.
+#let kinds = (records: rgb("#c8283c"), attributes: rgb("#d9572b"), membership: rgb("#cf8400"))
+#let risk(kind, form, amount, aside, share) = block(above: 0.55em, breakable: false, {
+  let tone = kinds.at(kind)
+  let bar(fill, ..inner) = box(width: 100%, height: 0.5em, fill: fill, box(width: calc.max(share, 0.02) * 100%, height: 100%, ..inner))
+  if form == "not_measured" { text(grey, emph(amount)) } else if form == "upper_limit" { amount } else { text(tone.darken(15%), strong(amount)) }
+  [ ]; box(text(0.82em, grey, aside))
+  block(above: 0.35em, if form == "estimate" { bar(wash, fill: tone) }
+    else if form == "upper_limit" { bar(none, stroke: (x: 0.5pt + grey), align(horizon, line(length: 100%, stroke: 0.5pt + grey))) }
+    else if form == "lower_limit" { bar(tiling(size: (3.5pt, 3.5pt), place(rect(width: 1.2pt, height: 3.5pt, fill: tone.lighten(45%)))), fill: tone) }
+    else { line(length: 100%, stroke: (paint: grey, thickness: 0.5pt, dash: "dashed")) })
+})
 #let kicker(words, aside) = block(width: 100%, stroke: (bottom: 1.3pt + teal), inset: (bottom: 0.6em), {
   set text(8pt, teal, weight: "bold", tracking: 0.04em)
   upper(words); h(1fr); text(rgb("#6a45c2"), upper(aside))

@@ -23,7 +23,10 @@
   let drawn(cell) = table.cell(colspan: span(cell, "colspan"), rowspan: span(cell, "rowspan"), inside(cell))
   set text(0.9em)
   table(
-    columns: if "files" in node.classes { (1fr, 1fr, auto) } else { range(count).map(share) },
+    columns: if "files" in node.classes { (1fr, 1fr, auto) }
+      else if "verdicts" in node.classes { (1fr, auto, 1fr, 1fr, 1fr) }
+      else if "ca-leaderboard" in node.classes { (auto, 1fr, 1fr, 1fr, 0.65fr, 0.9fr) }
+      else { range(count).map(share) },
     stroke: (x, y) => (bottom: if y == 0 { 0.7pt + grey } else { rule }),
     inset: (left: 0pt, right: 0.8em, y: 0.55em),
     align: (x, y) => if y == 0 { bottom } else { top },
@@ -65,6 +68,10 @@
     let signed = each().map(words => block(width: 100%, stroke: (top: 0.5pt + grey), inset: (top: 0.4em), text(0.88em, grey, words)))
     grid(columns: (2fr, 2fr, 1fr), gutter: 1.5em, ..signed)
   }
+  else if "ca-risk" in classes {
+    let (kind, form) = classes.slice(1).map(name => name.slice(3))
+    risk(kind, form, ..each().slice(0, 2), float(elements(node).last().attributes.data-share))
+  }
   else if "ca-mark" in classes {
     let colour = node.attributes.style.find(regex("#[0-9a-f]{6}"))
     box(circle(radius: 0.33em, fill: rgb(colour))); h(0.45em)
@@ -91,7 +98,7 @@
     else if tag in ("b", "strong") { strong(body) }
     else if tag in ("i", "em") { emph(body) }
     else if tag == "small" and length(node) == 0 { none }
-    else if tag == "small" { block(above: 0.5em, below: 0.5em, text(0.87em, grey, body)) }
+    else if tag == "small" { block(above: 0.5em, below: 0.5em, text(0.87em, grey, weight: "regular", body)) }
     else if tag in ("span", "a") { body }
     else if tag == "br" { linebreak() }
     else if tag == "figure" or "whole" in classes { block(width: 100%, breakable: length(node) > 3500, above: 1.7em, body) }
