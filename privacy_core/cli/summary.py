@@ -13,7 +13,7 @@ from privacy_core.assessment.history import picking_caution
 from privacy_core.assessment.result import Assessment
 from privacy_core.cli.terminal import printable, write
 from privacy_core.errors import counted
-from privacy_core.figures import verdicts, words
+from privacy_core.figures import budgets, verdicts, words
 from privacy_core.figures.summary import UNITS, summary_of
 from privacy_core.report.glance import verdict_in_words, verdict_of
 from privacy_core.report.settings import changed_settings
@@ -33,7 +33,7 @@ def print_summary(assessment: Assessment) -> None:
         for generator in (*verdicts.ranked(assessment), *verdicts.unassessed(assessment)):
             line = f"{generator.name}: {verdict_in_words(generator.verdict)}. {generator.summary}"
             console.print(printable(line), style=_COLOURS[generator.verdict], soft_wrap=True)
-            for detail in _details(generator):
+            for detail in _details(assessment, generator):
                 console.print(f"  {printable(detail)}", soft_wrap=True)
         console.print(_table(assessment))
         for note in filter(None, _notes(assessment)):
@@ -41,7 +41,7 @@ def print_summary(assessment: Assessment) -> None:
     write(sys.stdout, summary.get())
 
 
-def _details(generator: Generator) -> Iterator[str]:
+def _details(assessment: Assessment, generator: Generator) -> Iterator[str]:
     summary = summary_of(generator)
     if generator.replicates:
         yield from (f"{heading}: {sentence}" for heading, sentence in summary.sentences)
@@ -51,8 +51,8 @@ def _details(generator: Generator) -> Iterator[str]:
         yield f"Evidence: {'. '.join(summary.evidence)}."
         yield f"Likely cause: {worst.cause}"
         yield f"What to do: {generator.advice or worst.advice}"
-    if generator.budget and not generator.budget.refuted:
-        yield from filter(None, (generator.budget.proven, generator.budget.summary))
+    proof = budgets.proof(assessment, generator)
+    yield from (f"{label}: {text}" for label, text in proof if label != "Not covered")
 
 
 def _table(assessment: Assessment) -> Table:
@@ -85,6 +85,6 @@ def _notes(assessment: Assessment) -> Iterator[str]:
     if changed := changed_settings(assessment.settings):
         yield f"Settings that differ from their defaults: {'. '.join(changed)}."
     yield picking_caution(assessment)
-    yield assessment.ledger.sentence if assessment.ledger else ""
+    yield budgets.spent(assessment)
     yield "The attacker is assumed to hold the release and a person's exact values."
     yield "Attacks that fail prove nothing about stronger ones."

@@ -3,9 +3,9 @@
 from privacy_core.demo.generators import (
     fresh_patients,
     gaussian_copula,
+    matched_means,
     neighbour_blend,
     noisy_copy,
-    resampled_columns,
 )
 from privacy_core.demo.population import CLINICAL, simulate_patients
 from privacy_core.demo.tables import DemoTables, demo_tables
@@ -16,8 +16,8 @@ __all__ = [
     "demo_tables",
     "fresh_patients",
     "gaussian_copula",
+    "matched_means",
     "neighbour_blend",
     "noisy_copy",
-    "resampled_columns",
     "simulate_patients",
 ]

@@ -56,6 +56,14 @@ def fresh_patients(train: pd.DataFrame, rows: int, rng: np.random.Generator) -> 
     return simulate_patients(rows, genes, rng).drop(columns=IDENTIFIER)
 
 
+def matched_means(train: pd.DataFrame, rows: int, rng: np.random.Generator) -> pd.DataFrame:
+    """New patients, with each gene moved to the cohort's own mean. It learns nothing else from `train`."""
+    release = fresh_patients(train, rows, rng)
+    genes = release.columns.difference(list(CLINICAL), sort=False)
+    moved = release[genes] - release[genes].mean() + train[genes].mean()
+    return pd.concat([release.drop(columns=genes), moved], axis=1)
+
+
 def gaussian_copula(train: pd.DataFrame, rows: int, rng: np.random.Generator) -> pd.DataFrame:
     """Each column's own distribution, joined by the correlation of the normal scores. A gap ranks last."""
     from scipy.special import ndtr, ndtri
@@ -95,13 +103,6 @@ def neighbour_blend(
     return matrix.frame(
         np.where(matrix.is_category | np.isnan(blend), np.where(step < 0.5, start, end), blend)
     )
-
-
-def resampled_columns(train: pd.DataFrame, rows: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Each cell is the value of a random patient, drawn afresh for every column."""
-    matrix = _Matrix(train)
-    donors = rng.integers(len(train), size=(rows, matrix.values.shape[1]))
-    return matrix.frame(np.take_along_axis(matrix.values, donors, 0))
 
 
 def noisy_copy(train: pd.DataFrame, rows: int, rng: np.random.Generator, noise: float = 0.1) -> pd.DataFrame:

@@ -15,6 +15,10 @@ _GENERATORS = {
         generators.fresh_patients,
         "Draws new patients from the simulated population. It never sees the cohort, so it cannot leak.",
     ),
+    "Matched averages": (
+        generators.matched_means,
+        "Draws new patients too, then moves each gene to the cohort's own average. It learns nothing else.",
+    ),
     "Gaussian copula": (
         generators.gaussian_copula,
         "Learns each column's distribution and the correlations between columns, then draws from that model.",
@@ -22,10 +26,6 @@ _GENERATORS = {
     "Neighbour blending": (
         generators.neighbour_blend,
         "Makes each row by mixing a patient with one of the five patients most like them.",
-    ),
-    "Resampled columns": (
-        generators.resampled_columns,
-        "Fills each cell with the value of a random patient. No row is real, but every value is.",
     ),
     "Noisy copy": (
         generators.noisy_copy,

@@ -7,6 +7,7 @@ import numpy as np
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.run import Run
+from privacy_core.attacks.registry import INFERENCE
 from privacy_core.figures import style, verdicts, words
 from privacy_core.figures.curves import published
 from privacy_core.figures.exhibits import Chart, Spec
@@ -28,8 +29,8 @@ def scenes(run: Run) -> list[Chart]:
     generators = verdicts.ranked(assessment)
     copier = max(generators, key=lambda each: each.copied.value if each.copied else 0)
     tracer = min(
-        (each for each in generators if each.verdict == "leak" and not (each.copied and each.copied.value)),
-        key=lambda each: (each.recognised is None, each.rank),
+        (each for each in generators if each.recognised),
+        key=lambda each: each.rank,
     )
     scores = run.membership_scores(tracer.name)
     assert scores is not None  # the demo has a holdout
@@ -42,7 +43,7 @@ def scenes(run: Run) -> list[Chart]:
         _trace(float(members[patient]), strangers, tracer),
         _completion(run, patient),
         _fair_comparison(assessment, next(each for each in generators if not each.budget), copier),
-        _cost(assessment, tracer),
+        _cost(assessment),
         _decision(assessment),
     ]
 
@@ -183,7 +184,7 @@ def _fair_comparison(assessment: Assessment, harmless: Generator, copier: Genera
     leaks = {
         words.configuration(each): each
         for each in published(copier.pooled)
-        if each.secret and each.established
+        if each.attack == INFERENCE.name and each.established
     }
     guess = max((each for each in harmless.pooled if words.configuration(each) in leaks), key=plainness)
     pair = {"Harmless release": guess, "Copy": leaks[words.configuration(guess)]}
@@ -214,22 +215,19 @@ def _bars(name: str, shares: Mapping[str, float], colour: str) -> Spec:
     }
 
 
-def _cost(assessment: Assessment, tracer: Generator) -> Chart:
+def _cost(assessment: Assessment) -> Chart:
     whole = words.all_columns(assessment)
 
     def kept(name: str, columns: int, useful: float, colour: str) -> Spec:
         bars = _bars(name, {"Columns shared": columns / whole, "Their usefulness": useful}, colour)
         return bars | {"text": [str(columns), words.decimal(useful)]}
 
-    text = "Differential privacy adds noise, which provably limits what anyone can learn about our patient. "
-    release = next((each for each in assessment.generators if each.budget), tracer)
-    if release.budget:
-        text += (
-            f"The price here, at ε = {release.budget.declared.epsilon:g}: few columns, and blurred patterns."
-        )
-    else:
-        text += "It costs columns and detail. It is not installed here, so an unprotected release is drawn."
-    assert release.fidelity and release.fidelity.overall is not None
+    release = next(each for each in assessment.generators if each.budget)
+    assert release.budget and release.fidelity and release.fidelity.overall is not None
+    text = (
+        "Differential privacy adds noise, which provably limits what anyone can learn about our patient. "
+        f"The price here, at ε = {release.budget.declared.epsilon:g}: few columns, and blurred patterns."
+    )
     traces = [
         kept("Real data", whole, 1, style.GREY),
         kept(release.name, release.fidelity.panel_columns or whole, release.fidelity.overall, _PATIENT),

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from privacy_core.figures import style, summary, verdicts, words
+from privacy_core.figures import budgets, style, summary, verdicts, words
 
 templates = Environment(
     loader=PackageLoader("privacy_core.report"),
@@ -16,7 +16,12 @@ templates = Environment(
     auto_reload=False,
 )
 templates.globals.update(
-    words=words, verdicts=verdicts, summary=summary, summary_of=summary.summary_of, looks=style.looks
+    words=words,
+    budgets=budgets,
+    verdicts=verdicts,
+    summary=summary,
+    summary_of=summary.summary_of,
+    looks=style.looks,
 )
 
 

@@ -10,7 +10,7 @@ GENERATORS = [
     demo.fresh_patients,
     demo.gaussian_copula,
     demo.neighbour_blend,
-    demo.resampled_columns,
+    demo.matched_means,
     demo.noisy_copy,
 ]
 
@@ -60,16 +60,15 @@ def test_generators_range_from_harmless_to_reckless(study):
     assert ratio["Noisy copy"] < 0.15 < ratio["Neighbour blending"] < 0.8 < ratio["Gaussian copula"]
 
 
-def test_a_copula_keeps_correlations_and_resampling_keeps_only_values(tables):
-    real, copula, resampled = (
+def test_a_copula_keeps_correlations_and_matching_keeps_the_means(tables):
+    real, copula, matched = (
         tables.real,
         tables.releases["Gaussian copula"],
-        tables.releases["Resampled columns"],
+        tables.releases["Matched averages"],
     )
     assert copula.ESR1.corr(copula.PGR) == pytest.approx(real.ESR1.corr(real.PGR), abs=0.1)
     assert copula.bmi.isna().mean() == pytest.approx(real.bmi.isna().mean(), abs=0.07)
-    assert abs(resampled.ESR1.corr(resampled.PGR)) < 0.2
-    assert all(resampled[name].dropna().isin(real[name]).all() for name in resampled.columns[:20])
+    assert matched.ESR1.mean() == pytest.approx(real.ESR1.mean(), abs=0.001)
 
 
 @pytest.mark.parametrize("generate", GENERATORS)

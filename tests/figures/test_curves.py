@@ -97,7 +97,7 @@ def test_figures_from_peers_are_lower_limits_and_never_a_line_at_chance(assessme
     assert line(chart, "unseen: not shown")["y"] == [None]
     assert chart.title.endswith("lower limits")
     assert grids.by_attack(view).figure["data"][2]["text"] == ["<b>≥ 0.80 ●</b>", "?"]
-    assert "0.48" not in str(chart) + str(grids.by_attack(view))
+    assert "Success: Unknown" in grids.by_attack(view).figure["data"][2]["hovertext"][1]
 
 
 def test_each_point_of_a_leak_is_under_the_method_that_does_best_there(assessment):

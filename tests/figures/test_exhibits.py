@@ -5,6 +5,7 @@ import pytest
 from privacy_core.figures import budgets, comparison, curves, exposure, grids, models, verdicts, words
 from privacy_core.figures.view import View
 from privacy_core.stats.results import Risk, Risks
+from privacy_core.values import Estimate
 from tests.figures.names import COPY, FRESH, SECRET
 
 
@@ -23,7 +24,9 @@ def with_generators(assessment, *generators):
 
 def test_what_was_not_measured_is_never_a_zero(assessment):
     copy, fresh = assessment.generators
-    partial = fresh.model_copy(update={"pooled": fresh.pooled[:1]})
+    partial = fresh.model_copy(
+        update={"pooled": tuple(each for each in fresh.pooled if each.attack == "singling_out_univariate")}
+    )
     cells = squares(grids.by_attack(View(with_generators(assessment, copy, partial))))
     assert cells[1, 1] == ("n/m", None)
     assert cells[0, 1][1] is not None

@@ -141,7 +141,7 @@ def test_the_docs_print_the_table():
 
 
 def test_a_pass_by_the_first_release_is_no_longer_one(assessment):
-    old = alone(assessment, verdict="no_leak_found").model_copy(update={"created_at": None})
+    old = alone(assessment, verdict="no_leak_found").model_copy(update={"migrated_from": 1})
     one, _ = pages_of(brief_pdf(with_form(old, {"participation_sensitive": False}), "G"))
     assert "predates" in one
     assert "Do not release it yet" in one
@@ -175,7 +175,6 @@ def test_the_decision_stands_only_on_its_own_generators_brief(assessment, tmp_pa
 
 
 def test_a_protected_release_has_its_proof_apart_from_its_tests_and_a_claim_has_none(assessment):
-    pytest.importorskip("opendp")
     from privacy_core import protect
 
     real, domain = patients(1), {"age": {"range": [18, 100]}, "GENE0": {"range": [4_000, 6_000]}}

@@ -150,7 +150,7 @@ def test_every_changed_setting_is_named_and_no_other(report):
     fewer = Settings(seed=0, fidelity=False, attacks=Settings().attacks[:-1], outcome="relapse")
     assert changed_settings(fewer) == [
         "Seed: 0 (default 42)",
-        "Attacks left out: Membership",
+        "Attacks left out: Completion",
         "Usefulness measured: No (default Yes)",
         "Outcome to predict: relapse",
     ]

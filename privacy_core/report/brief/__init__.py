@@ -7,7 +7,7 @@ from typing import Any
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import counted
-from privacy_core.figures import words
+from privacy_core.figures import budgets, words
 from privacy_core.figures.summary import summary_of
 from privacy_core.report import attempts, criteria, form
 from privacy_core.report.brief.evidence import by_criterion, not_tested
@@ -71,7 +71,7 @@ def brief_content(assessment: Assessment, name: str) -> dict[str, Any]:
             "summary": summary.genes_sentence if generator.leak_kind else _cut(generator.summary, _PARAGRAPH),
             "outdated": assessment.outdated,
         },
-        "proof": list(_proof(generator)),
+        "proof": budgets.proof(assessment, generator),
         "risks": [asdict(each) | {"title": each.title} for each in summary.figures],
         "picture": picture and asdict(picture),
         "qualifiers": _cut(" ".join(f"{phrase}." for phrase in summary.evidence), _ANSWER),
@@ -118,17 +118,6 @@ def _files(assessment: Assessment, generator: Generator) -> Iterator[tuple[str, 
             "Given as a table in Python and not as a file, so there is no SHA-256 to check a file against.",
             "",
         )
-
-
-def _proof(generator: Generator) -> Iterator[tuple[str, str]]:
-    """What is proven apart from what was tested, each under a label."""
-    budget = generator.budget
-    if budget and budget.proven:
-        yield "Proven", budget.proven
-        yield "Tested", budget.summary
-        yield "Not covered", _cut(" ".join(budget.certificates[0].not_covered), _PARAGRAPH)
-    elif budget:
-        yield "Claimed", budget.summary
 
 
 def _uses(generator: Generator) -> list[tuple[str, float | None, str]]:
