@@ -5,7 +5,9 @@ import streamlit as st
 from pages.sections.patients import exposure
 from pages.widgets.draw import choose_generator, html, open_page, sections
 
-results = open_page("Patients", style=".ca-table td:first-child { min-width: 10.5em; }")
+results = open_page(
+    "Patients", style=".ca-table td { min-width: 6.6em; } .ca-table td:first-child { min-width: 9.5em; }"
+)
 st.warning(
     "**Confidential.** This page shows real patients. Keep it off the projector; the report leaves them out.",
     icon=":material/visibility_off:",

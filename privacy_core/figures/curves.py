@@ -122,7 +122,7 @@ def _strongest_line(results: Iterable[Result]) -> list[Result]:
         established = any(result.established for result in line)
         # Without a leak, a whole curve says more than the luckiest single point.
         points = sum(result.success is not None for result in line)
-        return established, decides, 0 if established else points, max(map(strength, line))
+        return established, decides, 0 if established else points, max(map(strength, published(line) or line))
 
     best = max(by_way.values(), key=evidence, default=[])
     in_layer = [line for (_, layer), line in by_way.items() if layer == words.layer(best[0])]

@@ -20,7 +20,7 @@ _Curve = Sequence[Estimate | None]  # an estimate a position
 _SLACK = 0.02  # references this close are one to the eye, however narrow their intervals
 _SMALLEST_SPAN = 0.2  # of the risk axis, or noise would fill the chart
 _UNMOVED = {"alignmentgroup": "guides", "offsetgroup": "guides"}
-_HEIGHT = 280
+_HEIGHT = 270
 
 
 def figure(view: View, lines: Lines, theirs: Lines) -> Spec | None:

@@ -155,16 +155,23 @@ def _completion(run: Run, patient: int) -> Chart:
     def pair(who: str, true: str, recovered: str, start: int, colour: str) -> list[Spec]:
         across = {"x": list(range(start, start + len(genes))), "hoverinfo": "skip"}
         marker = {"color": style.ALARM, "symbol": "diamond", "size": 11}
-        guesses = {"name": "The attacker's guess", "y": heights(recovered), "showlegend": bool(start)}
+        values, guessed = map(
+            list, zip(*sorted(zip(heights(true), heights(recovered), strict=True)), strict=True)
+        )
+        guesses = {"name": "The attacker's guess", "y": guessed, "showlegend": bool(start)}
         return [
-            across | {"type": "bar", "name": who, "y": heights(true), "marker": {"color": colour}},
+            across | {"type": "bar", "name": who, "y": values, "marker": {"color": colour}},
             across | {"type": "scatter", "mode": "markers", "marker": marker} | guesses,
         ]
 
     traces = pair("Our patient", "True", "Recovered", 0, _PATIENT)
     traces += pair("An outsider", "Outsider: true", "Outsider: recovered", len(genes) + 4, style.GREY)
     ours, theirs = (words.percent(max(table.attrs[key], 0)) for key in ("share", "outsider_share"))
-    figure = _large(traces, {"title": f"{len(genes)} hidden genes of each", "showticklabels": False}, _LEVELS)
+    figure = _large(
+        traces,
+        {"title": f"{len(genes)} hidden genes of each, lowest first", "showticklabels": False},
+        _LEVELS,
+    )
     figure["layout"]["barmode"] = "overlay"
     return Chart(
         "Part of a record gives the rest",

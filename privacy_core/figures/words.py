@@ -50,7 +50,8 @@ def interval(estimate: Estimate, show: Format = percent) -> str:
 
 def span(estimate: Estimate) -> str:
     """The interval of a share where room is short, such as "55–70%"."""
-    return interval(estimate).replace("% to ", "–")
+    ends = interval(estimate)
+    return ends if ">" in ends else ends.replace("% to ", "–")
 
 
 def with_interval(estimate: Estimate, show: Format = percent) -> str:

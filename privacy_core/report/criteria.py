@@ -125,5 +125,8 @@ def _cautions(assessment: Assessment, results: Sequence[Result]) -> Iterator[str
         yield "A leak of a few patients shows among the highest scores, even where the AUC is near 0.5."
     if any(each.matched_success for each in results):
         yield "The reference uses fewer rows than the release has; the excess allows for that."
-    if any(each.replicate_range for each in results):
-        yield "Figures here are means over replicates. The verdict quotes the worst replicate."
+    if any(each.established for each in results):
+        yield (
+            "Figures here are as measured, and are means where there are replicates. A generator's three figures "
+            "are of its worst replicate, corrected for being the best of many tries."
+        )

@@ -114,7 +114,7 @@ def _membership(_: Workspace) -> None:
         fields.percentage(
             "remeasure_noise",
             "Noise in a re-measured sample",
-            "Also shows an attacker who measured the genes anew, with noise of this "
+            "Tries a membership leak again with genes measured anew, with noise of this "
             "share of each gene's spread. "
             "It does not affect the verdict.",
         )

@@ -9,13 +9,16 @@ from pages.widgets.draw import html, preselect
 from privacy_core.assessment.facts import Generator
 from privacy_core.figures import verdicts
 
-# Close set, so that the chart is in view under five generators on a laptop.
+# Close set, so that the chart is in view under five generators on a laptop. The headline stands for the title.
 STYLE = """
-[data-testid="stMainBlockContainer"] { padding: .9rem 2rem 6rem; }
-[data-testid="stHeader"] { background: none; pointer-events: none; }
-[data-testid="stHeader"] button { pointer-events: auto; }
-[data-testid="stMain"] h1 { padding: 0; font-size: 1rem; opacity: .75; }
+[data-testid="stMainBlockContainer"] { padding-inline: 2rem; }
+[data-testid="stApp"]:has([data-testid="stSidebar"][aria-expanded="true"]):has(.st-key-verdicts) {
+    [data-testid="stMainBlockContainer"] { padding-top: 1rem; }
+    [data-testid="stHeader"] { left: auto; right: 1rem; width: 3rem; background: none; }
+    [data-testid="stElementContainer"]:has(h1) { position: absolute; clip-path: inset(50%); }
+}
 .st-key-verdicts { margin-bottom: -.8rem; }
+.st-key-verdicts [data-testid="stCaptionContainer"] { padding-right: 2rem; }
 .st-key-headings { padding: 0 .9rem 0 1.1rem; }
 [class*="st-key-tier_"] { padding: .25rem .9rem .4rem .8rem; border-radius: .6rem; background: #848f9a14;
     border-left: .3rem solid var(--tone); }

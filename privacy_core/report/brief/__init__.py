@@ -53,6 +53,7 @@ def brief_content(assessment: Assessment, name: str) -> dict[str, Any]:
     generator = assessment.generator(name)
     summary, picture = summary_of(generator), picture_of(generator)
     evidence, decision = by_criterion(assessment, generator), form.decision_on(assessment, name)
+    is_in_figures = generator.leak_kind not in (None, "records") and generator.findings[0].kind == "excess"
     runs = attempts.in_short(assessment)[-_MOST_RUNS:] if assessment.attempts.earlier else []
     return {
         "title": _cut(assessment.title, 150) or "May this synthetic file be shared?",
@@ -68,11 +69,12 @@ def brief_content(assessment: Assessment, name: str) -> dict[str, Any]:
             "tone": generator.verdict,
             "headline": summary.label,
             "meaning": summary.meaning,
-            "summary": summary.genes_sentence if generator.leak_kind else _cut(generator.summary, _PARAGRAPH),
+            "summary": "" if is_in_figures else _cut(generator.summary, _PARAGRAPH),
             "outdated": assessment.outdated,
         },
         "proof": budgets.proof(assessment, generator),
         "risks": [asdict(each) | {"title": each.title} for each in summary.figures],
+        "genes": summary.genes_sentence,
         "picture": picture and asdict(picture),
         "qualifiers": _cut(" ".join(f"{phrase}." for phrase in summary.evidence), _ANSWER),
         "uses": _uses(generator),

@@ -29,7 +29,7 @@ def picture_of(generator: Generator) -> Picture | None:
     records, found = summary_of(generator).figures[0], generator.recognised
     if records.is_found:
         return Picture(
-            "Whom anyone can read",
+            "Who is in the file",
             [Panel(_crowd(records.share, style.ALARM), records.text, "of the patients")],
             "Each dot is 1 in 100 of the cohort, and no particular patient.",
         )
@@ -40,7 +40,7 @@ def picture_of(generator: Generator) -> Picture | None:
         (found.false_positive_rate, style.GREY, "of other people, wrongly"),
     )
     return Picture(
-        "Whom an attacker picks out",
+        "Who is picked out",
         [Panel(_crowd(share, colour), words.percent(share), label) for share, colour, label in crowds],
         "The strongest attacker holds each person's profile, and names those who seem to have taken part.",
     )

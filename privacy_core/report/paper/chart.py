@@ -33,7 +33,7 @@ def as_svg(figure: Spec) -> str:
     height, margin = layout["height"], layout["margin"]
     heads = max((_depth(text, x) for _, text in x.ticks()), default=0) + 24 * bool(x.title) + 8
     on_top = x.spec.get("side") == "top"
-    x.start = 14 + max((svg.text_width(text) for _, text in y.ticks()), default=0) + 24 * bool(y.title)
+    x.start = 14 + 1.1 * max((svg.text_width(text) for _, text in y.ticks()), default=0) + 24 * bool(y.title)
     x.end = WIDTH - margin["r"]
     y.start, y.end = height - 4 - heads * (not on_top), margin["t"] + heads * on_top
     legend, lines = _legend(named, x.start, height)

@@ -64,15 +64,15 @@
   let picture = data.picture
   block(above: 1.9em, grid(columns: (1fr, if picture == none { 0pt } else { 15.2em }), gutter: 1.8em, {
     heading[Who could learn what]
-    rows((9.5em, 1fr), ..data.risks.map(each => (
+    rows((11.3em, 1fr), ..data.risks.map(each => (
       strong(each.title) + risk(each.kind, each.form, each.text, each.remark, each.share), each.sentence,
     )))
-    small(data.qualifiers)
   }, if picture != none {
     heading(picture.title)
     grid(columns: (1fr,) * picture.panels.len(), gutter: 1.2em, ..picture.panels.map(panel))
     small(picture.caption)
   }))
+  block(above: 0.6em, [#data.genes #small(data.qualifiers)])
 
   heading[What the data is still good for]
   if data.uses != () { grid(columns: (1fr,) * calc.min(4, data.uses.len()), column-gutter: 1.6em, row-gutter: 1em, align: top, ..data.uses.map(use)) }

@@ -19,13 +19,13 @@
   let all = (rows("thead") + rows("tbody")).map(cells)
   let count = all.first().map(cell => span(cell, "colspan")).sum()
   // Room is shared by each column's longest text, but less than in proportion, as in a browser.
-  let share(column) = calc.pow(calc.max(9, ..all.map(row => length(row.at(column, default: "")))), 0.65) * 1fr
+  let share(column) = calc.pow(calc.max(15, ..all.map(row => length(row.at(column, default: "")))), 0.65) * 1fr
   let drawn(cell) = table.cell(colspan: span(cell, "colspan"), rowspan: span(cell, "rowspan"), inside(cell))
   set text(0.9em)
   table(
     columns: if "files" in node.classes { (1fr, 1fr, auto) }
       else if "verdicts" in node.classes { (1fr, auto, 1fr, 1fr, 1fr) }
-      else if "ca-leaderboard" in node.classes { (auto, 1fr, 1fr, 1fr, 0.65fr, 0.9fr) }
+      else if "ca-leaderboard" in node.classes { (1.25fr, 1fr, 1fr, 1fr, 0.75fr, 0.9fr) }
       else { range(count).map(share) },
     stroke: (x, y) => (bottom: if y == 0 { 0.7pt + grey } else { rule }),
     inset: (left: 0pt, right: 0.8em, y: 0.55em),
