@@ -23,7 +23,7 @@ _SIGNATURES = {
     "zip": rb"PK(\x03\x04|\x05\x06)",
     "xls": rb"\xd0\xcf\x11\xe0",
     "Parquet": rb"PAR1[\x00-\x08\x15-\x1f]",
-    "Feather": rb"ARROW1\0|FEA1\0",
+    "Feather": rb"ARROW1\0",
     "h5ad": rb"\x89HDF",
     "SPSS": rb"\$FL[23]",
     "Stata": rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01\0",
@@ -36,6 +36,8 @@ _REFUSED = {
     f"an R data file{_RUNS_CODE}": rb"RD[XA][23]\n|X\n\0\0\0",
     "an archive of a kind other than gzip or zip": rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\(\xb5/\xfd"
     rb"|.{257}ustar[\0 ]",
+    "a Feather file of version 1, which Arrow has deprecated and cannot read safely": rb"FEA1\0",
+    "a Matrix Market file, a sparse matrix without the names of its genes and samples": rb"(?i:%%?MatrixMarket)",
     "a PDF": rb"%PDF-",
     "a web page or XML": rb"(?i:(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table))",
     "JSON": rb'\s*(\[\s*)?\{\s*"',

@@ -228,7 +228,6 @@ EXACT_FORMS = {
     "Parquet": lambda f: {"a.parquet": f.set_index("patient_id").to_parquet()},
     "zipped Parquet": lambda f: {"a.zip": zipped({"a.parquet": f.to_parquet()})},
     "Feather": lambda f: {"a.feather": written(f.to_feather)},
-    "Feather 1": lambda f: {"a.feather": written(lambda out: f.to_feather(out, version=1))},
     "genes named last": lambda f: beside_clinical(f, "genes.csv", csv(matrix(f).assign(gene=GENES))),
     "genes in rows": lambda f: beside_clinical(f, "genes.csv", matrix(f).to_csv()),
     "genes in rows, write.table": lambda f: beside_clinical(

@@ -129,6 +129,11 @@ def test_a_sample_with_a_name_of_its_own_is_still_a_sample():
         ("TargetID", "{}.AVG_Beta", ["{}.Detection Pval", "{}.Intensity"]),
         ("gene_id", "{}_counts", ["{}_FPKM"]),
         ("ID_REF", "{}", ["{} Detection Pval"]),
+        ("ID_REF", "{}", ["Detection Pval {}"]),
+        ("ID_REF", "{}", ["Detection.{}"]),
+        ("ID_REF", "{}", ["p-value_{}"]),
+        ("TargetID", "AVG_Beta {}", ["Detection Pval {}"]),
+        ("TargetID", "{}.AVG_Beta", ["{}.Detection Pval"]),
     ],
 )
 def test_of_several_columns_for_each_sample_one_is_read(label, wanted, others):

@@ -123,6 +123,14 @@ def test_encodings(text, encoding):
     assert parse(csv(frame).encode(encoding)).frame["stage"][0] == text
 
 
+@pytest.mark.parametrize("name", ["IL-1β", "TNF-α", "≥65", "µg", "Ж"])
+def test_one_letter_of_utf_8_among_numbers_is_read_as_such(name):
+    for seed in range(10):
+        numbers = np.random.default_rng(seed).normal(size=(5 + seed, 2)).round(3)
+        file = parse(f"age,{name}\n" + "".join(f"{one},{other}\n" for one, other in numbers))
+        assert list(file.frame) == ["age", name] and file.reading.encoding == "utf_8"
+
+
 def test_the_encoding_can_be_set():
     assert parse("id,x\na,żółć\n".encode("cp1250"), encoding="cp1250").frame["x"][0] == "żółć"
 

@@ -44,6 +44,8 @@ TEXT = csv(COHORT)
         (gzip.compress(pickle.dumps(COHORT)), "pickle"),
         (gzip.compress(b"X\n\0\0\0\3"), "R data file"),
         ("<!DOCTYPE html>\n<p>Sign in, please</p>", "web page"),
+        (b"FEA1\0\0\0\0" + bytes(64) + b"FEA1", "Feather file of version 1"),
+        (gzip.compress(b"%%MatrixMarket matrix coordinate integer general\n2 2 1\n1 1 5\n"), "Matrix Market"),
         (zipped({"a.csv": TEXT, "b.csv": TEXT}), "2 files"),
         (zipped({"a.csv.gz": gzip.compress(TEXT.encode())}), "another archive"),
         (written(lambda out: pq.write_table(pa.table({"genes": [[1.5]]}), out)), "lists or records"),

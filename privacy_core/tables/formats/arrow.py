@@ -115,21 +115,16 @@ def _check_deltas(file: Unpacked, opened: "pa.parquet.ParquetFile", names: list[
 
 def _feather(file: Unpacked, stream: IO[bytes]) -> tuple[pa.Schema, Iterable[pa.ChunkedArray]]:
     import pyarrow.dataset as ds
-    from pyarrow import feather
 
     content = pa.py_buffer(stream.read())
-    if content[:4].to_pybytes() == b"FEA1":
-        # Version 1, which R's feather package writes, is never compressed.
-        table = feather.read_table(pa.BufferReader(content))
-    else:
-        unpacked = _unpacked_size(content)
-        limits.check_bytes(file.name, unpacked, unpacked=True)
-        reader = pa.ipc.open_file(content)
-        rows = ds.IpcFileFormat().make_fragment(content).count_rows()
-        _check_table(file, reader.schema, rows)
-        beyond_numbers = unpacked - limits.NUMBER_BYTES * rows * len(reader.schema)
-        limits.check_unpacked(file.name, beyond_numbers, file.stored_bytes)
-        table = reader.read_all()
+    unpacked = _unpacked_size(content)
+    limits.check_bytes(file.name, unpacked, unpacked=True)
+    reader = pa.ipc.open_file(content)
+    rows = ds.IpcFileFormat().make_fragment(content).count_rows()
+    _check_table(file, reader.schema, rows)
+    beyond_numbers = unpacked - limits.NUMBER_BYTES * rows * len(reader.schema)
+    limits.check_unpacked(file.name, beyond_numbers, file.stored_bytes)
+    table = reader.read_all()
     # Arrow trusts a Feather file's offsets, and damaged ones would crash the process.
     table.validate(full=True)
     return table.schema, table.columns

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
-import charset_normalizer
+import chardet
 
 from privacy_core.errors import InputError
 from privacy_core.tables import limits
@@ -16,13 +16,16 @@ from privacy_core.tables.records import CELL, Record, Records
 from privacy_core.tables.unpack import BLOCK_BYTES, Unpacked
 
 # A table has too few words to tell code pages apart (µg passes for Cyrillic), so the others are set.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = {
+    **dict.fromkeys(("ascii", "utf-8", "utf-8-sig"), "utf_8"),
+    **{"utf-16": "utf_16", "utf-16-le": "utf_16_le", "utf-16-be": "utf_16_be", "cp1252": "cp1252"},
+}
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')
 
 
 def read_text(file: Unpacked, options: ReadOptions) -> Records:
-    filled_lines, sample = _survey(file)
-    encoding = options.encoding or _encoding(file.name, sample)
+    filled_lines, size = _survey(file)
+    encoding = options.encoding or _encoding(file, size)
 
     def lines() -> Iterator[str]:
         with file.open() as stream:
@@ -50,13 +53,9 @@ def read_text(file: Unpacked, options: ReadOptions) -> Records:
     return Records(lambda: _records(file.name, lines(), separator), filled_lines, understood, warnings)
 
 
-def _survey(file: Unpacked) -> tuple[int, bytes]:
-    """Counts the lines that hold something, in constant memory, and finds a block that is not plain ASCII.
-
-    That block stands for the file in `_encoding`, which would take four times a whole file's size in memory.
-    """
+def _survey(file: Unpacked) -> tuple[int, int]:
+    """Counts the lines that hold something, and the bytes, in constant memory."""
     size = lines = filled = 0
-    sample = b""
     with file.open() as stream:
         while block := stream.read(BLOCK_BYTES):
             block += stream.readline(limits.MOST_LINE_BYTES)
@@ -75,17 +74,18 @@ def _survey(file: Unpacked) -> tuple[int, bytes]:
                     f"{limits.MOST_COLUMNS:,} genes, and {limits.MOST_LIST_ROWS:,} rows of a long table. "
                     "Use a smaller table."
                 )
-            if not sample and not block.isascii():
-                # A line of UTF-16 ends one byte after its line feed.
-                sample = block + b"\0" * (len(block) % 2 and block.startswith(b"\xff\xfe"))
-    return filled, sample
+    return filled, size
 
 
-def _encoding(name: str, sample: bytes) -> str:
-    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None:
-        raise _not_text(name)
-    return match.encoding
+def _encoding(file: Unpacked, size: int) -> str:
+    limits.check_memory(file.name, size)
+    with file.open() as stream:
+        found = chardet.detect(
+            stream.read(size), max_bytes=size, include_encodings=_ENCODINGS, compat_names=False
+        )
+    if found["encoding"] is None:
+        raise _not_text(file.name)
+    return _ENCODINGS[found["encoding"]]
 
 
 def _not_text(name: str) -> InputError:

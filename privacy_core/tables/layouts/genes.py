@@ -15,7 +15,9 @@ _ANNOTATION = re.compile(
     _GENE_HEADER.pattern + r"|description|name|chr|chrom|chromosome|seqnames?|strand|(cyto)?band|locus(id)?"
     r"|(gene|tx|chrom)?(start|end|stop)(position|pos|bp)?|pos|position|mapinfo|genomiccoordinate|coordinate"
     r"|(gene|effective|transcript|exon)?length|width|(gene)?(bio)?type|gc(content|percent)?"
-    r"|basemean|log2?(fc|foldchange|cpm)|padj|fdr|(adj)?pval(ue)?|.*detection(pval(ue)?)?\d*"
+    r"|basemean|log2?(fc|foldchange|cpm)|padj|fdr|adjpval(ue)?"
+    # A p-value of detection, with its sample's name before or after it.
+    r"|.*pval(ue)?|(pval|det(ection)?p|detection(?=.*\d)).*|.*(detection(p|pval|pvalue)?|detp)\d*"
 )
 _GENE_ID = re.compile(
     r"ENS[A-Z]*[GTP]\d{6}|.+_[as]t$|ILMN_\d|A_\d\d_P|cg\d{8}|[NX][MR]_\d|hsa-|(gene|probe)[_. -]?\d|.+\|\d+$",

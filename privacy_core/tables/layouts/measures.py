@@ -54,8 +54,12 @@ def one_measure(name: str, grid: Grid, *, is_matrix: bool) -> Grid | None:
         samples = _plainest(samples)
         if len(samples) < 2:
             continue
-        others = [h for place, h in enumerate(grid.header) if place not in samples and not describes_genes(h)]
         own = {letters(sample) for sample in samples.values()}
+        others = [
+            header
+            for place, header in enumerate(grid.header)
+            if place not in samples and (not describes_genes(header) or _names_one_of(header, own))
+        ]
         unexplained = [header for header in others if not _names_one_of(header, own)]
         allowed = _MOST_PROTEIN_ANNOTATIONS if layer == "proteins" and label is not None else 0
         # Other columns are other measures of these samples. If none is, they may be samples themselves.
