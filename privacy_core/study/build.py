@@ -141,12 +141,12 @@ class _Builder:
         return sheet, match_columns(self._sheet, self._roles, sheet, self._settings)
 
     def _encode(
-        self, sheet: Sheet, matched: Matched, is_panel: bool = False
+        self, sheet: Sheet, matched: Matched, *, is_release: bool = False, is_panel: bool = False
     ) -> tuple[Encoded, list[str], list[str]]:
         """The table encoded, its columns that are blank but not in the cohort, and its warnings."""
         # What fills a column that is empty in the cohort is no patient's, and would only hide a copy.
         names = {ours: theirs for ours, theirs in matched.names.items() if ours not in self._empty}
-        encoded = self._encoder.encode(sheet, names)
+        encoded = self._encoder.encode(sheet, names, is_release=is_release)
         blank = encoded.empty
         if len({*blank, *matched.columns.absent, *self._empty}) == self._width:
             raise InputError(f"{sheet.label} has no readable values in the cohort's columns. Check the file.")
@@ -181,7 +181,7 @@ class _Builder:
         # Differential privacy releases a chosen few of the columns, with much noise.
         is_private = generator in self._settings.budgets
         is_panel = is_private and not matched.columns.extra
-        encoded, blank, warnings = self._encode(sheet, matched, is_panel)
+        encoded, blank, warnings = self._encode(sheet, matched, is_release=True, is_panel=is_panel)
         compared = self._rounder.compare(encoded, is_private)
         table, source_rows = distinct_rows(compared.table)
         checks.refuse_tiny_release(label, table)
@@ -213,6 +213,7 @@ class _Builder:
             compared.holdout,
             doubts,
             tuple(finds.reused),
+            tuple(name for name in self._roles.left_out if name in matched.names),
         )
 
     def study(self, releases: tuple[Release, ...], refused: tuple[Refusal, ...]) -> Study:

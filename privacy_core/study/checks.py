@@ -255,6 +255,13 @@ def value_doubts(label: str, encoded: Encoded, excused: Container[str]) -> Itera
             f"{label} has mostly labels that the cohort lacks in {name_list(mostly_unknown)}, so attacks "
             "cannot use them. Code both tables alike."
         )
+    if unmatched := [
+        name for name in encoded.unmatched if name not in excused and name not in mostly_unknown
+    ]:
+        yield (
+            f"{label} seems to code {name_list(unmatched)} otherwise than the cohort, and which label each "
+            "code stands for is not sure, so attacks may miss copies. Code both tables alike."
+        )
 
 
 def size_doubts(label: str, rows: int, patients: int) -> Iterator[str]:

@@ -8,8 +8,8 @@ from scipy.special import ndtri
 
 from privacy_core.study.sheet import Sheet
 from privacy_core.study.vocabulary import (
+    CLINICAL,
     MEASURE,
-    PERSONAL,
     PLACE,
     SITE,
     Style,
@@ -23,10 +23,22 @@ from privacy_core.tables.distinct import Cells
 from privacy_core.tables.identifiers import looks_like_identifier, names_row_labels
 from privacy_core.values import Array
 
-_NUMERAL = re.compile(r"-?[\d.,]+")
+# Numerals, or short numbers between marks or units: 120/80, 5'11", 12:45:10, 3.2 x 1.5 cm, €5 beside $7.
+_READING = re.compile(
+    r"\W{0,2}[\d.,]+(?:\W{0,2}| [^\d\s]\S{0,7}|[^\W\d]{2,5})"
+    r"|\W?\d{1,3}(?:[.,]\d+)?(?:(?: ?[a-z]{0,4} ?[/:x×+±'’;(] ?| ?[a-z]{1,3} )\d{1,3}(?:[.,-]\d+)*){1,3}\D{0,8}"
+)
+# An e-mail address; a person's name; or letters and digits, in groups at most.
+_IDENTIFYING = re.compile(
+    r"\S+@\S+"
+    r"|[^\W\d_a-z][^\W\d_]*\.?(?:(?:, ?|[ '’^-])[^\W\d_]+\.?){0,4}"
+    r"|(?=.*\d)[#+(]?\w+(?:(?:[-./:#]|\) ?| (?![a-z]))\w+)*"
+    r"|\w{8,}"
+)
 FEWEST_CODES = 10
 NEARLY_UNIQUE = 0.9
 _FEWEST_DIGITS = 6
+_LONGEST_JUDGED = 100
 _COLUMNS_AT_AN_END = 300
 _ROWS_GLANCED_AT = 16
 # More columns of long whole numbers than this are counts of something.
@@ -133,8 +145,19 @@ def _are_codes(name: str, cells: Cells) -> bool:
         return False
     words = cells.without_unit.words
     if len(words) >= NEARLY_UNIQUE * len(cells.texts):
-        return not mentions(name, PERSONAL) and not all(map(_NUMERAL.fullmatch, words))
+        is_clinical = mentions(name, CLINICAL) and not sounds_like_number(name)
+        return not is_clinical and not are_readings(words) and _mostly(_IDENTIFYING, words)
     return are_handed_out(name, cells, _FEWEST_DIGITS)
+
+
+def are_readings(words: list[str]) -> bool:
+    """Whether texts are measurements that no one number can hold, such as blood pressures."""
+    return _mostly(_READING, words)
+
+
+def _mostly(shape: re.Pattern[str], words: list[str]) -> bool:
+    glance = [word[:_LONGEST_JUDGED] for word in words[:200]]
+    return sum(bool(shape.fullmatch(word)) for word in glance) > 0.75 * len(glance)
 
 
 def are_handed_out(name: str, cells: Cells, digits: int) -> bool:

@@ -27,6 +27,8 @@ _REMARKS = {
     "dates": "has values that are not dates in {}. They are read as missing. Write them as 2024-12-31.",
     "infinite": "has infinite values in {}. They are read as missing.",
     "fractions": "has fractions in the coded categories {}. Each is read as the cohort's nearest code.",
+    "renumbered": "codes {} otherwise than the cohort. Its codes were matched to the cohort's labels, by their "
+    "order and by how common each is.",
     "none": 'has gaps where the cohort has the label "None", in {}. They are read as that label.',
 }
 
@@ -42,6 +44,7 @@ class Encoded:
     unknown_labels: dict[
         str, float
     ]  # categories with labels that the cohort lacks, and their `foreign` share
+    unmatched: list[str]  # categories whose labels could not be matched to the cohort's for sure
     warnings: list[str]
 
 
@@ -64,10 +67,11 @@ class Encoder:
             for name, kind in self._roles.kinds.items()
         )
 
-    def encode(self, sheet: Sheet, matches: dict[str, str]) -> Encoded:
+    def encode(self, sheet: Sheet, matches: dict[str, str], *, is_release: bool = False) -> Encoded:
         """The sheet's cells as numbers. `matches` gives its name for each of the cohort's columns that it has.
 
-        Raises InputError for dates whose order cannot be told.
+        A release's renumbered codes get the likeliest labels, so that a copy shows. In a holdout, a wrong guess
+        would fake a leak. Raises InputError for dates whose order cannot be told.
         """
         remarks: dict[str, list[str]] = defaultdict(list)
         unknown_labels = {}
@@ -77,7 +81,7 @@ class Encoder:
                 continue
             cells = self._cells(name, sheet, matches[name])
             if kind == "category":
-                coded = self._categories(name, cells, remarks)
+                coded = self._categories(name, cells, remarks, is_release)
                 values[:] = coded.codes
                 if coded.unknown:
                     unknown_labels[name] = coded.foreign
@@ -95,6 +99,7 @@ class Encoder:
             [name for name in empty if name in matches],
             [name for name in empty if name in wordy],
             unknown_labels,
+            remarks["unmatched"],
             [
                 f"{sheet.label} {text.format(name_list(remarks[key]))}"
                 for key, text in _REMARKS.items()
@@ -121,14 +126,18 @@ class Encoder:
         genes[held] = values
         return genes
 
-    def _categories(self, name: str, cells: Cells, remarks: dict[str, list[str]]) -> Coded:
-        coded = self._labels[name].encode(cells)
+    def _categories(self, name: str, cells: Cells, remarks: dict[str, list[str]], may_guess: bool) -> Coded:
+        coded = self._labels[name].encode(cells, may_guess=may_guess)
         if cells.words and holds_numbers(cells):
             remarks["codes"].append(name)
         if coded.snapped:
             remarks["fractions"].append(name)
         if coded.restored:
             remarks["none"].append(name)
+        if coded.renumbered:
+            remarks["renumbered"].append(name)
+        if coded.unmatched:
+            remarks["unmatched"].append(name)
         return coded
 
     def _day_first(self, sheet: Sheet, name: str, matches: dict[str, str]) -> bool:

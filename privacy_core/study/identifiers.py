@@ -9,7 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from privacy_core.study.chance import beyond_chance, coincidence_rate, owners
-from privacy_core.study.codes import FEWEST_CODES, are_handed_out, has_digits, holds_dates, long_numbers
+from privacy_core.study.codes import (
+    FEWEST_CODES,
+    are_handed_out,
+    are_readings,
+    has_digits,
+    holds_dates,
+    long_numbers,
+)
 from privacy_core.study.model import Code
 from privacy_core.study.people import Roster, are_row_numbers
 from privacy_core.study.roles import Roles
@@ -153,7 +160,8 @@ def _other_codes(cohort: Sheet, roles: Roles, roster: Roster) -> dict[str, Cells
         cells = cohort.cells(name)
         if name in roster.columns or len(cells.texts) < FEWEST_CODES or roles.kinds.get(name) == "date":
             continue
-        is_text = len(cells.without_unit.words) > len(cells.texts) / 2
+        words = cells.without_unit.words
+        is_text = len(words) > len(cells.texts) / 2 and not are_readings(words)
         if (is_text or are_handed_out(name, cells, _SHORTEST_NUMBERS)) and not holds_dates(cells):
             is_unique = owners(cells.codes, roster.people.units, len(cells.texts)) >= 0
             holders = len(np.unique(roster.people.units[cells.codes >= 0]))

@@ -6,13 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from privacy_core.study.recoding import pair_known_labels, pair_labels, places_in_order
 from privacy_core.tables.distinct import Cells, as_number, spelling_key
 from privacy_core.values import Array
 
 # Only read as yes and no in a column that holds nothing else: F is also a sex, and T a cell lineage.
-_YES_AND_NO = (("1", "t", "y", "yes"), ("0", "f", "n", "no"))
+_YES_AND_NO = (
+    ("1", "t", "y", "yes", "checked", "positive", "present"),
+    ("0", "f", "n", "no", "unchecked", "negative", "absent"),
+)
 # Case is ignored, except between genotypes such as AA, Aa and aa.
 _GENOTYPE = re.compile(r"([a-z])\1", re.IGNORECASE)
+_MOST_LABELS_PAIRED = 1_000
+# A label that should stand in so many rows is not absent by chance.
+_PLAINLY_MISSED = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +29,8 @@ class Coded:
     foreign: float  # their share, beyond what the cohort's own rare labels explain
     snapped: int  # fractions read as the nearest of the cohort's codes
     restored: bool  # whether gaps were read as the label None
+    renumbered: bool  # whether the table's own codes were read as the cohort's labels
+    unmatched: bool  # whether its labels are not the cohort's, and it is not sure which stands for which
 
 
 class Labels:
@@ -34,11 +43,13 @@ class Labels:
         self._case_matters = any(text[0] != text[1] for text in genotypes)
         # Of several spellings, the commonest is shown.
         shown = {self._key(cohort.texts[at]): at for at in np.argsort(cohort.counts, kind="stable")}
-        for key in sorted(shown, key=lambda key: (np.nan_to_num(as_number(key), nan=math.inf), key)):
+        for key in sorted(shown, key=_sort_key):
             self._code(key, cohort.texts[shown[key]])
         self._own = len(self.texts)
         self._numbers = np.array([as_number(key) for key in self._by_key])
-        self._has_gaps = bool((cohort.codes < 0).any())
+        self._gaps = int((cohort.codes < 0).sum())
+        own_codes = np.array([self._by_key[self._key(text)] for text in cohort.texts], dtype=np.intp)
+        self._counts = np.bincount(own_codes, cohort.counts, self._own)
         # Good and Turing's estimate of the share of new patients whose label the cohort lacks.
         self._novelty = (cohort.counts == 1).sum() / (cohort.counts.sum() + 1)
         held = [[key for key in answers if key in shown] for answers in _YES_AND_NO]
@@ -55,14 +66,20 @@ class Labels:
             self.texts.append(text)
         return self._by_key[key]
 
-    def encode(self, cells: Cells) -> Coded:
+    def encode(self, cells: Cells, *, may_guess: bool) -> Coded:
+        """The cells in the cohort's codes. With `may_guess`, renumbered ones are paired even where unsure."""
         keys = [self._key(text) for text in cells.texts]
+        paired, is_sure = self._renumbered(cells, keys)
+        if not is_sure and not may_guess:
+            paired = {}
         # A generator that takes a coded category for a number writes 0.98 for 1.
         is_fraction = np.isfinite(cells.numbers) & (cells.numbers != np.floor(cells.numbers))
         snaps = is_fraction & np.array([key not in self._by_key for key in keys], dtype=bool)
         snaps &= self._own > 0 and bool(np.isfinite(self._numbers).all())
         codes = np.array(
-            [
+            [paired[key] for key in keys]
+            if paired
+            else [
                 np.abs(self._numbers - number).argmin() if snap else self._code(key, text)
                 for key, text, number, snap in zip(keys, cells.texts, cells.numbers, snaps, strict=True)
             ]
@@ -70,9 +87,68 @@ class Labels:
         by_row = cells.by_row(codes)
         # pandas reads the label None as a gap.
         none = self._by_key.get("none", self._own)
-        restored = none < self._own and not self._has_gaps and "none" not in keys and (cells.codes < 0).any()
+        restored = none < self._own and not self._gaps and "none" not in keys and (cells.codes < 0).any()
         if restored:
             by_row[cells.codes < 0] = none
-        unknown = int(cells.counts[codes >= self._own].sum())
-        foreign = (unknown / max(1, cells.counts.sum()) - self._novelty) / (1 - self._novelty)
-        return Coded(by_row, unknown, float(foreign), int(cells.counts[snaps].sum()), bool(restored))
+        unknown, rows = int(cells.counts[codes >= self._own].sum()), max(1, cells.counts.sum())
+        # A common label that is gone, beside new ones as common, has probably been renamed.
+        missed = self._counts[~np.isin(np.arange(self._own), by_row)] * rows / max(1, self._counts.sum())
+        is_renamed = bool(((missed >= _PLAINLY_MISSED) & (missed <= 2 * unknown)).any())
+        return Coded(
+            by_row,
+            unknown,
+            self._foreign_share(unknown, rows),
+            int(cells.counts[snaps].sum()),
+            bool(restored),
+            renumbered=bool(paired) and is_sure,
+            unmatched=is_renamed or not is_sure,
+        )
+
+    def _foreign_share(self, unknown: int, rows: int) -> float:
+        novelty = self._novelty
+        error = math.sqrt(novelty * (1 - novelty) * (1 / rows + 2 / max(1, self._counts.sum())))
+        return float((unknown / rows - novelty - 2 * error) / (1 - novelty))
+
+    def _renumbered(self, cells: Cells, keys: list[str]) -> tuple[dict[str, float], bool]:
+        """The cohort's code for each key, and whether that is sure. Empty where the keys mean what they say.
+
+        One of the two tables must hold whole numbers only, as a label encoder or REDCap's raw export writes.
+        """
+        theirs = sorted(set(keys), key=_sort_key)
+        numbers = np.array([as_number(key) for key in theirs])
+        are_codes = [bool((each % 1 == 0).all()) for each in (numbers, self._numbers)]
+        # An encoder numbers the gaps too.
+        has_coded_gaps = self._gaps > 0 and len(theirs) == self._own + 1 and (cells.codes >= 0).all()
+        ours = np.append(self._counts, self._gaps) if has_coded_gaps else self._counts
+        are_words = [bool(np.isnan(each).any()) for each in (numbers, self._numbers)]
+        is_renumbering = all(are_codes) or (any(are_codes) and any(are_words))
+        if not is_renumbering or not 1 < len(theirs) <= len(ours) <= _MOST_LABELS_PAIRED:
+            return {}, True
+        place = {key: at for at, key in enumerate(theirs)}
+        counts = np.bincount([place[key] for key in keys], cells.counts)
+        written = np.array([min(self._by_key.get(key, self._own), self._own) for key in theirs])
+        if written.max() < self._own and len(set(written)) == len(theirs):
+            pairing = pair_known_labels(ours, counts, written)
+        else:
+            expected = places_in_order(numbers, self._numbers, len(ours))
+            # Other patients bring a few codes of their own, and the rest then fit as they are written.
+            if self._fits_as_written(counts, written, expected, ours):
+                return {}, True
+            pairing = pair_labels(ours, counts, expected, is_trusted=all(are_codes))
+        if np.array_equal(pairing.places, written):
+            return {}, pairing.is_sure
+        codes = np.where(pairing.places < self._own, pairing.places, np.nan)
+        return dict(zip(theirs, codes.tolist(), strict=True)), pairing.is_sure
+
+    def _fits_as_written(self, counts: Array, written: Array, in_order: Array | None, ours: Array) -> bool:
+        """Whether the labels that the cohort has too are as common as there, and no renumbering does as well."""
+
+        def overlap(own_counts: Array) -> float:
+            return float(np.sqrt(counts * own_counts / (counts.sum() * ours.sum())).sum())
+
+        as_written = overlap(np.append(ours, 0)[written])
+        return as_written >= ((1 - self._novelty) / 2 if in_order is None else overlap(ours[in_order]))
+
+
+def _sort_key(key: str) -> tuple[float, str]:
+    return np.nan_to_num(as_number(key), nan=math.inf), key

@@ -101,6 +101,7 @@ class Release:
     holdout: Table | None
     doubts: tuple[str, ...] = ()  # why it cannot be cleared: blunted attacks, or parts that nobody searched
     reused: tuple[Reuse, ...] = ()
+    unattacked: tuple[str, ...] = ()  # the cohort's identifiers and ignored columns that it holds
 
 
 @dataclass(frozen=True)

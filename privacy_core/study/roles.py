@@ -49,6 +49,7 @@ class Roles:
     genes: list[str]  # the columns of all layers
     layers: tuple[Layer, ...]
     identifiers: Identifiers
+    left_out: list[str]  # identifiers and ignored columns, which no attack reads
     unlisted_text: list[str]  # left out because the list of clinical columns omits them
     guesses: list[str]  # a sentence for each suggestion that rests on weak signs
 
@@ -152,7 +153,8 @@ def assign_roles(sheet: Sheet, settings: Settings, clinical: Sequence[str] | Non
             "on the Columns page (the setting layers)."
         )
     identifiers = Identifiers(sure, by_values, found.of_patients)
-    return Roles(roles, kinds, genes, layers, identifiers, unlisted_text, guesses)
+    left_out = named("identifier") + named("ignore")
+    return Roles(roles, kinds, genes, layers, identifiers, left_out, unlisted_text, guesses)
 
 
 def _numbers_and_calls(sheet: Sheet) -> tuple[Array, Array]:

@@ -1,7 +1,6 @@
 """A DataFrame's cells as numbers, labels and gaps, by the rules with which a file's cells are read."""
 
 import math
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,15 +8,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from privacy_core.tables.amounts import bare_amounts
 from privacy_core.tables.cells import as_number, as_text, tidy
 from privacy_core.values import Array
 
 __all__ = ["Cells", "as_number", "distinct_cells", "numbers_of", "spelling_key", "without_codes"]
 
-# Without a space, only the commonest units count: 12A is a code.
-_QUANTITY = re.compile(
-    r"(?P<number>[+-]?\d+(\.\d+|,\d\d?)?)(?P<unit> [^\d\s]\S{0,11}|%|[cm]m|[km]g|m[lL]|yrs?)"
-)
 _BOOLEANS = {"true": "1", "false": "0"}
 _CALLS = {
     **dict.fromkeys(("true", "yes", "present", "pos", "positive", "mut", "mutant", "mutated"), 1.0),
@@ -66,15 +62,9 @@ class Cells:
 
     @cached_property
     def without_unit(self) -> "Cells":
-        """22 for "22 mm", where the column knows one unit only. Texts keep their places."""
-        found = [_QUANTITY.fullmatch(text) for text in self.texts]
-        if len({each["unit"].strip().casefold() for each in found if each}) != 1:
-            return self
-        bare = [
-            each["number"].replace(",", ".") if each else text
-            for each, text in zip(found, self.texts, strict=True)
-        ]
-        return Cells(self.codes, bare)
+        """22 for "22 mm" or "$22", where the column knows one unit only. Texts keep their places."""
+        bare = bare_amounts(self.texts) if self.words else None
+        return self if bare is None else Cells(self.codes, bare)
 
     def by_row(self, values: Array | Sequence[float]) -> Array:
         """A value for each text, laid out over the rows."""
