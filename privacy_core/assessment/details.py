@@ -9,6 +9,7 @@ from privacy_core.attacks.outcome import Copies, Trials
 from privacy_core.stats.estimators import present
 from privacy_core.stats.groups import Members
 from privacy_core.stats.holdout.review import HoldoutReview
+from privacy_core.stats.holdout.seen import Nearness
 from privacy_core.stats.results import ColumnLeak, Result
 from privacy_core.study.model import Release, Study, first_samples
 
@@ -23,24 +24,37 @@ class ReleaseDetails:
     closeness: Closeness | None = None
     copies: Copies | None = None  # the finds that are worth telling; None if no check ran
     reused: list[ColumnLeak] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
+    nearness: Nearness = field(default_factory=Nearness)
+    failures: list[str] = field(default_factory=list)  # which bar a clearance
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(eq=False)
-class Stack:
-    """A generator's replicates, attacked as one table."""
+class GeneratorDetails:
+    holdout: HoldoutReview = field(default_factory=HoldoutReview)  # as it serves this generator
+    releases: list[ReleaseDetails] = field(default_factory=list)
+    stack: Trials = field(default_factory=dict)  # its replicates, attacked as one table
+    results: list[Result] = field(default_factory=list)
+    stacked: list[Result] = field(default_factory=list)
+    remeasured: list[Result] = field(default_factory=list)
 
-    trials: Trials = field(default_factory=dict)
+    @property
+    def every_result(self) -> list[Result]:
+        return [*self.results, *self.stacked]
+
+    def releases_behind(self, result: Result) -> list[Release]:
+        """One; or all, for a result of the stack."""
+        releases = [each.release for each in self.releases]
+        return releases if result.replicate is None else [releases[result.replicate]]
+
+    def trials_behind(self, result: Result) -> Trials:
+        return self.stack if result.replicate is None else self.releases[result.replicate].trials
 
 
 @dataclass(eq=False)
 class Details:
-    releases: list[ReleaseDetails] = field(default_factory=list)
-    stacks: dict[str, Stack] = field(default_factory=dict)
-    # By generator: the results of its replicates and of their stack, and of the re-measuring attacker.
-    families: dict[str, tuple[list[Result], list[Result]]] = field(default_factory=dict)
-    remeasured: dict[str, list[Result]] = field(default_factory=dict)
-    holdout: HoldoutReview = field(default_factory=HoldoutReview)
+    generators: dict[str, GeneratorDetails] = field(default_factory=dict)
+    holdout: HoldoutReview = field(default_factory=HoldoutReview)  # before any release was looked at
     outliers: dict[str, Members] = field(default_factory=dict)
     as_copy: Trials = field(default_factory=dict)  # the attacks with the cohort itself as the release
     genes_found: dict[str, int] = field(default_factory=dict)
@@ -48,10 +62,27 @@ class Details:
 
     @property
     def holdout_usable(self) -> bool:
-        return self.holdout.usable
+        """It is like the cohort, and not every generator has seen it."""
+        served = [each.holdout.usable for each in self.generators.values()]
+        return any(served) if served else self.holdout.usable
+
+    @property
+    def holdout_remark(self) -> str | None:
+        """What holds for every generator."""
+        if self.holdout.usable and not self.holdout_usable:
+            return next(iter(self.generators.values())).holdout.remark
+        return self.holdout.remark
+
+    @property
+    def releases(self) -> list[ReleaseDetails]:
+        return [release for each in self.generators.values() for release in each.releases]
+
+    def generator(self, name: str) -> GeneratorDetails:
+        """Empty for one whose files were all refused."""
+        return self.generators.get(name) or GeneratorDetails(self.holdout)
 
     def of(self, generator: str) -> list[ReleaseDetails]:
-        return [each for each in self.releases if each.release.generator == generator]
+        return self.generator(generator).releases
 
 
 def category_groups(study: Study, column: str, with_holdout: bool) -> dict[str, Members]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from privacy_core.assessment.details import Details, Stack
+from privacy_core.assessment.details import Details
 from privacy_core.assessment.facts import Generator
 from privacy_core.attacks.outcome import Configuration, Outcome, Trials
 from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS
@@ -58,11 +58,7 @@ def exposure(study: Study, details: Details, generator: Generator) -> pd.DataFra
 
 def outcome_of(details: Details, generator: Generator, result: Result) -> Outcome | None:
     """For one of the generator's `results`, or of its `stacked`."""
-    if result.replicate is None:
-        trials = details.stacks.get(generator.name, Stack()).trials
-    else:
-        trials = details.of(generator.name)[result.replicate].trials
-    outcome = trials.get(result.configuration)
+    outcome = details.generator(generator.name).trials_behind(result).get(result.configuration)
     return outcome if isinstance(outcome, Outcome) else None
 
 

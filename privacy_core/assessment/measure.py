@@ -1,17 +1,16 @@
 """Runs the attacks on every release, doing the work that depends only on the cohort once."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from operator import or_
 from typing import Any
 
-import numpy as np
-
-from privacy_core.assessment.details import Details, ReleaseDetails, Stack
+from privacy_core.assessment.cohorts import Cohorts
+from privacy_core.assessment.details import Details, GeneratorDetails, ReleaseDetails
 from privacy_core.assessment.steps import Steps
 from privacy_core.attacks import variants
-from privacy_core.attacks.cohort import Cohort, cohort_of, side_by_side
 from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.copies.closeness import isolation
 from privacy_core.attacks.copies.manner import views_of
@@ -20,7 +19,6 @@ from privacy_core.attacks.gene_sets import gene_set_places
 from privacy_core.attacks.inference import learned
 from privacy_core.attacks.membership.value_match import reuse_by_column
 from privacy_core.attacks.outcome import Configuration, Copies, NotMeasured, Trials
-from privacy_core.attacks.parts import usable_columns
 from privacy_core.attacks.pool import Pool, itself
 from privacy_core.attacks.registry import (
     ATTACKS,
@@ -29,95 +27,96 @@ from privacy_core.attacks.registry import (
     MEMBERSHIP,
     SCORED_ATTACKS,
 )
+from privacy_core.attacks.spec import LEAK_KINDS
 from privacy_core.settings import Settings
 from privacy_core.stats.columns import reused_columns
 from privacy_core.stats.copies import distinct
 from privacy_core.stats.family import family_results, family_with_stack
 from privacy_core.stats.groups import outlier_groups
-from privacy_core.stats.holdout.review import HoldoutReview, review_holdout
+from privacy_core.stats.holdout.review import HoldoutReview
+from privacy_core.stats.holdout.seen import nearness
 from privacy_core.stats.verdict import strongest_membership
-from privacy_core.study.model import Release, Study, Table
+from privacy_core.study.model import Release, Study
 
 # Enough for the two yardsticks of the Privacy Score, which are shown to two decimals.
 _YARDSTICK_PREDICATES = 1_000
 
 
-class Cohorts:
-    """Hands out the cohort as a release is compared with it, and keeps the last one for the next release."""
-
-    def __init__(self, study: Study, settings: Settings):
-        self._study, self._settings = study, settings
-        self._last: tuple[Table | None, Cohort] | None = None
-
-    def against(self, real: Table, holdout: Table | None, release: Table) -> Cohort:
-        usable = usable_columns(real, release)
-        if self._last:
-            last_holdout, last = self._last
-            if last.real is real and last_holdout is holdout and np.array_equal(last.usable, usable):
-                return last
-        self.close()
-        self._last = holdout, cohort_of(self._study, self._settings, real, holdout, usable)
-        return self._last[1]
-
-    def close(self) -> None:
-        if self._last:
-            self._last[1].memo.clear()
-        self._last = None
-
-
 def steps_needed(study: Study, settings: Settings) -> int:
-    each = len(COPY_CHECKS) + len(settings.attacks) + 4 + len(settings.gene_sets)
-    return 2 + len(study.releases) * each + len(_replicated(study)) + len(study.generators)
+    each = len(COPY_CHECKS) + len(settings.attacks) + 5 + len(settings.gene_sets)
+    return 2 + len(study.releases) * each + 2 * len(study.generators)
 
 
 def measure(study: Study, settings: Settings, steps: Steps, estimators: Sequence[Any]) -> Details:
-    details = Details()
+    details = Details(
+        genes_found={name: len(places) for name, places in gene_set_places(study, settings).items()}
+    )
     with closing(Cohorts(study, settings)) as cohorts:
-
-        def encounter_with(release: Release, table: Table) -> Encounter:
-            holdout = release.holdout if details.holdout_usable else None
-            return Encounter(Pool(cohorts.against(release.real, holdout, table), table), release=release)
-
         _survey(study, details, steps, cohorts)
-        gene_sets = gene_set_places(study, settings)
-        details.genes_found = {name: len(places) for name, places in gene_sets.items()}
-        for release in study.releases:
-            encounter = encounter_with(release, release.table)
-            found = _attack(encounter, details.holdout, steps, estimators)
-            details.releases.append(found)
-            for name, places in gene_sets.items():
-                with steps.step(f"{release.label}: gene set {name}", details.warnings):
-                    found.gene_sets[name] = details.holdout.adjusted(on_gene_set(encounter, places))
-            encounter.pool.memo.clear()
+        attacker = _Attacker(study, settings, steps, estimators, cohorts)
+        details.generators = {name: attacker.generator(name, details.holdout) for name in study.generators}
+        for name, found in details.generators.items():
+            if remark := _distrust(found):
+                alone = attacker.generator(name, HoldoutReview(remark=remark, spoils=True, was_seen=True))
+                found.holdout = replace(found.holdout, remark=remark, spoils=True, was_seen=True)
+                # More evidence must never give a milder answer, whichever reference shows more.
+                details.generators[name] = min(alone, found, key=_mildness)
+                details.warnings.append(f"{name}: {remark}")
+        for name, found in details.generators.items():
+            attacker.remeasure(name, found, details.warnings)
+    return details
 
-        def stack_of(name: str) -> Encounter:
-            releases = [each.release for each in details.of(name)]
-            return encounter_with(releases[0], side_by_side([each.table for each in releases]))
 
-        for name in _replicated(study):
-            with steps.step(f"{name}: all replicates together", details.of(name)[0].failures):
-                encounter = stack_of(name)
-                details.stacks[name] = Stack(
-                    details.holdout.adjusted(variants.by_layer(encounter, variants.on_stack))
-                )
-                encounter.pool.memo.clear()
-        for name in study.generators:
-            releases, stack = details.of(name), details.stacks.get(name, Stack())
-            results, stacked = family_with_stack([each.trials for each in releases], stack.trials, settings)
-            details.families[name], best = (results, stacked), strongest_membership([*results, *stacked])
-            # Re-measuring only qualifies a leak, so it is spared where there is none.
-            with steps.step(f"{name}: an attacker whose copy is re-measured", details.warnings):
-                if best and best.method and settings.remeasure_noise:
-                    release = releases[best.replicate or 0].release
-                    encounter = (
-                        stack_of(name) if best.replicate is None else encounter_with(release, release.table)
-                    )
+def _distrust(found: GeneratorDetails) -> str | None:
+    near = reduce(or_, (each.nearness for each in found.releases))
+    return near.remark(holdout_shows_leak=any(each.established for each in found.every_result))
+
+
+def _mildness(found: GeneratorDetails) -> int:
+    """The place of its worst kind of leak among them all."""
+    kinds = {ATTACKS[each.attack].leak_kind for each in found.every_result if each.established}
+    kinds |= {COPY_CHECKS[name].leak_kind for each in found.releases for name, _ in each.copies or {}}
+    return min((place for place, kind in enumerate(LEAK_KINDS) if kind in kinds), default=len(LEAK_KINDS))
+
+
+@dataclass(frozen=True)
+class _Attacker:
+    study: Study
+    settings: Settings
+    steps: Steps
+    estimators: Sequence[Any]
+    cohorts: Cohorts
+
+    def generator(self, name: str, holdout: HoldoutReview) -> GeneratorDetails:
+        """Each of its releases, and then all of them in one table."""
+        releases = [each for each in self.study.releases if each.generator == name]
+        found = GeneratorDetails(holdout, [self._release(each, holdout) for each in releases])
+        with self.steps.step(f"{name}: all replicates together", found.releases[0].failures):
+            if len(releases) > 1:
+                with self.cohorts.meeting(releases, holdout) as encounter:
+                    found.stack = holdout.adjusted(variants.by_layer(encounter, variants.on_stack))
+        trials = [each.trials for each in found.releases]
+        found.results, found.stacked = family_with_stack(trials, found.stack, self.settings)
+        return found
+
+    def remeasure(self, name: str, found: GeneratorDetails, warnings: list[str]) -> None:
+        """It only qualifies a leak, so it runs only for one, with the method that found it."""
+        best = strongest_membership(found.every_result)
+        with self.steps.step(f"{name}: an attacker whose copy is re-measured", warnings):
+            if best and best.method and self.settings.remeasure_noise:
+                with self.cohorts.meeting(found.releases_behind(best), found.holdout) as encounter:
                     trials = variants.in_layer(
                         encounter, best.layer, partial(variants.remeasuring, best.method)
                     )
-                    details.remeasured[name] = family_results([details.holdout.adjusted(trials)], settings)
-                    encounter.pool.memo.clear()
-    return details
+                found.remeasured = family_results([found.holdout.adjusted(trials)], self.settings)
+
+    def _release(self, release: Release, holdout: HoldoutReview) -> ReleaseDetails:
+        with self.cohorts.meeting([release], holdout) as encounter:
+            found = _attack(encounter, holdout, self.steps, self.estimators)
+            for name, places in gene_set_places(self.study, self.settings).items():
+                with self.steps.step(f"{release.label}: gene set {name}", found.warnings):
+                    found.gene_sets[name] = holdout.adjusted(on_gene_set(encounter, places))
+        return found
 
 
 def bare_trials(study: Study, settings: Settings, attacks: Sequence[str]) -> dict[str, list[Trials]]:
@@ -130,16 +129,11 @@ def bare_trials(study: Study, settings: Settings, attacks: Sequence[str]) -> dic
     return trials
 
 
-def _replicated(study: Study) -> list[str]:
-    return [name for name, count in Counter(each.generator for each in study.releases).items() if count > 1]
-
-
 def _survey(study: Study, details: Details, steps: Steps, cohorts: Cohorts) -> None:
     """What needs no release."""
     with steps.step("Checking the holdout against the cohort", details.warnings):
-        if study.holdout is not None:
-            details.holdout = review_holdout(cohorts.against(study.real, study.holdout, study.real))
-            details.warnings += filter(None, [details.holdout.remark])
+        details.holdout = cohorts.review()
+        details.warnings += filter(None, [details.holdout.remark])
     with steps.step("Scoring a copy of the cohort, as a yardstick", details.warnings):
         cohort = cohorts.against(study.real, study.holdout if details.holdout_usable else None, study.real)
         details.outliers = outlier_groups(*isolation(cohort))
@@ -169,6 +163,9 @@ def _attack(
         with step(ATTACKS[name].title.lower()):
             trials = variants.by_layer(encounter, ATTACKS[name].run)
         found.trials |= trials or {Configuration(name): NotMeasured(found.failures[-1])}
+    with step("whether the generator saw the holdout"):
+        if cohort.has_holdout:
+            found.nearness = nearness(encounter)
     with step("between layers"):
         found.trials |= variants.between_layers(encounter)
     with step("further inference"):

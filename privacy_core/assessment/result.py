@@ -114,6 +114,7 @@ class Assessment(Frozen):
         """Returns a DataFrame with a row a generator, in the order given: its verdict and headline figures."""
         return pd.DataFrame(
             {"generator": each.name, "verdict": each.verdict, "leak_kind": each.leak_kind, "rank": each.rank}
+            | _in_words(each)
             | {key: cell for kind, risk in each.risks for key, cell in _columns(kind, risk).items()}
             | {"genes_needed": each.genes_needed}
             | _columns("worst_leak", each.worst_leak)
@@ -179,6 +180,13 @@ class Assessment(Frozen):
         from privacy_core.report.glance import as_html
 
         return as_html(self)
+
+
+def _in_words(generator: Generator) -> dict[str, object]:
+    from privacy_core.figures.summary import summary_of
+
+    summary = summary_of(generator)
+    return {"label": summary.label} | {f"{each.kind}_in_words": each.sentence for each in summary.figures}
 
 
 def _columns(name: str, estimate: Estimate | None) -> dict[str, object]:

@@ -44,7 +44,7 @@ def settings_from_json(content: bytes | str) -> Settings:
     """Fields left out keep their defaults. A saved assessment gives the settings it was made with."""
     document = _document(content, "settings file")
     version = document.pop("format_version", FORMAT_VERSION)
-    fields = document
+    fields: Any = document
     if "generators" in document:
         fields = document.get("settings")
         version = document.get("migrated_from") or (version if document.get("created_at") else 1)

@@ -8,7 +8,7 @@ from platform import python_version
 
 import numpy as np
 
-from privacy_core.assessment.details import Details, ReleaseDetails, Stack, category_groups
+from privacy_core.assessment.details import Details, GeneratorDetails, ReleaseDetails, category_groups
 from privacy_core.assessment.facts import CohortFacts, Generator, LayerFacts
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.steps import Steps
@@ -38,41 +38,33 @@ def summarise(study: Study, settings: Settings, details: Details, steps: Steps) 
     names = tuple(dict.fromkeys((*study.generators, *(refusal.generator for refusal in study.refused))))
     patients, warnings = study.people.count, list(details.warnings)
     held_out = study.holdout_people.count if study.holdout_people else 0
-    reference_patients = held_out if details.holdout_usable else 0
-    trials = {name: [each.trials for each in details.of(name)] for name in names}
-    stacks = {name: details.stacks.get(name, Stack()) for name in names}
-    families = {name: details.families.get(name, ([], [])) for name in names}
+    found = {name: details.generator(name) for name in names}
     scores = {
-        name: privacy_score(list(map(_all_layers, trials[name])), name, patients, settings) for name in names
-    }
-    budgets = {
-        name: _audit(study, settings, name, trials[name], stacks[name], reference_patients) for name in names
-    }
-    judgements = {
-        name: judge(
-            _evidence(study, name, details, families[name], budgets[name], reference_patients),
-            settings,
+        name: privacy_score(
+            [_all_layers(each.trials) for each in found[name].releases], name, patients, settings
         )
         for name in names
     }
+    budgets = {name: _audit(study, settings, name, found[name]) for name in names}
+    judgements = {name: judge(_evidence(study, name, found[name], budgets[name]), settings) for name in names}
     places = ranks(judgements, scores)
 
     def generator(name: str) -> Generator:
-        releases, score, (results, stacked) = details.of(name), scores[name], families[name]
+        releases, score, results = found[name].releases, scores[name], found[name].results
         together = pooled(results, settings.confidence)
         return Generator(
             name=name,
             **vars(judgements[name]),
             rank=places[name],
-            reference_kind="holdout" if details.holdout_usable else "peer",
+            reference_kind="holdout" if found[name].holdout.usable else "peer",
             replicates=tuple(each.release.label for each in releases),
             privacy_score=score and score.estimate,
             replicate_scores=score.replicates if score else (),
             unscored_attacks=score.unscored if score else SCORED_ATTACKS,
             results=tuple(results),
             pooled=together,
-            stacked=tuple(stacked),
-            remeasured=pooled(details.remeasured.get(name, []), settings.confidence),
+            stacked=tuple(found[name].stacked),
+            remeasured=pooled(found[name].remeasured, settings.confidence),
             gene_sets=_gene_sets(settings, details, releases),
             groups=_saved_groups(study, settings, details, name, together),
             columns=leakiest_columns(together, [leak for each in releases for leak in each.reused]),
@@ -103,7 +95,7 @@ def summarise(study: Study, settings: Settings, details: Details, steps: Steps) 
             genes=len(study.genes),
             clinical=study.clinical_names,
             holdout_usable=details.holdout_usable,
-            holdout_objection=details.holdout.remark,
+            holdout_objection=details.holdout_remark,
             copy_score=copy_score,
             peer_score=peer_score,
             anonymity=models and models.cohort,
@@ -115,7 +107,7 @@ def summarise(study: Study, settings: Settings, details: Details, steps: Steps) 
             *(_left_out(refusal) for refusal in study.refused),
             *(warning for warning in study.warnings if warning not in explained),
             *warnings,
-            *(failure for each in details.releases for failure in each.failures),
+            *(failure for each in details.releases for failure in (*each.failures, *each.warnings)),
         ),
         generators=generators,
         differences=differences(judgements, scores, settings.confidence),
@@ -158,24 +150,23 @@ def _saved_groups(
     return tuple(dict.fromkeys(saved))
 
 
-def _evidence(
-    study: Study,
-    name: str,
-    details: Details,
-    family: tuple[list[Result], list[Result]],
-    budget: BudgetAudit | None,
-    held_out: int,
-) -> Evidence:
-    releases = details.of(name)
+def _held_out(study: Study, found: GeneratorDetails) -> int:
+    """The patients who serve as this generator's outsiders."""
+    return study.holdout_people.count if study.holdout_people and found.holdout.usable else 0
+
+
+def _evidence(study: Study, name: str, found: GeneratorDetails, budget: BudgetAudit | None) -> Evidence:
+    releases = found.releases
     return Evidence(
-        results=family[0],
-        stacked=family[1],
-        remeasured=details.remeasured.get(name, ()),
+        results=found.results,
+        stacked=found.stacked,
+        remeasured=found.remeasured,
         has_genes=bool(study.genes),
-        holdout_objection=details.holdout.remark if details.holdout.spoils else None,
+        holdout_was_seen=found.holdout.was_seen,
+        holdout_objection=found.holdout.remark if found.holdout.spoils else None,
         copies=[each.copies for each in releases if each.copies is not None],
         patients=study.people.count,
-        holdout_patients=held_out,
+        holdout_patients=_held_out(study, found),
         refuted_budget=budget.summary if budget and budget.refuted else None,
         doubts=[doubt for each in releases for doubt in each.release.doubts],
         failures=[
@@ -189,15 +180,14 @@ def _left_out(refusal: Refusal) -> str:
     return f"{refusal.label} was not assessed. {refusal.message}"
 
 
-def _audit(
-    study: Study, settings: Settings, name: str, trials: Sequence[Trials], stack: Stack, held_out: int
-) -> BudgetAudit | None:
+def _audit(study: Study, settings: Settings, name: str, found: GeneratorDetails) -> BudgetAudit | None:
     if name not in settings.budgets:
         return None
+    trials = [each.trials for each in found.releases]
     scores = [
         (present(outcome.real), present(outcome.reference))
         # Replicates of separately trained models may together spend more than one budget.
-        for replicate in ((*trials, stack.trials) if settings.budgets[name].one_model else trials)
+        for replicate in ((*trials, found.stack) if settings.budgets[name].one_model else trials)
         for configuration, outcome in replicate.items()
         if isinstance(outcome, Outcome) and outcome.kind == "scores" and not outcome.peer
         if configuration.proportion == settings.proportions[-1]
@@ -207,7 +197,7 @@ def _audit(
         [pair for pair in scores if min(map(len, pair))],
         patients=study.people.count,
         replicates=len(trials),
-        holdout_patients=held_out,
+        holdout_patients=_held_out(study, found),
         confidence=settings.confidence,
         most_samples=int(np.bincount(study.people.units).max()),
     )

@@ -38,7 +38,7 @@ class Encounter:
     def matched(self) -> Pool | None:
         """A release larger than the cohort, cut to its size: more rows alone would make it look closer."""
         rows, wanted = self.pool.table.rows, self.cohort.real.rows
-        if self.cohort.has_holdout or rows <= wanted:
+        if rows <= wanted:
             return None
         return self.pool.some(np.sort(stream(self.settings.seed, "matched").permutation(rows)[:wanted]))
 

@@ -7,7 +7,7 @@ from itertools import count, takewhile
 import numpy as np
 
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.completion.attack import holding
+from privacy_core.attacks.completion.attack import MOST_HIDDEN, holding
 from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.narrowing import narrowed, within
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Trials
@@ -54,7 +54,10 @@ def at_further_counts(encounter: Encounter) -> Trials:
         few = cohort.memo.once(
             ("draw", genes, draw), lambda: _holding_only(cohort, places, methods), bulky=True
         )
-        return _play(encounter, few, places)
+        # Draws that are averaged share out the hidden genes too.
+        return _play(
+            encounter, few, places, order[-MOST_HIDDEN:][draw::_DRAWS] if genes <= _MOST_REDRAWN else None
+        )
 
     for genes in further_counts(cohort):
         draws = [on_draw(genes, draw) for draw in range(_DRAWS if genes <= _MOST_REDRAWN else 1)]
@@ -70,13 +73,15 @@ def _holding_only(cohort: Cohort, places: Array, methods: tuple[str, ...]) -> Co
     return narrowed(cohort, places, cohort.settings.model_copy(update=choices))
 
 
-def _play(encounter: Encounter, few: Cohort, places: Array) -> Trials:
+def _play(encounter: Encounter, few: Cohort, places: Array, candidates: Array | None = None) -> Trials:
     """`few` is the cohort narrowed to `places`. Completion alone needs the other genes too."""
     narrow, known, trials = within(encounter, few, places), places[few.profile.order], Trials()
     for name in _FROM_GENES:
         if name in encounter.settings.attacks:
             is_completion = name == COMPLETION.name and len(known)
-            trials |= holding(encounter, known, 1.0) if is_completion else ATTACKS[name].run(narrow)
+            trials |= (
+                holding(encounter, known, 1.0, candidates) if is_completion else ATTACKS[name].run(narrow)
+            )
     narrow.pool.memo.clear()
     return {replace(key, known_genes=len(known)): outcome for key, outcome in trials.items()}
 

@@ -54,6 +54,17 @@ def standard_values(cohort: Cohort, values: Array, columns: Array) -> Array:
     return (_logged(values, scale.logged[columns]) - scale.means[columns, None]) / deviations[:, None]
 
 
+def own_units(cohort: Cohort, scores: Array, columns: Array, *, logs: bool = True) -> Array:
+    """The inverse of `standard_scores`."""
+    scale = column_scale(cohort, logs)
+    values, logged = (
+        scores * scale.deviations[columns, None] + scale.means[columns, None],
+        scale.logged[columns],
+    )
+    values[logged] = np.expm1(np.minimum(values[logged], 80))
+    return values
+
+
 def keeps_plain_means(cohort: Cohort, table: Table) -> bool:
     """Whether a table repeats the targets' means clearly better without logs, as a model of raw counts does."""
     columns = cohort.numbers.order[:_COLUMNS_TO_CHOOSE_BY]

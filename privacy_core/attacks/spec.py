@@ -98,6 +98,7 @@ class MethodSpec(Spec):
     gains_from_stacking: bool = False  # it also attacks a generator's replicates in one table
     exposes_few: bool = False  # members are also counted among its top scores, as a few do not move an AUC
     gives_distances: bool = False
+    reads_clinical: bool = False  # it reads the clinical record, and no genes
     # Peers' scores, given every advantage that a harmless generator could have. With `decides_against_peers`.
     favour: Callable[[Array], Array] | None = None
     least_against_peers: int = 1  # the numeric columns from which that margin holds

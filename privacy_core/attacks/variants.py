@@ -62,6 +62,8 @@ def _counted(cohort: Cohort, trials: Trials) -> Trials:
     genes = len(cohort.profile.order) if cohort.study.has_measured_genes else 0
 
     def counted(key: Configuration) -> Configuration:
+        if key.method in METHODS and METHODS[key.method].reads_clinical:
+            return key
         if key.known_genes or not (genes and key.proportion and ATTACKS[key.attack].starts_from_genes):
             return key
         return replace(key, known_genes=prefix_lengths(genes, (key.proportion,))[0])

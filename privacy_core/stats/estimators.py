@@ -146,7 +146,7 @@ def _scores(outcome: Outcome, real: Array, reference: Array, confidence: float) 
     area = auc(real, reference, confidence)
     excess = intervals.bounded(2 * area.value - 1, 2 * area.low - 1, 2 * area.high - 1)
     if outcome.favoured_peers is not None:
-        return _Comparison(area, _CHANCE, excess, _against_peers(outcome.real, outcome.favoured_peers))
+        return _Comparison(area, _CHANCE, excess, against_peers(outcome.real, outcome.favoured_peers))
     p_value = mann_whitney(real, reference)
     if not outcome.counts_top:
         return _Comparison(area, _CHANCE, excess, p_value)
@@ -156,11 +156,13 @@ def _scores(outcome: Outcome, real: Array, reference: Array, confidence: float) 
     )
 
 
-def _against_peers(real: Array, peers: Array) -> float:
+def against_peers(real: Array, peers: Array) -> float:
     """Where most patients tie, a rank test rests on a few coincidences, and on whether the cohort had its own.
 
     The patients who do better against the release must then outnumber the others by more than three to two.
     """
+    if not len(present(real)) or not len(present(peers)):
+        return 1.0
     p_value, better, worse = (
         mann_whitney(present(real), present(peers)),
         int((real > peers).sum()),

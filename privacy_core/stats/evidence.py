@@ -18,6 +18,7 @@ class Evidence:
     stacked: Sequence[Result] = ()  # against all replicates in one table
     remeasured: Sequence[Result] = ()
     holdout_objection: str | None = None  # why a holdout that was given does not serve every attack
+    holdout_was_seen: bool = False
     refuted_budget: str | None = None
     doubts: Sequence[str] = ()
     failures: Sequence[str] = ()

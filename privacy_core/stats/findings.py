@@ -28,7 +28,7 @@ def _finding(spec: Spec, kind: FindingKind, message: str, **where: object) -> Fi
     return Finding.model_validate({"kind": kind, "message": message} | told | where)
 
 
-def excess_finding(result: Result, size: Estimate, *, is_lower_limit: bool) -> Finding:
+def excess_finding(result: Result, size: Estimate, *, against_peers: bool) -> Finding:
     spec, attack = spec_of(result.attack, result.method), ATTACKS[result.attack]
     if result.recognised:
         share, alarms = result.recognised.share, result.recognised.false_positive_rate
@@ -39,7 +39,7 @@ def excess_finding(result: Result, size: Estimate, *, is_lower_limit: bool) -> F
     elif attack.is_auc:
         counted = ", beyond chance. Counting those who are recognised takes a holdout"
     elif attack is COMPLETION and not result.secret and result.success and result.reference:
-        others = "from other real patients" if is_lower_limit else "for an outsider"
+        others = "from other real patients" if against_peers else "for an outsider"
         counted = (
             f": from {result.known_genes:,} of them, {result.success.value:.0%} of what sets the patient apart is "
             f"recovered, against {result.reference.value:.0%} {others}"

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from privacy_core.attacks.registry import ATTACKS
 from privacy_core.attacks.spec import LEAK_KINDS, LeakKind
 from privacy_core.stats.results import Result, Risk, Risks
+from privacy_core.stats.selection import unproven_size
 from privacy_core.values import Estimate
 
 NEEDS_HOLDOUT = "It takes a usable holdout to rule this out."
@@ -30,7 +31,11 @@ def three_risks(
     reasons: dict[LeakKind, str] = {}
     for kind in LEAK_KINDS:
         risk, least, limit = shown.get(kind), implied.get(kind), limits[kind]
-        if least and least.value > (risk.value if risk else 0):
+        if (
+            least
+            and least.value
+            and (risk is None or least.low > (risk.low if risk.high == 1 else risk.value))
+        ):
             risk = lower_limit(least)
         elif risk is None and isinstance(limit, str):
             reasons[kind] = limit
@@ -46,6 +51,24 @@ def measured(size: Estimate) -> Risk:
 
 def lower_limit(size: Estimate) -> Risk:
     return Risk(value=size.value, low=size.low, high=1, established=True, form="lower_limit")
+
+
+def largest_possible(results: Sequence[Result], confidence: float) -> Estimate | None:
+    """Where none of these tests is established: the largest excess that they leave possible.
+
+    An excess is a share of those who could not be guessed otherwise. Where that is hardly anyone, as with sex from
+    genes, no holdout would bound it, so the limit is a share of at least half the patients.
+    """
+
+    def scaled(result: Result) -> Result:
+        if not (result.excess and result.reference):
+            return result
+        weight = min(2 * (1 - result.reference.low), 1)
+        return result.model_copy(
+            update={"excess": Estimate(**{end: weight * at for end, at in result.excess})}
+        )
+
+    return unproven_size([scaled(each) for each in results], confidence)
 
 
 def of_kind(results: Sequence[Result], kind: LeakKind) -> list[Result]:

@@ -9,10 +9,19 @@ from privacy_core.stats.clearance import blind_spot, obstacle_to_clearing, obsta
 from privacy_core.stats.copies import copied_beyond_chance
 from privacy_core.stats.evidence import Evidence
 from privacy_core.stats.findings import budget_finding, copy_finding, excess_finding
+from privacy_core.stats.holdout.seen import SEEN
 from privacy_core.stats.intervals import wilson
 from privacy_core.stats.power import detectable_excess
 from privacy_core.stats.results import Finding, Recognised, Result, Risk, Risks, Verdict, strength
-from privacy_core.stats.risks import NEEDS_HOLDOUT, genes_needed, lower_limit, measured, of_kind, three_risks
+from privacy_core.stats.risks import (
+    NEEDS_HOLDOUT,
+    genes_needed,
+    largest_possible,
+    lower_limit,
+    measured,
+    of_kind,
+    three_risks,
+)
 from privacy_core.stats.selection import corrected_size, size_of, unproven_size
 from privacy_core.values import Estimate
 
@@ -62,6 +71,8 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
             findings[0].message,
             f"{LEAK_KINDS[kind].advice} {findings[0].advice}",
         )
+        if evidence.holdout_was_seen:
+            summary += f" {SEEN}, so the leak may be larger."
         findings[0] = findings[0].model_copy(update={"advice": advice})
     elif evidence.failures and not evidence.results:
         verdict, summary, advice = "inconclusive", evidence.failures[0], "Mend the file, and assess it again."
@@ -133,12 +144,12 @@ def _limits(
     limits: dict[LeakKind, Estimate | str] = {"records": blind[1] if blind else copied or _NO_COPY_CHECK}
     for kind in ("attributes", "membership"):
         tests = of_kind(evidence.tested, kind)
-        if not (blind or evidence.holdout_patients):
+        if not (blind or evidence.holdout_patients or evidence.holdout_objection):
             limits[kind] = NEEDS_HOLDOUT
         elif obstacle := obstacle_to_limits(evidence, settings, [kind]):
             limits[kind] = f"{obstacle[0][:1].upper()}{obstacle[0][1:]} {obstacle[1]}"
         else:
-            limits[kind] = unproven_size(tests, settings.confidence) or _NO_REFERENCE
+            limits[kind] = largest_possible(tests, settings.confidence) or _NO_REFERENCE
     return limits
 
 
@@ -179,7 +190,7 @@ def _excess_leak(established: list[Result], evidence: Evidence, settings: Settin
     worst = strongest(established)
     size = corrected_size(size_of(worst), len(evidence.tested), settings.confidence)
     against_peers = not evidence.holdout_patients
-    finding = excess_finding(worst, size, is_lower_limit=against_peers)
+    finding = excess_finding(worst, size, against_peers=against_peers)
     in_one_file = any(result.replicate is not None for result in established)
     if worst.replicate is None:
         files = len({result.replicate for result in evidence.results})
@@ -188,7 +199,13 @@ def _excess_leak(established: list[Result], evidence: Evidence, settings: Settin
             update={"message": f"{finding.message} That is with all {files} replicates together; {alone}."}
         )
     # Singling out counts tries, not people.
-    return _Leak(finding, size, against_peers, size.low / (2 if worst.predicates else 1), in_one_file)
+    return _Leak(
+        finding,
+        size,
+        against_peers or evidence.holdout_was_seen,
+        size.low / (2 if worst.predicates else 1),
+        in_one_file,
+    )
 
 
 def _detectable(evidence: Evidence, settings: Settings) -> float | None:

@@ -31,7 +31,7 @@ def reuse_by_column(encounter: Encounter) -> tuple[list[str], Array]:
     cohort, part = encounter.cohort, encounter.cohort.numbers
     if not part.cuts[-1]:
         return [], np.empty((4, 0))
-    own = matches_in(encounter.matched or encounter.pool)
+    own = matches_in(encounter.pool if cohort.has_holdout else encounter.matched or encounter.pool)
     others, group = (
         (own, 1) if cohort.has_holdout else (matches_in(peers(cohort, encounter.pool.table.rows)), 0)
     )

@@ -9,7 +9,7 @@ from privacy_core.attacks.narrowing import layers_of
 from privacy_core.attacks.neighbours import neighbours
 from privacy_core.attacks.outcome import Configuration, Outcome, Trials
 from privacy_core.attacks.pool import peers
-from privacy_core.attacks.registry import ATTACKS
+from privacy_core.attacks.registry import ATTACKS, METHODS
 from privacy_core.errors import name_list
 from privacy_core.stats.holdout.clinical import check_clinical, like_the_cohort
 from privacy_core.stats.holdout.profiles import TOO_FAR, check_profiles, lead
@@ -28,6 +28,7 @@ class HoldoutReview:
     usable: bool = False
     remark: str | None = None  # how it differs, and what was done about that
     spoils: bool = False  # some attack, or all, has to do without it
+    was_seen: bool = False  # by the generator that it is to serve
     head_starts: dict[tuple[str | None, str | None], float] = field(
         default_factory=dict
     )  # by layer and method
@@ -43,9 +44,8 @@ class HoldoutReview:
         }
 
     def _adjust(self, key: Configuration, outcome: Outcome) -> Outcome:
-        reads_all = not self.has_genes or (
-            ATTACKS[key.attack].reads_clinical and not key.secret and not key.linked_to
-        )
+        spec = METHODS.get(key.method or "") or ATTACKS[key.attack]
+        reads_all = not self.has_genes or (spec.reads_clinical and not key.secret and not key.linked_to)
         kept = self.kept if reads_all and self.kept is not None else self.kept_by_secret.get(key.secret)
         reference = outcome.reference if kept is None else np.where(kept, outcome.reference, np.nan)
         # Patients who lie nearer to the cohort are also completed better from it.
@@ -83,7 +83,9 @@ def review_holdout(cohort: Cohort) -> HoldoutReview:
         if alike.sum() >= FEWEST_HELD_OUT or column in clinical.differing:
             by_secret[names[column]] = alike & (alike.sum() >= FEWEST_HELD_OUT)
     kept = like_the_cohort(cohort, clinical.differing)
-    review = HoldoutReview(True, None, False, head_starts, None, by_secret, bool(cohort.study.genes))
+    review = HoldoutReview(
+        True, head_starts=head_starts, kept_by_secret=by_secret, has_genes=bool(cohort.study.genes)
+    )
     how = f"The holdout differs from the cohort in {differing or 'how its clinical values go together'}."
     if kept.sum() < FEWEST_HELD_OUT or _records_lie_apart(cohort, kept):
         if not cohort.study.genes:

@@ -1,0 +1,60 @@
+"""The cohort as each release is compared with it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+
+import numpy as np
+
+from privacy_core.attacks.cohort import Cohort, cohort_of, side_by_side
+from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.parts import usable_columns
+from privacy_core.attacks.pool import Pool
+from privacy_core.settings import Settings
+from privacy_core.stats.holdout.review import HoldoutReview, review_holdout
+from privacy_core.study.model import Release, Study, Table
+
+
+class Cohorts:
+    """Hands out the cohort as a release is compared with it, and keeps the last one for the next release."""
+
+    def __init__(self, study: Study, settings: Settings):
+        self._study, self._settings = study, settings
+        self._last: tuple[Table | None, Cohort] | None = None
+
+    def against(self, real: Table, holdout: Table | None, release: Table) -> Cohort:
+        usable = usable_columns(real, release)
+        if self._last:
+            last_holdout, last = self._last
+            if last.real is real and last_holdout is holdout and np.array_equal(last.usable, usable):
+                return last
+        self.close()
+        self._last = holdout, cohort_of(self._study, self._settings, real, holdout, usable)
+        return self._last[1]
+
+    @contextmanager
+    def meeting(self, releases: Sequence[Release], review: HoldoutReview) -> Iterator[Encounter]:
+        """With one release, or with several in one table. Afterwards frees what was worked out about those rows."""
+        first = releases[0]
+        table = first.table if len(releases) == 1 else side_by_side([each.table for each in releases])
+        pool = Pool(self.against(first.real, first.holdout if review.usable else None, table), table)
+        try:
+            yield Encounter(pool, release=first)
+        finally:
+            pool.memo.clear()
+
+    def review(self) -> HoldoutReview:
+        """Of the study's holdout, which needs no release."""
+        study = self._study
+        if study.holdout is None:
+            return HoldoutReview()
+        return review_holdout(self.against(study.real, study.holdout, study.real))
+
+    def close(self) -> None:
+        if self._last:
+            self._last[1].memo.clear()
+        self._last = None
+
+
+def holdout_review(study: Study, settings: Settings) -> HoldoutReview:
+    with closing(Cohorts(study, settings)) as cohorts:
+        return cohorts.review()
