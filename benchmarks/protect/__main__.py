@@ -14,15 +14,22 @@ import pandas as pd
 
 from benchmarks.protect import audit, cohorts
 from benchmarks.protect.cohorts import Case
-from privacy_core.protect import protect
 from privacy_core.protect.forecast import SPREAD, expected_usefulness
+from privacy_core.protect.ledger import LedgerStore
+from privacy_core.protect.records import read_cohort
+from privacy_core.protect.release import spend
 
 PANELS, EPSILONS = (20, 158), (1, 3, 10)
 MST_BINS = (0, 5, 8, 12)
 
 
+def _release(case: Case, epsilon: float) -> pd.DataFrame:
+    """With a ledger in memory, which leaves the user's own alone."""
+    return spend(read_cohort(case.real, case.domain), LedgerStore(), epsilon).table
+
+
 def _ours(case: Case, epsilon: float) -> float:
-    return case.usefulness(protect(case.real, case.domain, epsilon).table)
+    return case.usefulness(_release(case, epsilon))
 
 
 def _mst(case: Case, epsilon: float, bins: int, python: Path) -> float:
@@ -94,7 +101,7 @@ def speed(_arguments: argparse.Namespace) -> None:
     for patients, columns in ((1_000, 200), (30_000, 200), (1_000, 1_000)):
         case = cohorts.simulated(columns - 4, patients)
         start = time.process_time()
-        protect(case.real, case.domain, 3)
+        _release(case, 3)
         print(f"{patients:,} patients × {len(case.domain):,} columns: {time.process_time() - start:.1f} s")
 
 

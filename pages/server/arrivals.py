@@ -21,7 +21,7 @@ from pages.server.pairing import look_alike
 from pages.server.workspace import Workspace
 from privacy_core.assessment.naming import generator_name
 from privacy_core.errors import InputError
-from privacy_core.protect.certificate import CERTIFICATE_ENDING
+from privacy_core.protect.certificate import CERTIFICATE_ENDING, read_certificate
 from privacy_core.study.checks import FEWEST_PATIENTS
 from privacy_core.tables import RawFile, split_archive
 
@@ -128,7 +128,7 @@ def _load(space: Workspace, document: RawFile) -> str | None:
     assert isinstance(document.content, bytes)
     if not document.name.lower().endswith(CERTIFICATE_ENDING):
         return setup.load_settings(space, document.content)
-    spending.add_certificate(space, document.name, document.content)
+    spending.add_certificate(space, read_certificate(document.name, document.content))
     return None
 
 

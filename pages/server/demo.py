@@ -10,8 +10,8 @@ import pandas as pd
 
 from pages.server.datasets import Dataset, Datasets, Purpose, add_files
 from privacy_core.demo import demo_tables, protected
-from privacy_core.protect.certificate import CERTIFICATE_ENDING, Certificate
-from privacy_core.protect.curator import is_installed
+from privacy_core.protect import Protected
+from privacy_core.protect.certificate import CERTIFICATE_ENDING
 from privacy_core.tables import RawFile
 
 _making = threading.Lock()
@@ -21,7 +21,7 @@ _making = threading.Lock()
 class _Demo:
     datasets: Datasets
     descriptions: dict[str, str]
-    certificates: tuple[Certificate, ...]
+    release: Protected
 
 
 def _dataset(purpose: Purpose, name: str, table: pd.DataFrame | bytes) -> Dataset:
@@ -44,13 +44,11 @@ def _made() -> _Demo:
         _dataset("holdout", "Simulated holdout", tables.holdout),
         *(_dataset("release", name, frame) for name, frame in tables.releases.items()),
     )
-    if not is_installed():
-        return _Demo(datasets, tables.descriptions, ())
     release = protected.protected_release(tables.real)
     return _Demo(
         (*datasets, _dataset("release", protected.PROTECTED, release.csv)),
         tables.descriptions | {protected.PROTECTED: protected.DESCRIPTION},
-        (release.certificate,),
+        release,
     )
 
 
@@ -62,8 +60,8 @@ def demo_descriptions() -> dict[str, str]:
     return _demo().descriptions
 
 
-def demo_certificates() -> tuple[Certificate, ...]:
-    return _demo().certificates
+def demo_release() -> Protected:
+    return _demo().release
 
 
 def demo_archive() -> bytes:
@@ -74,6 +72,6 @@ def demo_archive() -> bytes:
             assert isinstance(source.content, bytes)
             name = ("releases/" if dataset.purpose == "release" else "") + source.name
             archive.writestr(name, source.content)
-            for certificate in demo_certificates() if dataset.generator == protected.PROTECTED else ():
-                archive.writestr(name + CERTIFICATE_ENDING, certificate.to_json())
+            if dataset.generator == protected.PROTECTED:
+                archive.writestr(name + CERTIFICATE_ENDING, demo_release().certificate.to_json())
     return buffer.getvalue()

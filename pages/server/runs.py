@@ -7,18 +7,18 @@ from dataclasses import replace
 from typing import Literal
 
 from pages.server import spending
-from pages.server.checks import checked, file_warnings
+from pages.server.checks import loading
 from pages.server.demo import demo_datasets
 from pages.server.jobs import Job
 from pages.server.workspace import SECOND_OPINION, Results, Workspace
-from privacy_core.assessment.certified import with_certificates
-from privacy_core.assessment.history import succeeding
-from privacy_core.assessment.result import Assessment, InputFile
-from privacy_core.assessment.run import add_second_opinion, run_study
+from privacy_core.assessment.certified import Credentials
+from privacy_core.assessment.history import continue_history
+from privacy_core.assessment.loading import Loaded
+from privacy_core.assessment.result import Assessment
+from privacy_core.assessment.run import add_second_opinion
+from privacy_core.assessment.sources import run_loaded
 from privacy_core.assessment.steps import Progress
 from privacy_core.errors import InputError
-from privacy_core.protect.certificate import merged
-from privacy_core.study import Study
 
 _ASKING = "Asking Anonymeter for a second opinion"
 _HEAD_START = 2  # seconds in which the results are drawn, before Anonymeter competes for the interpreter
@@ -26,10 +26,11 @@ _HEAD_START = 2  # seconds in which the results are drawn, before Anonymeter com
 
 def start_assessment(space: Workspace) -> None:
     """The present results, and Anonymeter's work on them, stay until the new ones are ready."""
-    now, study = space.snapshot(), checked(space)
+    spending.declare_budgets(space)
+    now, tables = space.snapshot(), loading(space)
     if space.job:
         space.job.cancel()
-    space.job = Job(lambda job: _assess(space, now, study, job))
+    space.job = Job(lambda job: _assess(space, now, tables, job))
     space.job.start()
 
 
@@ -71,40 +72,30 @@ def _start(space: Workspace, name: str, job: Job) -> None:
     job.start()
 
 
-def _assess(space: Workspace, now: Workspace, checks: Future[Study | str], job: Job) -> None:
-    inputs = [
-        InputFile(role=each.purpose, name=file.name, sha256=file.sha256, generator=each.generator or None)
-        for purpose in ("cohort", "holdout", "release")
-        for each in now.of(purpose)
-        if each.table
-        for file in each.table.files
-    ]
+def _assess(space: Workspace, now: Workspace, tables: Future[Loaded | str], job: Job) -> None:
     with job.turn():
         job.report(0.0, "Checking the tables")
-        study = checks.result()
-        if isinstance(study, str):
-            raise InputError(study)
-        run = run_study(
-            study,
+        loaded = tables.result()
+        if isinstance(loaded, str):
+            raise InputError(loaded)
+        run = run_loaded(
+            loaded,
             now.settings.model_copy(update={"anonymeter": "off"}),
-            progress=job.report,
-            inputs=inputs,
-            warnings=file_warnings(now),
+            Credentials(spending.ledger(space), now.certificates, now.vouched),
+            spending.hashes(now),
+            _shown(space),
+            job.report,
             simulated=now.is_simulated,
         )
     if job.active:
-        run = replace(run, assessment=_in_context(space, run.assessment))
+        run = replace(run, assessment=continue_history(run.assessment, [*space.earlier, *_shown(space)]))
         space.show(Results(run.assessment, run, now.basis))
         if now.settings.anonymeter != "off":
             start_second_opinion(space, now.settings.anonymeter, _HEAD_START)
 
 
-def _in_context(space: Workspace, assessment: Assessment) -> Assessment:
-    """With the visit's certificates, spent budget and earlier attempts."""
-    certified = with_certificates(assessment, spending.certificates(space))
-    ledger = merged([certified.ledger, spending.ledger(space)])
-    known = [*space.earlier, *([space.results.assessment] if space.results else [])]
-    return succeeding(certified.model_copy(update={"ledger": ledger}), known)
+def _shown(space: Workspace) -> list[Assessment]:
+    return [space.results.assessment] if space.results else []
 
 
 def _add_second_opinion(space: Workspace, job: Job, mode: Literal["slice", "full"], delay: float) -> None:

@@ -1,93 +1,78 @@
-"""The certificates that a visitor has made or added, and what they have spent on the loaded cohort."""
+"""What the ledger knows of a visitor's cohort. They are shown no entry of any other."""
 
 from dataclasses import dataclass, field
 
-from pages.server.demo import demo_certificates
+import pandas as pd
+
+from pages.server.demo import demo_release
 from pages.server.workspace import Workspace
-from privacy_core.assessment.certified import budget_of
-from privacy_core.assessment.result import Assessment
-from privacy_core.protect.certificate import Certificate, Ledger, merged, read_certificate
-from privacy_core.protect.records import patient_column
-
-
-@dataclass(frozen=True)
-class CohortMark:
-    """Recognises a cohort again after it was loaded anew, corrected or split."""
-
-    files: frozenset[str] = frozenset()
-    patients: frozenset[int] = frozenset()  # hashes of their identifiers
-
-    def may_overlap(self, other: "CohortMark") -> bool:
-        """True where it cannot be told: too high a total is the lesser fault."""
-        return not (self.patients and other.patients and self.patients.isdisjoint(other.patients))
+from privacy_core.assessment.certified import Credentials, Hashes
+from privacy_core.assessment.loading import Releases, Uploaded
+from privacy_core.assessment.naming import split_ending
+from privacy_core.assessment.sources import release_hashes
+from privacy_core.errors import InputError
+from privacy_core.protect.certificate import Certificate, ledger_of, read_certificate
+from privacy_core.protect.ledger import Entry, LedgerFile, LedgerStore, entries_on
 
 
 @dataclass
-class _Known:
-    certificates: dict[str, tuple[Certificate, CohortMark]] = field(default_factory=dict)  # by SHA-256
+class _Simulated:
+    """A visitor's own ledger of the demo's patients, which goes with their visit."""
+
+    ledger: LedgerStore = field(default_factory=lambda: LedgerStore(demo_release().entered_in.entries()))
 
 
-def cohort_mark(space: Workspace) -> CohortMark:
-    now = space.snapshot()
-    return space.remember("cohort mark", [each.fingerprint for each in now.of("cohort")], lambda: _mark(now))
+def ledger(space: Workspace) -> LedgerStore:
+    return space.state(_Simulated).ledger if space.is_simulated else LedgerFile()
 
 
-def _mark(space: Workspace) -> CohortMark:
-    table = space.table("cohort")
-    if table is None:
-        return CohortMark()
-    column = patient_column(table.frame)
-    identifiers = table.frame[column].dropna().tolist() if column in table.frame else ()
-    return CohortMark(frozenset(each.sha256 for each in table.files), frozenset(map(hash, identifiers)))
+def credentials(space: Workspace) -> Credentials:
+    return Credentials(ledger(space), space.certificates, space.vouched)
 
 
-def certificates(space: Workspace) -> list[Certificate]:
-    """Those of the loaded cohort, and those of any loaded release."""
-    mark = cohort_mark(space)
-    loaded = {file.sha256 for each in space.of("release") if each.table for file in each.table.files}
-    known = list(space.state(_Known).certificates.values())
+def releases(space: Workspace) -> Releases:
+    """An unread ctgan_2.csv is one of ctgan's replicates, and bars its clearance. A stray ctgan.pdf is not."""
+    endings = {split_ending(each.name)[1] for each in space.of("release") if each.is_sound}
     return [
-        *(demo_certificates() if space.is_simulated else ()),
-        *(each for each, theirs in known if each.sha256 in loaded or theirs.may_overlap(mark)),
+        (
+            each.generator if split_ending(each.name)[1] in endings else each.name,
+            Uploaded(each.name, each.table if each.table and each.is_sound else InputError(each.fault)),
+        )
+        for each in space.of("release")
     ]
 
 
-def ledger(space: Workspace) -> Ledger | None:
-    """With what this visit's results on the cohort know, a reopened one included."""
-    results = [*space.earlier, *([space.results.assessment] if space.results else [])]
-    mark = cohort_mark(space)
-    saved = [each.ledger for each in results if _is_of(each, mark)]
-    return merged([*saved, *(each.ledger for each in certificates(space))])
+def hashes(space: Workspace) -> Hashes:
+    return release_hashes(releases(space))
 
 
-def record(space: Workspace, certificate: Certificate, mark: CohortMark) -> None:
-    """Counts it at once, in the shown result too: a release spends its budget whether or not it is audited."""
-    space.state(_Known).certificates[certificate.sha256] = certificate, mark
-    if space.results and space.results.run and _is_of(space.results.assessment, mark):
-        space.amend(ledger=merged([space.results.assessment.ledger, certificate.ledger]))
+def entries(space: Workspace, table: pd.DataFrame) -> list[Entry]:
+    """Those of the cohort, which `table` holds. Raises InputError if the ledger cannot be used."""
+    known, files = ledger(space).entries(), [each.fingerprint for each in space.of("cohort")]
+    return space.remember("ledger entries", (files, known), lambda: entries_on(known, table))
 
 
-def add_certificate(space: Workspace, name: str, content: bytes) -> None:
-    """Takes an uploaded certificate. Raises InputError if it is none."""
-    record(space, read_certificate(name, content), cohort_mark(space))
+def adopt(space: Workspace, table: pd.DataFrame, files: list[tuple[str, bytes]]) -> None:
+    """Counts the models in these certificates against the cohort. Raises InputError if they are another's."""
+    for name, content in files:
+        for warning in ledger(space).adopt(read_certificate(name, content).ledger.spendings, table):
+            raise InputError(f"{name}: {warning}")
+
+
+def remove(space: Workspace, entry: Entry) -> None:
+    """From the shown result too, which would hand it on to the next run."""
+    ledger(space).remove(entry)
+    if space.results and (total := space.results.assessment.ledger):
+        left = [each for each in total.spendings if each.model != entry.terms.model]
+        space.amend(ledger=ledger_of(left) if left else None)
+
+
+def add_certificate(space: Workspace, certificate: Certificate) -> None:
+    """Takes it as the claim of whichever release it describes."""
+    space.certificates = space.certificates | {certificate.sha256: certificate}
     declare_budgets(space)
 
 
 def declare_budgets(space: Workspace) -> None:
-    """Declares the certified budget of each generator whose every file has a certificate."""
-    by_hash = {each.sha256: each for each in certificates(space)}
-    hashes: dict[str, list[str]] = {}
-    for each in space.of("release"):
-        hashes.setdefault(each.generator, []).extend(
-            file.sha256 for file in (each.table.files if each.table else ())
-        )
-    certified = {
-        name: budget_of([by_hash[each] for each in own])
-        for name, own in hashes.items()
-        if own and by_hash.keys() >= set(own)
-    }
-    space.change(budgets=space.settings.budgets | certified)
-
-
-def _is_of(assessment: Assessment, mark: CohortMark) -> bool:
-    return any(each.role == "cohort" and each.sha256 in mark.files for each in assessment.inputs)
+    """Declares the budget of each generator whose every file is in the ledger or has a certificate."""
+    space.change(budgets=credentials(space).declared(space.settings, hashes(space)).budgets)

@@ -16,6 +16,7 @@ from privacy_core.tables import LoadedTable, RawFile
 if TYPE_CHECKING:
     from privacy_core.assessment.result import Assessment
     from privacy_core.assessment.run import Run
+    from privacy_core.protect import Certificate
 
 DEFAULTS = Settings(anonymeter="slice")
 SECOND_OPINION = "second_opinion"
@@ -41,6 +42,8 @@ class Download:
 class Workspace:
     datasets: Datasets = ()
     settings: Settings = DEFAULTS
+    certificates: dict[str, Certificate] = field(default_factory=dict)  # by their file's SHA-256
+    vouched: dict[str, str] = field(default_factory=dict)  # by generator, who vouches for its certificates
     results: Results | None = None
     earlier: tuple[Assessment, ...] = ()  # of this visit's runs that `results` has replaced, oldest first
     job: Job | None = None  # the latest assessment
@@ -74,7 +77,8 @@ class Workspace:
     @property
     def basis(self) -> object:
         """Equal for as long as a new run would give the same results."""
-        return [each.fingerprint for each in self.datasets], dict(self.settings) | {"anonymeter": None}
+        files = [each.fingerprint for each in self.datasets]
+        return files, dict(self.settings) | {"anonymeter": None}, self.vouched
 
     @property
     def is_stale(self) -> bool:
@@ -119,7 +123,7 @@ class Workspace:
 
     def snapshot(self) -> Workspace:
         """The files and settings as they are now, for a job to work from."""
-        return Workspace(self.datasets, self.settings)
+        return Workspace(self.datasets, self.settings, self.certificates, self.vouched)
 
     def cancel(self) -> None:
         for job in self.jobs:
@@ -154,6 +158,9 @@ class Workspace:
             self.datasets = edit(held)
             if not set(held) <= set(self.datasets):
                 self.downloads = {}
+            # Whoever vouched did so for the files that were there.
+            changed = {each.generator for each in set(before) ^ set(self.of("release"))}
+            self.vouched = {name: person for name, person in self.vouched.items() if name not in changed}
             gone = {each.generator for each in before} - {each.generator for each in self.of("release")}
             self.change(
                 budgets={name: each for name, each in self.settings.budgets.items() if name not in gone}

@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any
 
+import chardet
 import streamlit as st
-from charset_normalizer import from_bytes
 
-from pages.server import setup
+from pages.server import setup, spending
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
 from pages.widgets.common import refuse, uploader
@@ -41,7 +41,8 @@ def show_gene_sets(space: Workspace) -> None:
 
 def _add_gene_file(space: Workspace, files: list[tuple[str, bytes]]) -> None:
     for name, content in files:
-        _add_gene_sets(space, str(from_bytes(content).best() or ""), name)
+        encoding = chardet.detect(content, max_bytes=len(content) or 1)["encoding"]
+        _add_gene_sets(space, content.decode(encoding or "utf-8", "replace"), name)
 
 
 def _add_gene_sets(space: Workspace, text: str, name: str) -> None:
@@ -76,8 +77,33 @@ def show_budgets(space: Workspace) -> None:
         "the chance that it fails. "
         "Releases from one trained model share its budget; those from separate trainings add up."
     )
+    credentials, hashes = spending.credentials(space), spending.hashes(space)
+    certified = credentials.terms(hashes)
+    made_here = {sha256 for each in credentials.entries() for sha256 in each.files}
     for generator in dict.fromkeys([*space.generators, *space.settings.budgets]):
-        _show_budget(space, generator)
+        if generator in certified:
+            epsilon = max(each.epsilon for each in certified[generator])
+            _show_certified(space, generator, epsilon, made_here.issuperset(hashes[generator]))
+        else:
+            _show_budget(space, generator)
+
+
+def _show_certified(space: Workspace, generator: str, epsilon: float, is_made_here: bool) -> None:
+    name, source, voucher = st.columns([1, 2, 2], vertical_alignment="bottom")
+    name.markdown(f"**{plain(generator)}**")
+    source.markdown(plain(f"ε = {epsilon:g}, by {'the ledger' if is_made_here else 'its certificate'}"))
+    if not is_made_here:
+        with voucher:
+            inputs.text(
+                "Who vouches for it?",
+                space.vouched.get(generator, ""),
+                lambda person: setattr(space, "vouched", space.vouched | {generator: person}),
+                key=f"vouch_{generator}",
+                max_chars=80,
+                placeholder="Your name, for the brief",
+                help="Anyone can write a certificate. Vouch only if you know that Cohort Audit made this very "
+                "file from this cohort. Otherwise it stays its maker's claim.",
+            )
 
 
 def _show_budget(space: Workspace, generator: str) -> None:

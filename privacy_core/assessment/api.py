@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from privacy_core.assessment.loading import Loader
+from privacy_core.assessment.loading import Loader, RealSource, ReleaseSource
 from privacy_core.assessment.replicates import readable, replicate_files
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.run import Run
-from privacy_core.assessment.sources import RealSource, ReleaseSource, release_tables, run_sources
+from privacy_core.assessment.sources import run_sources
 from privacy_core.assessment.steps import Progress, no_progress, once_a_step
 from privacy_core.assessment.storage import assessment_from_json
 from privacy_core.errors import InputError
@@ -33,6 +33,7 @@ def assess(
     settings: Settings | None = None,
     inference_model: Any = None,
     earlier: Earlier | Sequence[Earlier] = (),
+    vouched: Mapping[str, str] | None = None,
     progress: bool | Progress = False,
 ) -> Assessment:
     """Attacks each generator's releases and gives the verdicts.
@@ -47,6 +48,8 @@ def assess(
         inference_model: A scikit-learn classifier or regressor, or a list of one of each, to try beside the
             nearest neighbour.
         earlier: Results of earlier attempts on this cohort, or their paths.
+        vouched: By generator, the name of the person who vouches for the certificates beside its files.
+            A protected release that was made elsewhere is otherwise its maker's claim.
         progress: True prints each step to standard error. A function is called with the share done and the step.
 
     Returns:
@@ -64,6 +67,7 @@ def assess(
         settings=settings,
         inference_model=inference_model,
         earlier=earlier,
+        vouched=vouched,
         progress=progress,
     ).assessment
 
@@ -77,6 +81,7 @@ def examine(
     settings: Settings | None = None,
     inference_model: Any = None,
     earlier: Earlier | Sequence[Earlier] = (),
+    vouched: Mapping[str, str] | None = None,
     progress: bool | Progress = False,
 ) -> Run:
     """Like `assess`, with the same arguments and errors, but keeps what was found about single patients.
@@ -93,6 +98,7 @@ def examine(
         clinical=clinical,
         settings=settings or Settings(),
         earlier=read_earlier(earlier),
+        vouched=vouched,
         progress=progress or no_progress,
         inference_model=inference_model,
     )
@@ -131,7 +137,7 @@ def read_earlier(earlier: Earlier | Sequence[Earlier]) -> dict[str, Assessment]:
 
 def labelled(synthetic: Releases) -> Iterator[tuple[str, str, pd.DataFrame | InputError]]:
     """Each release as `build_study` takes it."""
-    return release_tables(_releases(synthetic), Loader(Settings()))
+    return Loader(Settings()).releases(_releases(synthetic))
 
 
 def _releases(synthetic: Releases) -> list[tuple[str, ReleaseSource]]:

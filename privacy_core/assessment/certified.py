@@ -1,65 +1,196 @@
-"""Ties certificates to releases by their SHA-256. Without one, a declared ε is only its maker's claim."""
+"""Decides which budgets are proven: those of files in the ledger, and of certificates that the steward vouches for.
 
-import hashlib
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+Any other certificate, like a typed-in ε, is its maker's claim.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
 
 from privacy_core.assessment.result import Assessment
-from privacy_core.errors import InputError
-from privacy_core.models.budget import certify
-from privacy_core.protect.certificate import Certificate, certificate_path, merged, read_certificate
+from privacy_core.errors import InputError, counted
+from privacy_core.models.budget import certify, group_budget
+from privacy_core.models.results import BudgetAudit, Proof
+from privacy_core.protect.certificate import Certificate, Ledger, Spending, Terms, ledger_of
+from privacy_core.protect.ledger import Entries, Entry, LedgerFile, LedgerStore, entries_on, readable_entries
+from privacy_core.protect.patients import cells_in, patient_keys
 from privacy_core.settings import Budget, Settings
+from privacy_core.study.model import Study
+from privacy_core.tables.identifiers import names_patient
+
+# By generator, the SHA-256 of each of its files. None stands for a table that is no file.
+Hashes: TypeAlias = Mapping[str, Sequence[str | None]]
 
 
-def budget_of(certificates: Sequence[Certificate]) -> Budget:
-    """What to declare for a generator whose files have these certificates."""
-    return Budget(
-        epsilon=max(each.epsilon for each in certificates),
-        delta=max(each.delta for each in certificates),
-        one_model=len({each.model for each in certificates}) == 1,
-    )
+@dataclass(frozen=True)
+class Credentials:
+    """All that speaks for the releases' budgets."""
 
+    ledger: LedgerStore
+    certificates: Mapping[str, Certificate] = field(default_factory=dict)  # by their file's SHA-256
+    vouched: Mapping[str, str] = field(default_factory=dict)  # by generator, who vouches for its certificates
+    others: Entries = ()  # of releases that were given with another ledger
 
-def certificates_beside(
-    releases: Iterable[tuple[str, Sequence[Path]]], settings: Settings
-) -> tuple[list[Certificate], Settings]:
-    """The certificates that lie beside the generators' files, and the settings with their budgets declared.
+    def entries(self) -> Entries:
+        return (*readable_entries(self.ledger), *self.others)
 
-    Raises InputError if a file is not the one that its certificate describes.
-    """
-    found: dict[str, list[Certificate | None]] = {}
-    for generator, paths in releases:
-        found.setdefault(generator, []).extend(map(_beside, paths))
-    budgets = {name: budget_of([*filter(None, each)]) for name, each in found.items() if all(each)}
-    certificates = [certificate for each in found.values() for certificate in each if certificate]
-    return certificates, settings.model_copy(update={"budgets": budgets | settings.budgets})
+    def terms(self, hashes: Hashes) -> dict[str, list[Terms]]:
+        """For each generator whose every file is in the ledger or has a certificate. The ledger's word counts."""
+        known = {sha256: each.terms for sha256, each in self.certificates.items()}
+        known |= {sha256: each.terms for each in self.entries() for sha256 in each.files}
+        return {
+            name: [known[each] for each in own if each]
+            for name, own in hashes.items()
+            if own and known.keys() >= set(own)
+        }
 
-
-def _beside(release: Path) -> Certificate | None:
-    path = certificate_path(release)
-    if not path.is_file():
-        return None
-    certificate = read_certificate(path.name, path.read_bytes())
-    with release.open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != certificate.sha256:
-            raise InputError(
-                f"{release.name} is not the file that {path.name} describes: it was changed or saved again. "
-                "Use the file as it was written, or move the certificate away to assess it without a proof."
+    def declared(self, settings: Settings, hashes: Hashes) -> Settings:
+        """The settings, in which a certified budget takes the place of a typed one."""
+        certified = {
+            name: Budget(
+                epsilon=max(each.epsilon for each in terms),
+                delta=max(each.delta for each in terms),
+                one_model=len({each.model for each in terms}) == 1,
             )
-    return certificate
+            for name, terms in self.terms(hashes).items()
+        }
+        return settings.model_copy(update={"budgets": settings.budgets | certified})
 
 
-def with_certificates(assessment: Assessment, certificates: Sequence[Certificate]) -> Assessment:
-    """Adds what they spent to the ledger, and their proof to each generator whose every file has one."""
-    by_hash = {each.sha256: each for each in certificates}
-    generators = []
-    for generator in assessment.generators:
-        hashes = [each.sha256 for each in assessment.inputs if each.generator == generator.name]
-        is_covered = len(hashes) == len(generator.replicates) > 0 and by_hash.keys() >= set(hashes)
-        # A certificate is not signed, and no protected file holds a patient's record.
-        if generator.budget and is_covered and generator.leak_kind != "records":
-            audit = certify(generator.budget, [by_hash[each] for each in hashes])
-            generator = generator.model_copy(update={"budget": audit})
-        generators.append(generator)
-    ledger = merged([assessment.ledger, *(each.ledger for each in certificates)])
-    return assessment.model_copy(update={"generators": tuple(generators), "ledger": ledger})
+class Certifier:
+    """Sets credentials against the patients that the audit itself counts."""
+
+    def __init__(self, credentials: Credentials, hashes: Hashes, study: Study, cohort: pd.DataFrame) -> None:
+        """Of `cohort`, only the columns that identify it and its patients are needed."""
+        self._credentials, self._hashes, self._study, self._cohort = credentials, hashes, study, cohort
+        self._terms = credentials.terms(hashes)
+        self._own = entries_on(credentials.entries(), cohort)
+
+    def declared(self, settings: Settings) -> Settings:
+        """As `Credentials.declared`. A budget that is not for each patient is tested as one for each sample."""
+        budgets = self._credentials.declared(settings, self._hashes).budgets
+        for name, terms in self._terms.items():
+            if not all(map(self._is_for_patients, terms)):
+                budgets[name] = budgets[name].model_copy(update={"unit": "sample"})
+        return settings.model_copy(update={"budgets": budgets})
+
+    def certified(self, assessment: Assessment, earlier: Sequence[Ledger]) -> Assessment:
+        """With its proofs, the cohort's total, and in the form what the steward said of the domains."""
+        audits = {
+            each.name: self._audit(each.name, each.budget, each.leak_kind == "records")
+            for each in assessment.generators
+            if each.budget and each.name in self._terms
+        }
+        proofs = [audit.proof for audit in audits.values() if audit.proof]
+        vouched = [
+            each.ledger
+            for audit in audits.values()
+            if audit.proof and audit.proof.vouched_by
+            for each in audit.certificates
+        ]
+        total, warnings = self._total(
+            [each for ledger in (*earlier, *vouched) for each in ledger.spendings], proofs
+        )
+        answers = {each.domain_is_public for proof in proofs for each in proof.terms}
+        answer = answers.pop() if len(answers) == 1 else None
+        generators = tuple(
+            each.model_copy(update={"budget": audits.get(each.name, each.budget)})
+            for each in assessment.generators
+        )
+        return assessment.model_copy(
+            update={
+                "generators": generators,
+                "ledger": total,
+                "context": assessment.context.model_copy(update={"domain_is_public": answer}),
+                "warnings": (*assessment.warnings, *warnings),
+            }
+        )
+
+    def _total(self, told: list[Spending], proofs: Sequence[Proof]) -> tuple[Ledger | None, list[str]]:
+        proven = [each for proof in proofs for each in proof.terms]
+        made = {each.terms.model for each in self._own}
+        try:
+            warnings = self._credentials.ledger.adopt(
+                [each for each in (*told, *proven) if each.model not in made], self._cohort
+            )
+            entries = (*self._credentials.ledger.entries(), *self._credentials.others)
+            own, told = entries_on(entries, self._cohort), []
+        except InputError as error:
+            own, warnings = self._own, [str(error)]
+        total = ledger_of([*map(self._cost, own), *told, *proven])
+        return total if total.spendings else None, warnings
+
+    def _cost(self, entry: Entry) -> Spending:
+        """To one patient, who pays a budget for each row as often as they have rows."""
+        if not entry.files or self._is_for_patients(entry.terms):
+            return entry.terms
+        people = self._study.people
+        rows = max(int(np.bincount(people.units).max()), math.ceil(entry.cohort.patients / self._everyone))
+        epsilon, delta = group_budget(entry.terms.epsilon, entry.terms.delta, rows)
+        return Spending(model=entry.terms.model, epsilon=epsilon, delta=min(delta, 0.999))
+
+    def _audit(self, name: str, audit: BudgetAudit, leaks_records: bool) -> BudgetAudit:
+        given, terms = self._credentials.certificates, self._terms[name]
+        hashes = [each for each in self._hashes[name] if each]
+        certificates = tuple(given[each] for each in hashes if each in given and given[each].terms in terms)
+        audit = audit.model_copy(update={"certificates": certificates})
+        made_here = {sha256 for each in self._own for sha256 in each.files}.issuperset(hashes)
+        voucher = "" if made_here else self._credentials.vouched.get(name, "").strip()
+        if audit.refuted or leaks_records:  # no protected file does either
+            return audit
+        if not (made_here or voucher):
+            doubt = "The ledger here does not show it as made from this cohort, and nobody vouches for its certificate."
+        elif not all(map(self._is_for_patients, terms)):
+            doubt = self._unit_doubt(terms)
+        elif any(each.domain_is_public is False for each in terms):
+            doubt = "Its columns, ranges or scaling were chosen by looking at these patients, which voids the proof."
+        else:
+            return certify(audit, Proof(terms=tuple(terms), vouched_by=voucher))
+        return audit.model_copy(update={"summary": f"{audit.summary} {doubt}"})
+
+    def _unit_doubt(self, terms: Sequence[Terms]) -> str:
+        column = next(each.patient_column for each in terms if not self._is_for_patients(each))
+        unit, people = f"value of {column}" if column else "row", self._study.people
+        return (
+            f"Its budget is for each {unit}, and that is not shown to be a patient: the audit counts "
+            f"{counted(people.count, 'patient')} in {counted(len(people.units), 'row')}. Make it again, naming "
+            "the column that tells patients apart."
+        )
+
+    @property
+    def _everyone(self) -> int:
+        held_out = self._study.holdout_people
+        return self._study.people.count + (held_out.count if held_out else 0)
+
+    def _is_for_patients(self, terms: Terms) -> bool:
+        """Whether each patient whom the audit counts was one unit of the mechanism, or none."""
+        column, people = terms.patient_column, self._study.people
+        units = max(
+            (each.cohort.patients for each in self._own if each.files and each.terms == terms), default=0
+        )
+        if units > self._everyone and not names_patient(column):
+            return False  # it may have been made before the cohort was cut to a row a patient
+        if people.count == len(people.units):
+            return True
+        if column is None or cells_in(self._cohort, column) is None:
+            return False
+        pairs = {
+            pair
+            for pair in zip(people.units.tolist(), patient_keys(self._cohort, column), strict=True)
+            if pair[1]
+        }
+        return len(pairs) == len({unit for unit, _ in pairs})
+
+
+def total_spent(assessment: Assessment) -> Ledger | None:
+    """The cohort's total as of now: what the result knew, and what the user's ledger has gained since."""
+    if assessment.ledger is None or assessment.simulated:
+        return assessment.ledger
+    try:
+        return LedgerFile().brought_up_to_date(assessment.ledger)
+    except InputError:
+        return assessment.ledger

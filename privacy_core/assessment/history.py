@@ -72,11 +72,21 @@ def same_patients(one: Assessment, other: Assessment) -> bool:
     )
 
 
-def succeeding(assessment: Assessment, earlier: Sequence[Assessment]) -> Assessment:
-    """As `with_earlier`, and with the title, notes and context of the last of `earlier` on these patients."""
+def continue_history(assessment: Assessment, earlier: Sequence[Assessment]) -> Assessment:
+    """Adds earlier runs, and copies the title, notes and form of the latest on these patients."""
     last = next((each for each in earlier[::-1] if same_patients(assessment, each)), assessment)
-    written = {name: getattr(last, name) for name in ("title", "author", "notes", "context")}
-    return with_earlier(assessment.model_copy(update=written), earlier)
+    # The answer on a domain holds only for the models that it was given for.
+    answered = last if _proven_models(assessment) <= _proven_models(last) else assessment
+    context = last.context.model_copy(update={"domain_is_public": answered.context.domain_is_public})
+    kept = {name: getattr(last, name) for name in ("title", "author", "notes")}
+    return with_earlier(assessment, earlier).model_copy(
+        update=kept | {"context": context, "ledger": assessment.ledger}
+    )
+
+
+def _proven_models(assessment: Assessment) -> set[str]:
+    proofs = (each.budget.proof for each in assessment.generators if each.budget)
+    return {terms.model for proof in proofs if proof for terms in proof.terms}
 
 
 def with_earlier(assessment: Assessment, results: Iterable[Assessment]) -> Assessment:

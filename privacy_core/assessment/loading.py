@@ -1,17 +1,62 @@
-"""Builds a Study from files on disk, holding one release's table in memory at a time."""
+"""From tables in whichever form they were given to a Study, holding one release's table in memory at a time."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import pandas as pd
 
 from privacy_core.assessment.result import InputFile
 from privacy_core.errors import InputError
+from privacy_core.protect import Protected
 from privacy_core.settings import Settings
-from privacy_core.tables import RawFile, join_files, read_file
+from privacy_core.study import Study, build_study
+from privacy_core.tables import LoadedTable, RawFile, join_files, read_file
 from privacy_core.tables.model import joint_name
+
+RealSource: TypeAlias = pd.DataFrame | list[Path] | LoadedTable  # a list holds the files of one table
+
+
+@dataclass(frozen=True)
+class Uploaded:
+    """A release that was read when it arrived, or why it could not be."""
+
+    label: str
+    table: LoadedTable | InputError
+
+
+ReleaseSource: TypeAlias = pd.DataFrame | list[Path] | Protected | Uploaded
+Releases: TypeAlias = Sequence[tuple[str, ReleaseSource]]  # each under its generator's name
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    study: Study
+    cohort: pd.DataFrame = field(repr=False)
+    inputs: tuple[InputFile, ...]
+    warnings: tuple[str, ...]  # of reading the files
+
+
+def load(
+    real: RealSource,
+    releases: Releases,
+    holdout: RealSource | None,
+    settings: Settings,
+    clinical: Sequence[str] | None = None,
+) -> Loaded:
+    """Reads, checks and encodes the tables. Raises InputError as `build_study` does."""
+    loader = Loader(settings)
+    cohort = loader.table("cohort", real)
+    study = build_study(
+        cohort,
+        loader.releases(releases),
+        holdout=None if holdout is None else loader.table("holdout", holdout),
+        clinical=clinical,
+        settings=settings,
+    )
+    return Loaded(study, cohort, tuple(loader.inputs), tuple(loader.warnings))
 
 
 @dataclass
@@ -23,26 +68,40 @@ class Loader:
     warnings: list[str] = field(default_factory=list)
 
     def table(
-        self,
-        role: Literal["cohort", "holdout", "release"],
-        paths: Sequence[Path],
-        generator: str | None = None,
+        self, role: Literal["cohort", "holdout", "release"], source: RealSource, generator: str | None = None
     ) -> pd.DataFrame:
-        table = join_files(
-            [read_file(RawFile(path.name, path), self.settings.reading.get(path.name)) for path in paths]
-        )
+        if isinstance(source, list):
+            reading = self.settings.reading
+            source = join_files(
+                [read_file(RawFile(path.name, path), reading.get(path.name)) for path in source]
+            )
+        if not isinstance(source, LoadedTable):
+            return source
         self.inputs += [
-            InputFile(role=role, name=f.name, sha256=f.sha256, generator=generator) for f in table.files
+            InputFile(role=role, name=file.name, sha256=file.sha256, generator=generator)
+            for file in source.files
         ]
-        self.warnings += table.warnings
-        return table.frame
+        self.warnings += source.warnings
+        return source.frame
 
-    def releases(
-        self, named: Sequence[tuple[str, Sequence[Path]]]
-    ) -> Iterator[tuple[str, str, pd.DataFrame | InputError]]:
-        for generator, paths in named:
-            label = joint_name(paths)
-            try:
-                yield generator, label, self.table("release", paths, generator)
-            except InputError as error:
-                yield generator, label, error
+    def releases(self, releases: Releases) -> Iterator[tuple[str, str, pd.DataFrame | InputError]]:
+        """Each release as `build_study` takes it."""
+        replicates, seen = Counter(name for name, _ in releases), Counter[str]()
+        for name, source in releases:
+            label = f"{name} (replicate {seen[name]})" if replicates[name] > 1 else name
+            seen[name] += 1
+            if isinstance(source, list | Uploaded):
+                label = joint_name(source) if isinstance(source, list) else source.label
+            yield name, label, self._release(name, label, source)
+
+    def _release(self, name: str, label: str, source: ReleaseSource) -> pd.DataFrame | InputError:
+        if isinstance(source, Protected):
+            # From its bytes, which the ledger knows: its table may have been changed since.
+            file = read_file(RawFile("protected.csv", source.csv))
+            self.inputs.append(InputFile(role="release", name=label, sha256=file.sha256, generator=name))
+            return join_files([file]).frame
+        given = source.table if isinstance(source, Uploaded) else source
+        try:
+            return given if isinstance(given, InputError) else self.table("release", given, name)
+        except InputError as error:
+            return error

@@ -23,6 +23,8 @@ class Context(Frozen):
     access: Access | None = None
     controls: Annotated[str, BeforeValidator(_joined)] = ""
     participation_sensitive: bool | None = None
+    # Whether a protected release's columns, ranges and scaling were chosen without looking at these patients.
+    domain_is_public: bool | None = None
     review_date: date | None = None
 
 

@@ -1,119 +1,159 @@
-"""Runs an assessment on tables in whichever form they were given: DataFrames, files or protected releases."""
+"""The one way from tables to a finished Run, for the command, Python and the dashboard."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import pandas as pd
 
-from privacy_core.assessment.certified import budget_of, certificates_beside, with_certificates
+from privacy_core.assessment.certified import Certifier, Credentials, Hashes
 from privacy_core.assessment.history import same_patients, with_earlier
-from privacy_core.assessment.loading import Loader
-from privacy_core.assessment.result import Assessment, InputFile
+from privacy_core.assessment.loading import Loaded, RealSource, Releases, ReleaseSource, Uploaded, load
+from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.run import Run, run_study
 from privacy_core.assessment.steps import Progress, logger
-from privacy_core.errors import InputError
-from privacy_core.protect import Certificate, Protected
+from privacy_core.errors import InputError, name_list
+from privacy_core.protect import Protected
+from privacy_core.protect.certificate import Certificate, certificate_path, read_certificate
+from privacy_core.protect.fingerprint import COLUMNS_SEEN
+from privacy_core.protect.ledger import LedgerFile, columns_known, readable_entries
+from privacy_core.protect.patients import may_identify
 from privacy_core.settings import Settings
-from privacy_core.study import build_study
-from privacy_core.tables import RawFile, join_files, read_file
-
-RealSource: TypeAlias = pd.DataFrame | list[Path]  # a list holds the files of one table
-ReleaseSource: TypeAlias = RealSource | Protected
+from privacy_core.tables import LoadedTable
+from privacy_core.tables.limits import MOST_BYTES
 
 
 def run_sources(
     real: RealSource,
-    releases: Sequence[tuple[str, ReleaseSource]],
+    releases: Releases,
     holdout: RealSource | None,
     *,
     clinical: Sequence[str] | None,
     settings: Settings,
     earlier: Mapping[str, Assessment],
     progress: Progress,
+    vouched: Mapping[str, str] | None = None,
     inference_model: Any = None,
     every_release: bool = False,
 ) -> Run:
-    """The run on `releases`, each under its generator's name, with `earlier` results in its history.
+    """Loads and runs, with the user's ledger, and with the `earlier` results by their names.
 
     With `every_release`, one that cannot be assessed raises InputError and is not merely a warning.
     """
     progress(0, "Reading the tables")
-    certificates, settings = _certificates(releases, settings)
-    loader = Loader(settings)
-
-    def table(role: Literal["cohort", "holdout"], source: RealSource) -> pd.DataFrame:
-        return loader.table(role, source) if isinstance(source, list) else source
-
-    study = build_study(
-        table("cohort", real),
-        release_tables(releases, loader),
-        holdout=None if holdout is None else table("holdout", holdout),
-        clinical=clinical,
-        settings=settings,
-    )
-    if every_release and study.refused:
-        raise InputError(study.refused[0].message)
-    run = run_study(
-        study,
-        settings,
-        progress=progress,
-        inputs=tuple(loader.inputs),
-        warnings=loader.warnings,
-        inference_model=inference_model,
-    )
-    return replace(run, assessment=_after(with_certificates(run.assessment, certificates), earlier))
-
-
-def release_tables(
-    releases: Sequence[tuple[str, ReleaseSource]], loader: Loader
-) -> Iterator[tuple[str, str, pd.DataFrame | InputError]]:
-    """Each release as `build_study` takes it. Files are read one at a time."""
-    replicates, seen = Counter(name for name, _ in releases), Counter[str]()
-    for name, source in releases:
-        label = f"{name} (replicate {seen[name]})" if replicates[name] > 1 else name
-        seen[name] += 1
-        if isinstance(source, list):
-            yield from loader.releases([(name, source)])
-        elif isinstance(source, Protected):
-            # From its bytes, which the certificate describes: its table may have been changed since.
-            loader.inputs.append(
-                InputFile(role="release", name=label, sha256=source.certificate.sha256, generator=name)
-            )
-            yield name, label, join_files([read_file(RawFile("protected.csv", source.csv))]).frame
-        else:
-            yield name, label, source
-
-
-def _certificates(
-    releases: Sequence[tuple[str, ReleaseSource]], settings: Settings
-) -> tuple[list[Certificate], Settings]:
-    """Those that come with the releases, and the settings with their budgets declared."""
-    files = [(name, source) for name, source in releases if isinstance(source, list)]
-    certificates, with_files = certificates_beside(files, settings)
-    made: dict[str, list[Certificate]] = {}
-    for name, source in releases:
-        if isinstance(source, Protected):
-            made.setdefault(name, []).append(source.certificate)
-            certificates.append(source.certificate)
-    frames = {name for name, source in releases if isinstance(source, pd.DataFrame)}
-    declared = with_files.budgets | {name: budget_of(each) for name, each in made.items()}
-    budgets = {name: budget for name, budget in declared.items() if name not in frames} | settings.budgets
-    return certificates, settings.model_copy(update={"budgets": budgets})
-
-
-def _after(assessment: Assessment, earlier: Mapping[str, Assessment]) -> Assessment:
-    """`assessment` with the named results in its history, and a warning for each that is of other patients."""
-    updated = with_earlier(assessment, earlier.values())
+    hashes = release_hashes(releases)
+    credentials = _credentials(releases, hashes, vouched or {})
+    settings = credentials.declared(settings, hashes)
+    loaded = load(real, releases, holdout, settings, clinical)
+    if every_release and loaded.study.refused:
+        raise InputError(loaded.study.refused[0].message)
+    loaded = replace(loaded, cohort=_identifying_part(loaded.cohort, credentials))
+    run = run_loaded(loaded, settings, credentials, hashes, [*earlier.values()], progress, inference_model)
     strangers = [
         f"{Path(name).name} is left out of the attempts: it shares neither this cohort nor this holdout."
         for name, each in earlier.items()
-        if not same_patients(assessment, each)
+        if not same_patients(run.assessment, each)
     ]
-    updated = updated.model_copy(update={"warnings": (*updated.warnings, *strangers)})
-    for warning in updated.warnings:
-        if warning not in assessment.warnings:
+    for warning in strangers:
+        logger.warning("%s", warning)
+    warnings = (*run.assessment.warnings, *strangers)
+    return replace(run, assessment=run.assessment.model_copy(update={"warnings": warnings}))
+
+
+def run_loaded(
+    loaded: Loaded,
+    settings: Settings,
+    credentials: Credentials,
+    hashes: Hashes,
+    earlier: Sequence[Assessment],
+    progress: Progress,
+    inference_model: Any = None,
+    simulated: bool = False,
+) -> Run:
+    """Attacks, then adds the proofs, the cohort's total, and those of `earlier` that are of its patients."""
+    certifier = Certifier(credentials, hashes, loaded.study, loaded.cohort)
+    run = run_study(
+        loaded.study,
+        certifier.declared(settings),
+        progress=progress,
+        inputs=loaded.inputs,
+        warnings=loaded.warnings,
+        simulated=simulated,
+        inference_model=inference_model,
+    )
+    spent = [each.ledger for each in earlier if each.ledger and same_patients(run.assessment, each)]
+    assessment = certifier.certified(with_earlier(run.assessment, earlier), spent)
+    for warning in assessment.warnings:
+        if warning not in run.assessment.warnings:
             logger.warning("%s", warning)
-    return updated
+    return replace(run, assessment=assessment)
+
+
+def release_hashes(releases: Releases) -> Hashes:
+    hashes: dict[str, list[str | None]] = {}
+    for name, source in releases:
+        hashes.setdefault(name, []).extend(_hashes(source))
+    return hashes
+
+
+def _hashes(source: ReleaseSource) -> list[str | None]:
+    if isinstance(source, list):
+        return [_file_hash(path) for path in source]
+    if isinstance(source, Protected):
+        return [hashlib.sha256(source.csv).hexdigest()]
+    if isinstance(source, Uploaded) and isinstance(source.table, LoadedTable):
+        return [file.sha256 for file in source.table.files]
+    return [None]
+
+
+def _file_hash(path: Path) -> str | None:
+    """None for a file that is not read here, whose reader will then say why."""
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            return None
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+def _credentials(releases: Releases, hashes: Hashes, vouched: Mapping[str, str]) -> Credentials:
+    """With the certificates that come with the releases, or lie beside their files."""
+    made = [source for _, source in releases if isinstance(source, Protected)]
+    beside = [_beside(path) for _, source in releases if isinstance(source, list) for path in source]
+    certificates = filter(None, [*beside, *(each.certificate for each in made)])
+    others = tuple(entry for each in made for entry in readable_entries(each.entered_in))
+    credentials = Credentials(LedgerFile(), {each.sha256: each for each in certificates}, vouched, others)
+    if uncertified := vouched.keys() - credentials.terms(hashes).keys():
+        raise InputError(
+            f"There is nothing to vouch for in {name_list(sorted(uncertified))}. Name a generator whose every file "
+            "has its certificate beside it."
+        )
+    return credentials
+
+
+def _beside(release: Path) -> Certificate | None:
+    path = certificate_path(release)
+    if not path.is_file():
+        return None
+    certificate = read_certificate(path.name, path.read_bytes())
+    if _file_hash(release) != certificate.sha256:
+        raise InputError(
+            f"{release.name} is not the file that {path.name} describes: it was changed or saved again. "
+            "Use the file as it was written, or move the certificate away to assess it without a proof."
+        )
+    return certificate
+
+
+def _identifying_part(cohort: pd.DataFrame, credentials: Credentials) -> pd.DataFrame:
+    """The columns that the ledger needs, so that the rest can be freed before the attacks."""
+    named = {
+        *columns_known(credentials.entries()),
+        *(each.patient_column for each in credentials.certificates.values()),
+    }
+    names = enumerate(map(str, cohort.columns))
+    return cohort.iloc[
+        :, [at for at, name in names if at < COLUMNS_SEEN or name in named or may_identify(name)]
+    ]

@@ -70,6 +70,12 @@ def assess(
     earlier: Annotated[
         list[Path] | None, file_option("The result of an earlier attempt on this cohort. May be repeated.")
     ] = None,
+    vouch: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=PERSON", help="Who vouches for the certificates of a generator that ran elsewhere."
+        ),
+    ] = None,
     context: Annotated[Path | None, file_option("The brief's form as JSON, to keep in the result.")] = None,
     out: Annotated[Path | None, file_option("Save the result as JSON.")] = None,
     report: Annotated[
@@ -117,6 +123,7 @@ def assess(
             clinical=split_names(clinical),
             settings=settings,
             earlier=read_earlier(earlier or []),
+            vouched=_vouched(vouch or []),
             progress=progress,
             every_release=fail_on_leak,  # a gate must not pass what it could not look at
         )
@@ -176,6 +183,16 @@ def _layers(arguments: list[str]) -> dict[str, list[str]]:
             raise InputError(f"--layer takes NAME=PATTERN, as in 'mutations=MUT_*', not {argument}.")
         layers.setdefault(name, []).append(pattern)
     return layers
+
+
+def _vouched(arguments: list[str]) -> dict[str, str]:
+    vouched = {}
+    for argument in arguments:
+        name, _, person = (part.strip() for part in argument.rpartition("="))
+        if not name or not person:
+            raise InputError(f"--vouch takes NAME=PERSON, as in 'Protected=Your Name', not {argument}.")
+        vouched[name] = person
+    return vouched
 
 
 def _settings(

@@ -1,25 +1,44 @@
 """`cohort-audit protect`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from privacy_core.cli.options import check_paths, file_option, names_option, split_names
-from privacy_core.cli.terminal import reporting, say
-from privacy_core.errors import counted
+from privacy_core.cli.terminal import complain, reporting, say
+from privacy_core.errors import InputError, counted
 
 if TYPE_CHECKING:
-    from privacy_core.protect.certificate import Ledger
+    from privacy_core.protect.certificate import Spending
+    from privacy_core.protect.files import CohortFile
 
 
 def protect(
     real: Annotated[list[Path], file_option("The cohort. Repeat it for a cohort kept in several files.")],
     domain: Annotated[
-        Path, file_option("JSON with the public range or categories of each column to release.")
-    ],
-    epsilon: Annotated[float, typer.Option(metavar="E", help="The privacy budget. Smaller protects more.")],
-    out: Annotated[Path, file_option("Save the release as CSV, and its certificate beside it.")],
+        Path | None, file_option("JSON with the public range or categories of each column to release.")
+    ] = None,
+    epsilon: Annotated[
+        float | None, typer.Option(metavar="E", help="The privacy budget. Smaller protects more.")
+    ] = None,
+    out: Annotated[
+        Path | None, file_option("Save the release as CSV, and its certificate beside it.")
+    ] = None,
+    template: Annotated[
+        Path | None, file_option("Only write a domain to fill in, from the header. It spends nothing.")
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only say what would waste the budget. It spends nothing.")
+    ] = False,
+    domain_is_public: Annotated[
+        bool | None,
+        typer.Option(
+            "--domain-is-public/--domain-is-not-public",
+            help="Whether the columns, ranges and scaling were chosen without looking at these patients.",
+        ),
+    ] = None,
     delta: Annotated[float, typer.Option(metavar="D", help="The chance that the promise fails.")] = 1e-6,
     rows: Annotated[
         int | None, typer.Option(metavar="N", help="[default: a noisy count of the patients]")
@@ -30,58 +49,132 @@ def protect(
     missing: Annotated[
         str | None, names_option("Further words or numbers that mean a missing value.")
     ] = None,
+    genes_in_rows: Annotated[
+        list[Path] | None, file_option("A file of the cohort whose header holds the patients.")
+    ] = None,
+    settings_file: Annotated[
+        Path | None,
+        file_option(
+            "Settings whose `reading` gives a file's sheet, header row or decimal mark.", "--settings"
+        ),
+    ] = None,
     earlier: Annotated[
-        list[Path] | None, file_option("A certificate or saved result of this cohort, for the running total.")
+        list[Path] | None, file_option("A certificate or saved result of this cohort that the ledger lacks.")
     ] = None,
 ) -> None:
     """Makes a differentially private release of the domain's columns. It takes no seed."""
     from privacy_core.models.budget import promise
-    from privacy_core.protect import release
-    from privacy_core.protect.certificate import certificate_path, merged
-    from privacy_core.protect.domain import describe, read_domain
-    from privacy_core.protect.records import patient_column
-    from privacy_core.tables import RawFile, join_files, read_file
+    from privacy_core.protect import release, review
+    from privacy_core.protect.certificate import certificate_path
+    from privacy_core.protect.domain import read_domain
+    from privacy_core.protect.ledger import LedgerFile, columns_known, entries_on, total_of
+    from privacy_core.protect.records import read_cohort
 
-    beside = certificate_path(out)
-    check_paths([*real, domain], [out, beside])
-    check_paths(earlier or [], [out])
-    release.check_out(out)
-    release.check_budget(epsilon, delta)
-    columns = describe(read_domain(domain.name, domain.read_bytes()))
-    # Replacing a release does not take back what it spent.
-    spent = merged(map(_ledger, [*(earlier or []), *[beside] * beside.is_file()]))
-    # The reader's warnings are left unsaid, since they depend on the cohort's values.
-    cohort = join_files([read_file(RawFile(path.name, path)) for path in real]).frame
-    patient = patient or patient_column(cohort, columns)
-    with reporting() as progress:
-        made = release.protect(
-            cohort,
-            columns,
-            epsilon,
-            delta=delta,
-            rows=rows,
-            patient=patient,
-            missing_markers=split_names(missing) or (),
-            earlier=spent,
-            progress=progress,
+    sources = [*real, *(genes_in_rows or []), domain, settings_file]
+    if template:
+        check_paths(sources, [template])
+        _write_template(template, _open(real, genes_in_rows or [], settings_file))
+        return
+    if domain is None or epsilon is None or not (out or check):
+        raise InputError(
+            "protect needs --domain, --epsilon and --out. --template FILE writes a domain to fill in."
         )
-    made.save(out)
-    say(
-        f"Wrote {out} ({counted(len(made.table), 'row')}, {counted(len(columns), 'column')}) and {beside.name}."
+    check_paths(sources, [out, out and certificate_path(out)])
+    check_paths(earlier or [], [out])
+    if out:
+        release.check_out(out)
+    release.check_budget(epsilon, delta)
+    described, ledger = read_domain(domain.name, domain.read_bytes()), LedgerFile()
+    told = [spending for path in earlier or [] for spending in _spendings(path)]
+    files = _open(real, genes_in_rows or [], settings_file)
+    cohort = read_cohort(
+        files, described, patient, split_names(missing) or (), columns_known(ledger.entries())
     )
-    say(f"ε = {epsilon:g} and δ = {delta:g} for each patient. {promise(epsilon, delta)}")
+    release.check_rows(rows, len(cohort.domain))
+
+    strangers = []
+    if out and not check:
+        # Replacing a release does not take back what it spent.
+        replaced = _spendings(certificate_path(out)) if certificate_path(out).is_file() else ()
+        ledger.adopt(replaced, cohort.table)
+        strangers = ledger.adopt(told, cohort.table)
+    complain(review.unit_sentence(cohort))
+    complain(review.total_sentence(total_of(entries_on(ledger.entries(), cohort.table)), epsilon))
+    faults = release.faults(cohort, epsilon, delta)
+    for warning in (*faults, *strangers):
+        complain(f"Warning: {warning}")
+    if check or not out:
+        say("Nothing was spent." if faults else "The cohort fits the domain. Nothing was spent.")
+        return
+    if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+        domain_is_public = _ask(domain_is_public, epsilon)
+    elif domain_is_public is None:
+        complain(
+            f"{review.DOMAIN_QUESTION} Answer with --domain-is-public, or later in the brief's form. "
+            f"{review.UNLESS_PUBLIC}"
+        )
+
+    with reporting() as progress:
+        made = release.spend(cohort, ledger, epsilon, delta, rows, domain_is_public, progress)
+    made.save(out)
+    size = f"{counted(len(made.table), 'row')}, {counted(len(cohort.domain), 'column')}"
+    say(f"Wrote {out} ({size}) and {certificate_path(out).name}.")
+    say(f"ε = {epsilon:g} and δ = {delta:g} for each {made.certificate.unit}. {promise(epsilon, delta)}")
     say(
-        f"Patients were told apart by {patient}."
-        if patient
+        f"Patients were told apart by {cohort.patient}."
+        if cohort.patient
         else "Each row was taken to be one patient. If some have several, name their column with --patient."
     )
     say(made.certificate.ledger.sentence)
 
 
-def _ledger(path: Path) -> "Ledger | None":
+def _ask(domain_is_public: bool | None, epsilon: float) -> bool:
+    """Whatever was found, so that no cell decides whether a run stops."""
+    from privacy_core.protect.review import DOMAIN_QUESTION
+
+    if domain_is_public is None:
+        domain_is_public = typer.confirm(DOMAIN_QUESTION, default=None, err=True)
+    if not typer.confirm(f"Spend ε = {epsilon:g} now? It cannot be taken back.", err=True):
+        say("Nothing was spent.")
+        raise typer.Exit(1)
+    return domain_is_public
+
+
+def _open(real: list[Path], turned: list[Path], settings_file: Path | None) -> "list[CohortFile]":
+    from privacy_core.assessment.storage import settings_from_json
+    from privacy_core.protect.files import open_files
+    from privacy_core.tables import RawFile, ReadOptions
+
+    reading = dict(settings_from_json(settings_file.read_bytes()).reading) if settings_file else {}
+    for path in turned:
+        options = reading.get(path.name, ReadOptions())
+        reading[path.name] = options.model_copy(update={"orientation": "genes_in_rows"})
+    return open_files([RawFile(path.name, path) for path in dict.fromkeys([*real, *turned])], reading)
+
+
+def _write_template(path: Path, files: "list[CohortFile]") -> None:
+    from privacy_core.files import write_atomically
+    from privacy_core.protect.domain import MOST_COLUMNS
+    from privacy_core.protect.files import columns_of
+    from privacy_core.protect.presets import template
+
+    if path.is_file():
+        raise InputError(f"{path} exists, and may be a domain that you filled in. Choose another name.")
+    names = columns_of(files)
+    write_atomically(path, template(names))
+    listed = f"the first {MOST_COLUMNS:,} columns" if len(names) > MOST_COLUMNS else "each column"
+    say(f"Wrote {path}, with a line for {listed} but the identifiers. Nothing was spent.")
+    say(
+        "Delete the lines that you do not need. Give each other a range or categories from a code book, never "
+        'from the cohort. A name such as "MUT_*" covers many columns, and "whole": true declares whole numbers.'
+    )
+
+
+def _spendings(path: Path) -> "tuple[Spending, ...]":
     from privacy_core.assessment.storage import assessment_from_json
     from privacy_core.protect.certificate import read_certificate
 
     content = path.read_bytes()
     is_result = b'"format_version"' in content and b'"generators"' in content
-    return (assessment_from_json(content) if is_result else read_certificate(path.name, content)).ledger
+    ledger = (assessment_from_json(content) if is_result else read_certificate(path.name, content)).ledger
+    return ledger.spendings if ledger else ()

@@ -6,7 +6,9 @@ import pandas as pd
 
 from privacy_core.demo.genes import PROGRAMMES
 from privacy_core.demo.population import SUBTYPES
-from privacy_core.protect import Protected, protect
+from privacy_core.protect.ledger import LedgerStore
+from privacy_core.protect.records import read_cohort
+from privacy_core.protect.release import Protected, spend
 
 PROTECTED = "Protected release"
 DESCRIPTION = (
@@ -25,5 +27,5 @@ DOMAIN: dict[str, dict[str, Any]] = {
 
 
 def protected_release(real: pd.DataFrame) -> Protected:
-    """Needs the extra `protect`. The simulated cohort's size is public, so the release has as many rows."""
-    return protect(real, DOMAIN, EPSILON, rows=len(real))
+    """With a ledger of its own, in memory. The simulated cohort's size is public, so it has as many rows."""
+    return spend(read_cohort(real, DOMAIN), LedgerStore(), EPSILON, rows=len(real), domain_is_public=True)

@@ -7,8 +7,8 @@ from functools import reduce
 import numpy as np
 
 from privacy_core.errors import counted, name_list
-from privacy_core.models.results import BudgetAudit, Spent, Strength, TotalBudget
-from privacy_core.protect.certificate import Certificate, Spending, ledger_of
+from privacy_core.models.results import BudgetAudit, Proof, Spent, Strength, TotalBudget
+from privacy_core.protect.certificate import ledger_of
 from privacy_core.settings import Budget
 from privacy_core.values import Array
 
@@ -20,6 +20,13 @@ def strength(epsilon: float) -> Strength:
     if epsilon <= 3:
         return "strong" if epsilon <= 1 else "moderate"
     return "weak" if epsilon < 10 else "next to none"
+
+
+def group_budget(epsilon: float, delta: float, rows: int) -> tuple[float, float]:
+    """What (ε, δ) for each row promises a patient who has so many."""
+    return rows * epsilon, delta * sum(
+        math.exp(min(step * epsilon, LARGEST_COMPOSED)) for step in range(rows)
+    )
 
 
 def audit_budget(
@@ -37,10 +44,7 @@ def audit_budget(
     `most_samples` is the most rows that one patient has: a budget per sample allows them that many times ε.
     """
     group = most_samples if budget.unit == "sample" else 1
-    allowed = group * budget.epsilon
-    delta = budget.delta * sum(
-        math.exp(min(step * budget.epsilon, LARGEST_COMPOSED)) for step in range(group)
-    )
+    allowed, delta = group_budget(budget.epsilon, budget.delta, group)
     pairs = [(members, held_out) for members, held_out in scores if len(members) and len(held_out)]
     bound = largest = not_measured = None
     if pairs:
@@ -71,21 +75,17 @@ def audit_budget(
     return audit.model_copy(update={"summary": f"Its maker claims ε = {budget.epsilon:g}. {tested}"})
 
 
-def certify(audit: BudgetAudit, certificates: Sequence[Certificate]) -> BudgetAudit:
-    """The audit of a generator whose every file has one of these certificates. A refuted one stays a claim."""
-    epsilon, delta = audit.declared.epsilon, audit.declared.delta
-    if audit.refuted or any(each.epsilon > epsilon or each.delta > delta for each in certificates):
-        return audit
-    total = ledger_of(
-        Spending(model=each.model, epsilon=each.epsilon, delta=each.delta) for each in certificates
-    )
+def certify(audit: BudgetAudit, proof: Proof) -> BudgetAudit:
+    """The audit of a generator whose every file has a proof for each patient."""
+    epsilon, total = audit.declared.epsilon, ledger_of(proof.terms)
     proves = (
         "Its certificate proves"
-        if len(certificates) == 1
+        if len(proof.terms) == 1
         else "Its certificates prove, for all its files together,"
     )
     proven = (
-        f"{proves} ε = {total.epsilon:g} and δ = {total.delta:g} for each patient. "
+        f"{proves} ε = {total.epsilon:g} and δ = {total.delta:g} for each patient, if its columns, ranges and scaling "
+        "were chosen without looking at these patients. "
         f"{promise(total.epsilon, total.delta)}"
     )
     if audit.lower_bound is None:
@@ -94,7 +94,7 @@ def certify(audit: BudgetAudit, certificates: Sequence[Certificate]) -> BudgetAu
         tested = f"In the test, the membership attacks do not contradict ε = {epsilon:g}."
     else:
         tested = f"In the test, the holdout is too small for any attack to contradict ε = {epsilon:g}."
-    return audit.model_copy(update={"certificates": tuple(certificates), "proven": proven, "summary": tested})
+    return audit.model_copy(update={"proof": proof, "proven": proven, "summary": tested})
 
 
 def promise(epsilon: float, delta: float) -> str:

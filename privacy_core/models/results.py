@@ -1,8 +1,10 @@
 """What the privacy models say. Nothing here is about any one patient, and none of it is a cell's value."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from privacy_core.protect.certificate import Certificate
+from pydantic import model_validator
+
+from privacy_core.protect.certificate import Certificate, Terms
 from privacy_core.settings import Audience, Budget
 from privacy_core.stats.results import ReferenceKind
 from privacy_core.values import Estimate, Frozen
@@ -118,6 +120,13 @@ class PrivacyModels(Frozen):
     scoreboard: tuple[Scoreboard, ...]  # on the cohort itself, one a block and scoring
 
 
+class Proof(Frozen):
+    """Why a budget is believed."""
+
+    terms: tuple[Terms, ...]  # a file
+    vouched_by: str = ""  # empty where the ledger holds the files
+
+
 class BudgetAudit(Frozen):
     """A declared (ε, δ), set against the membership attacks. They can refute it, never confirm it."""
 
@@ -129,9 +138,18 @@ class BudgetAudit(Frozen):
     refuted: bool
     summary: str  # what was tested, in a plain sentence or two
     not_measured: str | None = None  # why there is no bound
-    # Both are empty unless every replicate has a certificate and the attacks do not refute it.
-    certificates: tuple[Certificate, ...] = ()
-    proven: str | None = None  # what the certificates guarantee, in a plain sentence or two
+    certificates: tuple[Certificate, ...] = ()  # that came with the files, whether or not they are believed
+    proof: Proof | None = None
+    proven: str | None = None  # what `proof` guarantees, in a plain sentence or two
+
+    @model_validator(mode="before")
+    @classmethod
+    def _claimed_unless_checked(cls, saved: Any) -> Any:
+        """Version 1.1 called every certificate a proof, whoever had written it."""
+        if not isinstance(saved, dict) or not saved.get("proven") or saved.get("proof"):
+            return saved
+        claim = f"Cohort Audit 1.1 took its certificate on trust, so this is its maker's claim: “{saved['proven']}”"
+        return saved | {"proven": None, "summary": f"{claim} {saved.get('summary', '')}"}
 
 
 class Spent(Frozen):

@@ -9,9 +9,9 @@ from types import ModuleType
 from typing import Any
 
 from privacy_core.protect.certificate import Certificate, Ledger
-from privacy_core.protect.release import Protected, protect
+from privacy_core.protect.release import Protected, check, protect
 
-__all__ = ["Certificate", "Ledger", "Protected", "protect"]
+__all__ = ["Certificate", "Ledger", "Protected", "check", "protect"]
 __wrapped__ = protect  # for `inspect.signature`
 
 

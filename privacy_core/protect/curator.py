@@ -2,38 +2,27 @@
 
 from functools import lru_cache
 from importlib.metadata import version
-from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from privacy_core.errors import InputError
 from privacy_core.protect.queries import Query
 from privacy_core.values import Array
 
-INSTALL = 'pip install "cohort-audit[protect]"'
 _ONE_PATIENT = 1  # neighbouring cohorts differ by one record, added or removed
 _ROUNDING_ROOM = 1 + 1e-9  # OpenDP rounds every loss up
 
 
-def is_installed() -> bool:
-    return find_spec("opendp") is not None
-
-
 def _opendp() -> ModuleType:
-    try:
-        # Not its prelude, which also imports scikit-learn and polars.
-        import opendp.combinators
-        import opendp.domains
-        import opendp.measurements
-        import opendp.measures
-        import opendp.metrics
-        import opendp.transformations
-    except ImportError:
-        raise InputError(
-            f"A protected release needs OpenDP, which is not installed. Run: {INSTALL}"
-        ) from None
+    # On first use, as it is slow to load. Not its prelude, which also imports scikit-learn and polars.
+    import opendp.combinators
+    import opendp.domains
+    import opendp.measurements
+    import opendp.measures
+    import opendp.metrics
+    import opendp.transformations
+
     # The second lets us state our own queries' sensitivities, which docs/protect.md argues.
     opendp.mod.enable_features("contrib", "honest-but-curious")
     return opendp

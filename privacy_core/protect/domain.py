@@ -1,9 +1,11 @@
 """What is publicly known of each column to release. Nothing here ever sees the cohort."""
 
+import fnmatch
 import json
 import math
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, TypeAlias
@@ -11,6 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from privacy_core.errors import InputError, name_list
+from privacy_core.protect.patients import may_identify
 from privacy_core.tables.cells import as_text, tidy
 from privacy_core.tables.dates import as_days
 
@@ -28,6 +31,7 @@ class Range:
     high: float
     is_date: bool = False
     day_first: bool | None = None  # how to read 03/04/2020
+    is_whole: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,10 @@ class Categories:
 Domain: TypeAlias = dict[str, Range | Categories]
 
 
-def read_domain(name: str, content: bytes) -> Domain:
-    """The domain in a JSON file. Raises InputError, naming the file or the column at fault."""
+def read_domain(name: str, content: bytes) -> Any:
+    """A domain file's content, for `parse_domain`. Raises InputError if it is not JSON."""
     try:
-        return parse_domain(json.loads(content, object_pairs_hook=_without_repeats))
+        return json.loads(content, object_pairs_hook=_without_repeats)
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         place = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
         raise InputError(f"{name} is not JSON in UTF-8{place}. A domain looks like {_EXAMPLE}.") from None
@@ -53,16 +57,47 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def parse_domain(described: object) -> Domain:
-    """Checks a mapping of column names to {"range": …} or {"categories": …}. Raises InputError."""
+def parse_domain(described: object, header: Sequence[str] = ()) -> Domain:
+    """Checks a mapping of column names to {"range": …} or {"categories": …}. Raises InputError.
+
+    A name with * or ? stands for the columns of `header` that fit it and have no entry yet, identifiers apart.
+    """
     if not isinstance(described, Mapping) or not described:
         raise InputError(f"The domain must name each column to release, as in {_EXAMPLE}.")
-    if len(described) > MOST_COLUMNS:
+    if blank := [
+        name for name, entry in described.items() if isinstance(entry, Mapping) and not _filled(entry)
+    ]:
         raise InputError(
-            f"The domain names {len(described):,} columns, and at most {MOST_COLUMNS:,} can be protected. A whole "
+            f"The domain gives no range or categories for {name_list(blank)}. Fill in one of the two, as in "
+            f"{_EXAMPLE}, or delete the line."
+        )
+    known, named = set(header), set(map(str, described))
+    domain: Domain = {}
+    for key, entry in described.items():
+        name, column = str(key), _column(str(key), entry)
+        if name in known or not re.search(r"[*?]", name):
+            domain[name] = column
+            continue
+        # Square brackets are common in names, as in "weight [kg]".
+        fitting = list(filter(re.compile(fnmatch.translate(name.replace("[", "[[]"))).match, header))
+        if not fitting:
+            raise InputError(f"No column of the cohort fits {name}. Mend the pattern, or take it out.")
+        domain |= {
+            each: column for each in fitting if not (each in named or each in domain or may_identify(each))
+        }
+    if not domain:
+        raise InputError("The domain's patterns fit only identifiers, which are never released.")
+    if len(domain) > MOST_COLUMNS:
+        raise InputError(
+            f"The domain names {len(domain):,} columns, and at most {MOST_COLUMNS:,} can be protected. A whole "
             "transcriptome cannot be protected usefully: choose a panel of some tens of genes from the literature."
         )
-    return {str(name): _column(str(name), entry) for name, entry in described.items()}
+    return domain
+
+
+def _filled(entry: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the lists that a template leaves empty."""
+    return {key: value for key, value in entry.items() if not (isinstance(value, list) and not value)}
 
 
 def describe(domain: Domain) -> dict[str, dict[str, Any]]:
@@ -73,9 +108,10 @@ def describe(domain: Domain) -> dict[str, dict[str, Any]]:
             described[name] = {"categories": list(column.labels)}
             continue
         ends = [written(end, column) for end in (column.low, column.high)]
-        described[name] = {"range": ends} | (
-            {} if column.day_first is None else {"day_first": column.day_first}
-        )
+        options = {"day_first": column.day_first, "whole": column.is_whole or None}
+        described[name] = {"range": ends} | {
+            key: value for key, value in options.items() if value is not None
+        }
     return described
 
 
@@ -86,10 +122,11 @@ def written(value: float, column: Range) -> str | float:
 
 
 def _column(name: str, entry: object) -> Range | Categories:
-    if isinstance(entry, Mapping) and set(entry) == {"categories"}:
-        return _categories(name, entry["categories"])
-    if isinstance(entry, Mapping) and set(entry) - {"day_first"} == {"range"}:
-        return _range(name, _listed(entry["range"]), entry.get("day_first"))
+    given = _filled(entry) if isinstance(entry, Mapping) else {}
+    if set(given) == {"categories"}:
+        return _categories(name, given["categories"])
+    if set(given) - {"day_first", "whole"} == {"range"}:
+        return _range(name, _listed(given["range"]), given.get("day_first"), given.get("whole", False))
     raise InputError(f'In the domain, {name} needs either "range" or "categories", as in {_EXAMPLE}.')
 
 
@@ -102,9 +139,9 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and abs(value) <= _LARGEST_NUMBER  # type: ignore[operator]
 
 
-def _range(name: str, ends: list[Any], day_first: object) -> Range:
-    if not isinstance(day_first, bool | None):
-        raise InputError(f'In the domain, "day_first" of {name} must be true or false.')
+def _range(name: str, ends: list[Any], day_first: object, is_whole: object) -> Range:
+    if not (isinstance(day_first, bool | None) and isinstance(is_whole, bool)):
+        raise InputError(f'In the domain, "day_first" and "whole" of {name} must be true or false.')
     is_date = all(isinstance(end, str) and end[:4].isdigit() for end in ends)
     numbers = [as_days(end, True) if is_date else end if _is_number(end) else math.nan for end in ends]
     if len(numbers) != 2 or not numbers[1] - numbers[0] > 1 / _LARGEST_NUMBER:
@@ -112,7 +149,11 @@ def _range(name: str, ends: list[Any], day_first: object) -> Range:
             f"In the domain, the range of {name} must be two numbers or two dates, the lower first, as in "
             '[18, 100] or ["2010-01-01", "2020-12-31"].'
         )
-    return Range(float(numbers[0]), float(numbers[1]), is_date, day_first)
+    if is_whole and not all(float(end).is_integer() for end in numbers):
+        raise InputError(
+            f"In the domain, {name} holds whole numbers, so the ends of its range must be whole too."
+        )
+    return Range(float(numbers[0]), float(numbers[1]), is_date, day_first, is_whole)
 
 
 def _categories(name: str, given: object) -> Categories:

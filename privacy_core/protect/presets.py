@@ -1,6 +1,7 @@
 """Entries of a domain as a steward chooses or types them, or as a public table of other people suggests them."""
 
 import csv
+import json
 import math
 import re
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ import numpy as np
 import pandas as pd
 
 from privacy_core.errors import InputError
+from privacy_core.protect.domain import MOST_COLUMNS
+from privacy_core.protect.patients import may_identify
 from privacy_core.tables.cells import as_number, as_text
 from privacy_core.tables.dates import as_days, day_first, is_date
 from privacy_core.tables.distinct import distinct_cells
@@ -29,12 +32,14 @@ class Preset:
     is_range: bool
     text: str = ""
     day_first: bool | None = None
+    is_whole: bool = False
 
 
 PRESETS = {
     "unset": Preset("Choose their scale", True),
     "categories": Preset("Categories", False),
     "range": Preset("Numbers in a range", True),
+    "whole": Preset("Whole numbers in a range", True, is_whole=True),
     "binary": Preset("0 or 1", False, "0, 1"),
     "age": Preset("Age in years", True, "0 to 110"),
     "days": Preset("Follow-up in days", True, "0 to 10000"),
@@ -47,8 +52,8 @@ PRESETS = {
     "fractions": Preset("Fractions, as of methylation", True, "0 to 1"),
     "copies": Preset("Copy-number levels", False, "-2, -1, 0, 1, 2"),
 }
-FOR_CLINICAL = ("categories", "range", "binary", "age", "days", "months", "dates", "us_dates")
-FOR_GENES = ("unset", "log2", "z", "counts", "fractions", "binary", "copies", "range")
+FOR_CLINICAL = ("categories", "range", "whole", "binary", "age", "days", "months", "dates", "us_dates")
+FOR_GENES = ("unset", "log2", "z", "counts", "fractions", "binary", "copies", "range", "whole")
 
 
 @dataclass(frozen=True)
@@ -85,13 +90,23 @@ class Typed:
             raise InputError(f"Give the range of {name} in the form “0 to 100”.")
         if preset.day_first is not None:
             return {"range": ends, "day_first": preset.day_first}
-        return {"range": [as_number(end) for end in ends]}
+        return {"range": [as_number(end) for end in ends]} | ({"whole": True} if preset.is_whole else {})
 
 
 def suggested_by_name(name: str) -> Typed:
     words = set(re.findall(r"[a-z]+", name.lower()))
     telling = {"age": "age", "date": "dates", "days": "days", "months": "months"}
     return Typed.of(next((preset for word, preset in telling.items() if word in words), "categories"))
+
+
+def template(names: Sequence[str]) -> str:
+    """A domain to fill in, a line a column. Only a name such as "age" suggests its entry."""
+    lines = []
+    for name in [name for name in names if not may_identify(name)][:MOST_COLUMNS]:
+        typed = suggested_by_name(name)
+        entry = typed.entry(name) if typed.text else {"range": [], "categories": []}
+        lines.append(f"  {json.dumps(name, ensure_ascii=False)}: {json.dumps(entry)}")
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def clinical_from(public: pd.DataFrame, name: str) -> Typed | None:

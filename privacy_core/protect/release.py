@@ -2,24 +2,36 @@
 
 import hashlib
 import logging
+import numbers
 import secrets
-from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
+from pydantic import TypeAdapter, ValidationError
 
 from privacy_core.errors import InputError, name_list
 from privacy_core.files import write_together
-from privacy_core.protect.certificate import Certificate, Ledger, Spending, certificate_path, ledger_of
-from privacy_core.protect.domain import Categories, describe, parse_domain
-from privacy_core.protect.forecast import forecast
+from privacy_core.protect.certificate import (
+    ASSUMES,
+    MECHANISM,
+    NOT_COVERED,
+    Certificate,
+    Ledger,
+    Terms,
+    certificate_path,
+)
+from privacy_core.protect.domain import Categories, describe
+from privacy_core.protect.files import open_files
+from privacy_core.protect.ledger import LedgerFile, LedgerStore, columns_known
 from privacy_core.protect.model import NoisyModel, fit_model
-from privacy_core.protect.records import patient_column, read_records
+from privacy_core.protect.records import Cohort, read_cohort
+from privacy_core.protect.review import budget_faults, domain_faults
 from privacy_core.protect.sampling import draw_rows
+from privacy_core.tables import RawFile, ReadOptions
 
 DEFAULT_DELTA = 1e-6
 LEAST_EPSILON, MOST_EPSILON = 0.001, 1_000
@@ -28,23 +40,9 @@ _MOST_CELLS = 20_000_000
 _FEWEST_ROWS = 10
 _OTHER_FORMATS = (".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".feather", ".h5ad", ".json", ".gz", ".zip")
 
-MECHANISM = (
-    "A Gaussian copula, fitted to a count of patients, three rounds of histograms and one second moment of scores. "
-    "Each has discrete Gaussian noise, and they are composed as zero-concentrated differential privacy. "
-    "Neighbouring cohorts differ by all the rows of one patient, added or removed."
-)
-ASSUMES = (
-    "The domain, ε, δ and any number of rows asked for were chosen without looking at the cohort's values. As far as "
-    "its size guided them, that size is taken to be public.",
-    "The cohort's column names are public, and its values were not scaled or selected using the other patients.",
-    "Rows of one patient share an identifier. A row without one counts as a patient of its own.",
-)
-NOT_COVERED = (
-    "The audit's own figures, charts and report: they are computed from the real patients without noise.",
-    "Other releases of the same patients. Protected ones add their budgets, and any other voids the promise.",
-    "Choosing among several protected releases by their audits, which costs at least the budgets of them all.",
-    "What is true of patients in general, which the release is meant to show, and what relatives share.",
-)
+
+Real: TypeAlias = pd.DataFrame | str | Path | Sequence[str | Path]
+Progress: TypeAlias = Callable[[float, str], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +61,16 @@ class Protected:
     certificate: Certificate = field(repr=False)
     warnings: tuple[str, ...]
     _model: NoisyModel = field(repr=False)
+    entered_in: LedgerStore = field(repr=False)
 
     def more(self, rows: int | None = None) -> "Protected":
         """Another table from the same model, which costs no budget. Raises InputError for too many rows."""
         check_rows(rows, len(self._model.margins))
-        return _release(self._model, rows, dict(self.certificate), self.warnings)
+        table, csv, of_file = _draw(self._model, rows)
+        self.entered_in.add_file(self.certificate.model, of_file["sha256"])
+        total = self.entered_in.brought_up_to_date(self.certificate.ledger)
+        certificate = self.certificate.model_copy(update=of_file | {"ledger": total})
+        return replace(self, table=table, csv=csv, certificate=certificate)
 
     def save(self, path: str | Path) -> None:
         """Writes the CSV file, and the certificate beside it as `<path>.certificate.json`: both or neither."""
@@ -76,7 +79,7 @@ class Protected:
 
 
 def protect(
-    real: pd.DataFrame,
+    real: Real,
     domain: Mapping[str, Mapping[str, Any]],
     epsilon: float,
     *,
@@ -84,52 +87,134 @@ def protect(
     rows: int | None = None,
     patient: str | None = None,
     missing_markers: Collection[str] = (),
+    reading: Mapping[str, Mapping[str, Any] | ReadOptions] | None = None,
+    domain_is_public: bool | None = None,
     earlier: Ledger | None = None,
-    progress: Callable[[float, str], None] = lambda fraction, message: None,
+    progress: Progress = lambda fraction, message: None,
 ) -> Protected:
     """Makes a release that is (ε, δ)-differentially private for each patient. There is no seed.
 
+    The model is entered in the user's ledger. What `check` finds goes to the `privacy_core` logger first.
+
     Args:
-        real: The cohort, with patients or their samples in rows.
-        domain: Each column to release, with its public {"range": [low, high]} or {"categories": [...]}.
+        real: The cohort's file or files, which are read by their headers alone; or a DataFrame with patients
+            or their samples in rows, which is taken as given.
+        domain: Each column or pattern to release, with its public {"range": [low, high]} or {"categories": [...]}.
             Numbers outside a range are clipped, and other labels are treated as missing.
         epsilon: The budget. Smaller protects more.
         delta: The chance that the promise fails. Keep it far below one over the number of patients.
         rows: How many rows to draw. By default a noisy count of the patients.
         patient: The column that tells patients apart. By default the one named like an identifier.
         missing_markers: Further words or numbers that stand for a missing value.
-        earlier: What was already spent on this cohort: the `ledger` of a certificate or an Assessment.
+        reading: By file name, the options that `read_table` takes, where the header does not show them.
+        domain_is_public: Whether the columns, ranges and scaling were chosen without looking at these
+            patients. Unless it is true, here or in the brief's form, the release is judged by its tests alone.
+        earlier: What was spent on this cohort elsewhere: the `ledger` of a certificate or an Assessment.
         progress: Called with the share done and what is being done.
 
     Returns:
-        The table, its certificate and any warnings, which also go to the `privacy_core` logger.
+        The table, its certificate and any warnings.
 
     Raises:
-        InputError: If an argument is unfit, the cohort lacks a column of the domain, or OpenDP is not
-            installed. No value in the cohort can cause an error.
+        InputError: If an argument is unfit, the cohort lacks a column of the domain, or the ledger cannot
+            be used. No value in the cohort can cause an error.
     """
-    if not isinstance(real, pd.DataFrame):
-        raise InputError("real must be a DataFrame. read_table makes one from a file.")
-    columns = parse_domain(domain)
     check_budget(epsilon, delta)
-    check_rows(rows, len(columns))
-    records = read_records(real, columns, patient or patient_column(real, columns), missing_markers)
-    model = fit_model(records, columns, float(epsilon), float(delta), progress)
-    spending = Spending(model=secrets.token_hex(8), epsilon=epsilon, delta=delta)
-    terms = dict(spending) | {
-        "rho": model.rho,
-        "mechanism": MECHANISM,
-        "library": model.library,
-        "assumes": ASSUMES,
-        "not_covered": NOT_COVERED,
-        "ledger": ledger_of([*(earlier.spendings if earlier else ()), spending]),
-        "domain": describe(columns),
-    }
-    warnings = tuple(_warnings(model, spending))
-    for warning in warnings:
+    ledger = LedgerFile()
+    cohort = _cohort(real, domain, patient, missing_markers, reading, columns_known(ledger.entries()))
+    check_rows(rows, len(cohort.domain))
+    strangers = ledger.adopt(earlier.spendings, cohort.table) if earlier else []
+    for warning in (*faults(cohort, epsilon, delta), *strangers):
         logging.getLogger("privacy_core").warning("%s", warning)
+    return spend(cohort, ledger, epsilon, delta, rows, domain_is_public, progress)
+
+
+def check(
+    real: Real,
+    domain: Mapping[str, Mapping[str, Any]],
+    epsilon: float,
+    *,
+    delta: float = DEFAULT_DELTA,
+    patient: str | None = None,
+    missing_markers: Collection[str] = (),
+    reading: Mapping[str, Mapping[str, Any] | ReadOptions] | None = None,
+) -> list[str]:
+    """What would waste the budget, such as labels that the domain lacks. It spends nothing.
+
+    The arguments and errors are those of `protect`.
+
+    Returns:
+        A sentence for each fault. These come from the cohort without noise, so they are confidential.
+    """
+    check_budget(epsilon, delta)
+    return faults(_cohort(real, domain, patient, missing_markers, reading, ()), epsilon, delta)
+
+
+def faults(cohort: Cohort, epsilon: float, delta: float) -> list[str]:
+    columns, patients = cohort.records.shape
+    return [*domain_faults(cohort), *budget_faults(patients, columns, epsilon, delta)]
+
+
+def _cohort(
+    real: Any,
+    domain: object,
+    patient: str | None,
+    missing: Collection[str],
+    reading: Any,
+    also: Collection[str],
+) -> Cohort:
+    if not isinstance(real, pd.DataFrame):
+        paths = [real] if isinstance(real, str | Path) else real
+        if not (
+            isinstance(paths, Sequence) and paths and all(isinstance(each, str | Path) for each in paths)
+        ):
+            raise InputError("real must be a DataFrame, a path, or a list of paths.")
+        files = [RawFile(Path(each).name, Path(each).expanduser()) for each in paths]
+        try:
+            options = TypeAdapter(dict[str, ReadOptions]).validate_python(reading or {})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InputError(
+                f"reading cannot be used at {name_list(fault['loc'])}. {fault['msg']}."
+            ) from None
+        real = open_files(files, options)
+    return read_cohort(real, domain, patient, missing, also)
+
+
+def spend(
+    cohort: Cohort,
+    ledger: LedgerStore,
+    epsilon: float,
+    delta: float = DEFAULT_DELTA,
+    rows: int | None = None,
+    domain_is_public: bool | None = None,
+    progress: Progress = lambda fraction, message: None,
+) -> Protected:
+    """Fits a model and draws from it. Nothing of it is handed out before the ledger holds it."""
+    if not isinstance(domain_is_public, bool | None):
+        raise InputError("domain_is_public must be True, False or None.")
+    model = fit_model(cohort.records, cohort.domain, float(epsilon), float(delta), progress)
+    terms = Terms(
+        model=secrets.token_hex(8),
+        epsilon=epsilon,
+        delta=delta,
+        unit="patient" if cohort.patient else "row",
+        patient_column=cohort.patient,
+        domain_is_public=domain_is_public,
+    )
     progress(0.8, "Drawing the rows")
-    return _release(model, rows, terms, warnings)
+    table, csv, of_file = _draw(model, rows)
+    certificate = Certificate(
+        **dict(terms) | of_file,
+        rho=model.rho,
+        mechanism=MECHANISM,
+        library=model.library,
+        assumes=ASSUMES,
+        not_covered=NOT_COVERED,
+        ledger=ledger.record(terms, cohort.table, of_file["sha256"]),
+        domain=describe(cohort.domain),
+    )
+    return Protected(table, csv, certificate, tuple(_warnings(model, terms)), model, ledger)
 
 
 def check_out(path: Path) -> None:
@@ -154,13 +239,13 @@ def check_budget(epsilon: Any, delta: Any) -> None:
 
 
 def _is_within(value: Any, least: float, most: float) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and least <= float(value) <= most
+    return isinstance(value, numbers.Real) and not isinstance(value, bool) and least <= float(value) <= most
 
 
 def check_rows(rows: Any, columns: int) -> None:
     """Raises InputError unless so many rows can be drawn. None stands for the noisy count."""
     most = _most_rows(columns)
-    if rows is not None and not (isinstance(rows, Integral) and _is_within(rows, 1, most)):
+    if rows is not None and not (isinstance(rows, numbers.Integral) and _is_within(rows, 1, most)):
         raise InputError(f"The number of rows must be a whole number from 1 to {most:,} for so many columns.")
 
 
@@ -168,9 +253,8 @@ def _most_rows(columns: int) -> int:
     return _MOST_CELLS // max(columns, 20)
 
 
-def _release(
-    model: NoisyModel, rows: int | None, terms: dict[str, Any], warnings: tuple[str, ...]
-) -> Protected:
+def _draw(model: NoisyModel, rows: int | None) -> tuple[pd.DataFrame, bytes, dict[str, Any]]:
+    """A table, its file, and what a certificate says of that file."""
     rows = rows or min(max(round(model.patients), _FEWEST_ROWS), _most_rows(len(model.margins)))
     table = draw_rows(model.margins, model.dependence, rows)
     csv = table.to_csv(index=False, lineterminator="\n", float_format="%.15g").encode()
@@ -179,16 +263,12 @@ def _release(
         "rows": rows,
         "created_at": datetime.now(UTC).replace(microsecond=0),
     }
-    return Protected(table, csv, Certificate(**terms | of_file), warnings, model)
+    return table, csv, of_file
 
 
-def _warnings(model: NoisyModel, spending: Spending) -> Iterator[str]:
+def _warnings(model: NoisyModel, terms: Terms) -> Iterator[str]:
     margins = model.margins
-    expected = forecast(round(model.patients), len(margins), spending.epsilon)
-    if expected.outlook == "too small":
-        yield f"{expected.headline} {expected.advice}"
-    if spending.delta * model.patients > 0.1:
-        yield f"δ = {spending.delta:g} is not far below one over the number of patients, so it promises little."
+    yield from budget_faults(model.patients, len(margins), terms.epsilon, terms.delta)
     blank = [name for name, margin in margins.items() if margin.shares[-1] > 0.6]
     if labelled := [name for name in blank if isinstance(margins[name].column, Categories)]:
         yield f"{name_list(labelled)} came out mostly missing. Spell the labels as the cohort does."

@@ -86,7 +86,7 @@ class RangeTally(ColumnTally):
         known = shapes.candidates()
         self.guess = known.below @ known.prior
         self.evidence = np.zeros(len(known.prior))
-        self._is_whole = column.is_date
+        self._is_whole = column.is_date or column.is_whole
         self._rounds: list[_Binned] = []
         self._edges, self._inside = np.empty(0), 1.0  # the latest round's, and the patients between them
 
@@ -114,6 +114,7 @@ class RangeTally(ColumnTally):
             fractions, whole = np.split(binned, 2)
             doubt = noise * math.sqrt(len(whole))
             has_whole, has_fractions = whole.sum() > 3 * doubt, fractions.sum() > 3 * doubt
+            has_whole |= self._is_whole
             self._is_whole |= has_whole and not has_fractions and whole.sum() - fractions.sum() > 3.5 * doubt
             binned = whole * has_whole + fractions * (not self._is_whole)
         self._rounds.append(_Binned(self._edges, binned, noise))

@@ -8,6 +8,7 @@ from privacy_core.assessment.attempts import Attempt
 from privacy_core.assessment.history import attempts_in, picking_caution
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import counted, name_list
+from privacy_core.figures.budgets import spent
 from privacy_core.figures.exhibits import Cell, Listing
 from privacy_core.report.glance import verdict_in_words
 from privacy_core.report.settings import changed_settings
@@ -25,7 +26,7 @@ def tally(assessment: Assessment) -> str:
     if count := attempts.on_this_holdout:
         tried = f"{count:,} different releases have" if count > 1 else "1 release has"
         said += " " + (picking_caution(assessment) or f"{tried} been tried against its holdout.")
-    return f"{said} {assessment.ledger.sentence}" if assessment.ledger else said
+    return f"{said} {spent(assessment)}".strip()
 
 
 def history(assessment: Assessment) -> Listing:

@@ -8,7 +8,7 @@ from privacy_core.report.attempts import long_date
 
 UNSTATED = "Not stated"
 ACCESS: dict[Access | None, str] = {None: UNSTATED, "open": "Open", "controlled": "Controlled"}
-SENSITIVE = {None: UNSTATED, True: "Yes", False: "No"}
+YES_OR_NO = {None: UNSTATED, True: "Yes", False: "No"}
 RULINGS: dict[Ruling, str] = {
     "approved": "Approved",
     "approved_with_conditions": "Approved with conditions",
@@ -34,9 +34,11 @@ def answers(context: Context) -> list[tuple[str, str]]:
         "Recipient": context.recipient,
         "Controls": context.controls,
         "Access": ACCESS[context.access],
-        "Taking part is sensitive": SENSITIVE[context.participation_sensitive],
+        "Taking part is sensitive": YES_OR_NO[context.participation_sensitive],
         "Review by": long_date(context.review_date),
     }
+    if context.domain_is_public is not None:  # it is asked only of a protected release
+        given["Domain is public"] = YES_OR_NO[context.domain_is_public]
     return [(label, answer.strip() or UNSTATED) for label, answer in given.items()]
 
 
@@ -53,4 +55,4 @@ def decision_on(assessment: Assessment, generator: str | None = None) -> Decisio
 def byline(assessment: Assessment, author: str) -> str:
     when = f" on {long_date(assessment.created_at)}" if assessment.created_at else ""
     tool = f"Cohort Audit {assessment.versions.get('cohort-audit', '')}".strip()
-    return f"Assessed{when} with {tool}" + f". Prepared by {author}" * bool(author)
+    return f"Assessed{when} with {tool}" + (f". Prepared by {author}" if author else "")

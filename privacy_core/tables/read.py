@@ -61,7 +61,7 @@ def read_file(source: RawFile, options: ReadOptions | None = None) -> ParsedFile
 
 def split_archive(source: RawFile) -> list[RawFile]:
     """The files in a zip of several; any other file alone. Raises `InputError` for a zip past the limits."""
-    with _explained(source.name):
+    with explained(source.name):
         with open_source(source) as stream:
             if stream.read(2) != b"PK":
                 return [source]
@@ -70,7 +70,7 @@ def split_archive(source: RawFile) -> list[RawFile]:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def explained(name: str) -> Iterator[None]:
     """Holds the memory for reading a file, and turns whatever goes wrong into an `InputError`."""
     try:
         with reserving_memory():
@@ -91,7 +91,7 @@ def _explained(name: str) -> Iterator[None]:
 
 
 def _read(source: RawFile, options: ReadOptions, *, in_archive: bool) -> ParsedFile:
-    with _explained(source.name):
+    with explained(source.name):
         file = unpack(source)
         if file.format != "zip":
             parsed = build_table(file.name, file.folder, lambda: open_grid(file, options), options)

@@ -1,7 +1,7 @@
 import pytest
 
 from privacy_core import Settings, assess, load_assessment
-from privacy_core.assessment.history import succeeding, with_earlier
+from privacy_core.assessment.history import continue_history, with_earlier
 from privacy_core.assessment.storage import with_form
 from privacy_core.report import attempts
 from tests.models.studies import patients
@@ -60,6 +60,6 @@ def test_other_patients_lend_neither_their_attempts_nor_their_title(first):
     stranger = run({"G": A}, titled, real=B, holdout=C)
     assert (stranger.attempts.on_this_holdout, stranger.attempts.earlier) == (1, ())
     assert "Earlier result 1 is left out" in stranger.warnings[-1]
-    assert succeeding(stranger, [titled]).title == ""
-    ours = succeeding(run({"G": C}), [titled, stranger])
+    assert continue_history(stranger, [titled]).title == ""
+    ours = continue_history(run({"G": C}), [titled, stranger])
     assert (ours.title, ours.context.purpose, len(ours.attempts.earlier)) == ("Ours", "Teaching", 1)

@@ -3,10 +3,7 @@ import io
 import json
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
-
-pytest.importorskip("opendp")
 
 
 def test_from_a_leaking_release_to_a_protected_file_its_certificate_and_its_audit(visitor, shared_data):
@@ -30,6 +27,7 @@ def test_from_a_leaking_release_to_a_protected_file_its_certificate_and_its_audi
     panel.fill(", ".join(genes))
     visitor.answer(panel.blur).answer(lambda: visitor.choose("Kind of genes", "z-scores"))
     visitor.sees("684 patients and 23 columns").sees("a good likeness")
+    visitor.answer(lambda: visitor.choose("without looking at these patients", "Yes"))
 
     visitor.click("Make the protected release").sees("is ready").sees("Spent on this cohort so far: ε = 3 ")
     release = visitor.download("Download the release")

@@ -62,7 +62,7 @@ def test_a_run_that_fails_leaves_the_results_and_anonymeter_s_work(held_opinion,
     space = loaded()
     first = assessed(space)
     runs.start_second_opinion(space, "full")
-    monkeypatch.setattr(runs, "run_study", refuse)
+    monkeypatch.setattr(runs, "run_loaded", refuse)
     runs.start_assessment(space)
     space.job.thread.join()
     assert (

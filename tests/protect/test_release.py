@@ -6,16 +6,19 @@ import subprocess
 import sys
 
 import numpy as np
+import opendp.mod
 import pandas as pd
 import pytest
 
 from privacy_core import InputError, protect
 from privacy_core.protect.curator import Curator
-from privacy_core.protect.domain import parse_domain, read_domain
+from privacy_core.protect.domain import read_domain
 from privacy_core.protect.forecast import forecast
+from privacy_core.protect.ledger import LedgerFile
 from privacy_core.protect.model import SHARES
+from privacy_core.protect.patients import patient_column, patient_column_of
 from privacy_core.protect.queries import count
-from privacy_core.protect.records import patient_column, read_records
+from privacy_core.protect.records import read_cohort
 
 DOMAIN = {
     "age": {"range": [18, 100]},
@@ -48,7 +51,6 @@ def cohort(size=2_000):
 
 @pytest.fixture(scope="module")
 def made():
-    pytest.importorskip("opendp")
     return protect(cohort(), DOMAIN, epsilon=10)
 
 
@@ -69,13 +71,13 @@ def test_the_release_is_like_the_cohort_within_wide_ranges(made):
     assert made.warnings == ()
 
 
-def test_a_gene_with_two_peaks_keeps_both(opendp):
+def test_a_gene_with_two_peaks_keeps_both():
     values = np.random.default_rng(0).normal(np.repeat([3, 11], [800, 1_200]), 0.4)
     drawn = protect(pd.DataFrame({"XIST": values}), {"XIST": {"range": [0, 20]}}, 3).table.XIST
     assert (drawn.between(1, 5).mean(), drawn.between(9, 13).mean()) == pytest.approx((0.4, 0.6), abs=0.1)
 
 
-def test_the_certificate_describes_the_saved_file(made, tmp_path, opendp):
+def test_the_certificate_describes_the_saved_file(made, tmp_path):
     made.save(tmp_path / "out.csv")
     saved = json.loads((tmp_path / "out.csv.certificate.json").read_text(encoding="utf-8"))
     assert saved["sha256"] == hashlib.sha256((tmp_path / "out.csv").read_bytes()).hexdigest()
@@ -93,7 +95,7 @@ def test_more_rows_cost_nothing_and_another_model_adds_up(made):
     assert (again.epsilon, again.delta, len(again.spendings)) == (11, 2e-6, 2)
 
 
-def test_no_seed_repeats_the_noise(opendp):
+def test_no_seed_repeats_the_noise():
     assert "seed" not in inspect.signature(protect).parameters
     np.random.seed(0)  # noqa: NPY002
     first = protect(cohort(50), {"TP53": DOMAIN["TP53"]}, 1)._model.margins["TP53"].values
@@ -104,7 +106,7 @@ def test_no_seed_repeats_the_noise(opendp):
 
 
 @pytest.mark.parametrize(("epsilon", "delta"), [(0.001, 1e-30), (3, 1e-6), (1_000, 0.01)])
-def test_the_noise_meets_the_budget_by_another_accountant(opendp, epsilon, delta):
+def test_the_noise_meets_the_budget_by_another_accountant(epsilon, delta):
     curator = Curator(np.zeros((1, 5)), epsilon, delta, SHARES)
     rho = sum(1 / (2 * curator.ask(count())[1] ** 2) for _ in SHARES)
     # The conversion from Rényi divergence, at its best order.
@@ -114,7 +116,7 @@ def test_the_noise_meets_the_budget_by_another_accountant(opendp, epsilon, delta
     assert rho <= curator.rho
 
 
-def test_opendp_refuses_a_query_with_too_little_noise(opendp, monkeypatch):
+def test_opendp_refuses_a_query_with_too_little_noise(monkeypatch):
     curator = Curator(np.zeros((1, 5)), 1, 1e-6, SHARES)
     noise = curator.noise_for(1)
     monkeypatch.setattr(curator, "noise_for", lambda sensitivity: 0.99 * noise)
@@ -128,6 +130,7 @@ def test_opendp_refuses_a_query_with_too_little_noise(opendp, monkeypatch):
 )
 def test_no_value_raises_or_reaches_the_certificate(made, cells):
     real = pd.DataFrame({name: pd.Series(cells, dtype=object) for name in DOMAIN})
+    real["patient_id"] = range(len(real))
     release = protect(real, DOMAIN, 10, rows=20)
     differing = {name for name, value in release.certificate if value != getattr(made.certificate, name)}
     assert differing <= {"sha256", "model", "rows", "created_at", "ledger"}
@@ -135,30 +138,55 @@ def test_no_value_raises_or_reaches_the_certificate(made, cells):
     assert release.table.age.dropna().between(18, 100).all()
 
 
-def test_a_domain_that_misses_the_cohort_is_noticed_from_the_noisy_model(opendp):
+def test_a_domain_that_misses_the_cohort_is_noticed_from_the_noisy_model():
     domain = {"sex": {"categories": ["Female", "Male"]}, "reads": {"range": [0, 5]}}
     labels, ends = protect(cohort(), domain, 5).warnings
     assert labels.startswith("sex came out mostly missing")
     assert ends.startswith("Much of reads came out at an end")
 
 
+def test_the_steward_is_told_before_anything_is_spent_and_the_release_is_not(caplog):
+    real = cohort(60).assign(stage=["I", "II", "IIIb"] * 20)
+    domain = {
+        "sex": {"categories": ["Female", "Male"]},
+        "stage": {"categories": ["I", "II"]},
+        "reads": {"range": [0, 5]},
+    }
+    labels, clipped, small = protect.check(real, domain, 0.5)
+    assert "sex (100% of patients), stage (33% of patients)" in labels
+    assert ("reads (100%" in clipped, "too small" in small, "IIIb" in labels) == (True, True, False)
+    assert protect.check(cohort(), DOMAIN, 3) == []
+    assert LedgerFile().entries() == ()
+    told_by_then = []
+    made = protect(real, domain, 0.5, progress=lambda *_: told_by_then.append(caplog.messages[:]))
+    assert told_by_then[0] == [labels, clipped, small]
+    assert "33%" not in made.certificate.to_json() + str(made.warnings)
+
+
+def test_a_pattern_covers_what_has_no_entry_and_whole_numbers_are_whole_under_any_noise():
+    domain = {"*": {"range": [0, 20], "whole": True}, "age": {"range": [18, 100]}}
+    made = protect(
+        cohort(30)[["patient_id", "age", "TP53", "MDM2"]].assign(sample_id=1), domain, 0.1, rows=50
+    )
+    assert made.certificate.domain == {"TP53": domain["*"], "MDM2": domain["*"], "age": domain["age"]}
+    assert (made.table[["TP53", "MDM2"]].stack() % 1 == 0).all()
+
+
 def test_a_patient_counts_once_and_cells_are_read_alone():
     real = pd.DataFrame(
         {
-            "sample_id": list("abcde"),
-            "Patient ID": ["007", 7, "x", None, None],
-            "age": ["200", 30, "old", -99, 2],
-            "sex": [" f", "M", "other", "M", None],
-            "seen": ["2001-01-01", None, "03/04/2020", "13/04/2020", "1990-01-01"],
+            "sample_id": list("abcdef"),
+            "Patient ID": ["007", 7, "x", "y", "z", None],
+            "age": ["200", 30, "old", -99, 2, 50],
+            "sex": [" f", "M", "other", "M", None, "F"],
+            "seen": ["2001-01-01", None, "03/04/2020", "13/04/2020", "1990-01-01", None],
         }
     )
-    domain = parse_domain(
-        {name: DOMAIN[name] for name in ("age", "sex")} | {"seen": DOMAIN["seen"] | {"day_first": True}}
-    )
-    assert patient_column(real) == patient_column(real.set_index("Patient ID")) == "Patient ID"
+    domain = {name: DOMAIN[name] for name in ("age", "sex")} | {"seen": DOMAIN["seen"] | {"day_first": True}}
+    assert patient_column_of(real) == patient_column_of(real.set_index("Patient ID")) == "Patient ID"
     expected = [[100, np.nan, np.nan, 18], [0, np.nan, 1, np.nan], [11_323, 18_355, 18_365, 10_957]]
     for table in (real, real.set_index("Patient ID")):
-        np.testing.assert_array_equal(read_records(table, domain, "Patient ID", ["-99"]), expected)
+        np.testing.assert_array_equal(read_cohort(table, domain, missing=["-99"]).records, expected)
 
 
 @pytest.mark.parametrize(
@@ -167,11 +195,12 @@ def test_a_patient_counts_once_and_cells_are_read_alone():
         (["STUDY_ID", "SAMPLE_ID", "PATIENT_ID"], "PATIENT_ID"),
         (["sample_id", "study_id"], "study_id"),
         (["nr", "redcap_event_name", "sample_id"], "nr"),
+        (["row_name", "id"], "id"),
         (["sample", "age", "ID1"], None),
     ],
 )
 def test_the_patient_is_found_by_the_names_alone(names, found):
-    assert patient_column(pd.DataFrame(columns=names)) == found
+    assert patient_column(names) == found
 
 
 @pytest.mark.parametrize(
@@ -186,7 +215,11 @@ def test_the_patient_is_found_by_the_names_alone(names, found):
         ({"domain": {}}, "must name each column"),
         ({"domain": {"EGFR": {"range": [0, 1]}}}, "lacks 1 of the domain's columns: EGFR"),
         ({"domain": {"patient_id": {"categories": ["P1"]}}}, "identifies patients"),
-        ({"domain": {"age": {}}}, "age needs either"),
+        ({"domain": {"age": {"range": [], "categories": []}}}, "no range or categories for age"),
+        ({"domain": {"age": {"rang": [0, 1]}}}, "age needs either"),
+        ({"domain": {"age": {"range": [0.5, 9], "whole": True}}}, "must be whole too"),
+        ({"domain": {"MUT_*": {"categories": [0, 1]}}}, "No column of the cohort fits MUT_"),
+        ({"domain_is_public": "yes"}, "must be True, False or None"),
         ({"domain": {"age": {"range": [5, 5]}}}, "range of age"),
         ({"domain": {"age": {"range": [0, float("inf")]}}}, "range of age"),
         ({"domain": {"sex": {"categories": "FM"}}}, "categories of sex"),
@@ -197,20 +230,15 @@ def test_the_patient_is_found_by_the_names_alone(names, found):
 def test_unfit_arguments_are_refused_before_anything_is_spent(changes, message):
     with pytest.raises(InputError, match=message):
         protect(cohort(5), **{"domain": DOMAIN, "epsilon": 1} | changes)
+    assert LedgerFile().entries() == ()
 
 
 def test_a_domain_file_is_read_as_editors_save_it():
-    assert read_domain("d.json", json.dumps(DOMAIN).encode("utf-8-sig")) == parse_domain(DOMAIN)
+    assert read_domain("d.json", json.dumps(DOMAIN).encode("utf-8-sig")) == DOMAIN
     with pytest.raises(InputError, match=r"d.json is not JSON in UTF-8 \(line 1\)"):
         read_domain("d.json", b"{'age': 1}")
     with pytest.raises(InputError, match="gives age twice"):
         read_domain("d.json", b'{"age": {"range": [0, 1]}, "age": {"range": [0, 2]}}')
-
-
-def test_without_opendp_the_error_says_how_to_add_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "opendp.combinators", None)
-    with pytest.raises(InputError, match=r"cohort-audit\[protect\]"):
-        protect(cohort(5), DOMAIN, 1)
 
 
 def test_the_name_is_callable_after_its_modules_were_imported():

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from privacy_core.protect import queries
 from privacy_core.protect.dependence import measure_dependence
-from privacy_core.protect.domain import parse_domain
+from privacy_core.protect.domain import describe, parse_domain
 from privacy_core.protect.margins import ROUNDS, measure_margins
-from privacy_core.protect.records import read_records
+from privacy_core.protect.records import read_cohort
 
 DOMAIN = parse_domain(
     {
@@ -73,7 +73,7 @@ def asked():
 
 def records_of(rows):
     table = pd.DataFrame(rows, columns=["patient_id", *DOMAIN], dtype=object).infer_objects()
-    return read_records(table, DOMAIN, "patient_id")
+    return read_cohort(table, describe(DOMAIN), "patient_id").records
 
 
 @QUICK

@@ -6,8 +6,6 @@ from benchmarks.protect import audit, cohorts
 from privacy_core import protect
 from privacy_core.protect.forecast import forecast
 
-pytest.importorskip("opendp")
-
 
 @pytest.mark.parametrize(("genes", "target"), [(20, 0.65), (158, 0.55)])
 def test_the_ovarian_cohort_stays_useful_at_epsilon_three(shared_data, genes, target):

@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 from privacy_core import InputError, Settings, assess, load_assessment
-from privacy_core.assessment.record import Context, Decision
+from privacy_core.assessment.record import Decision
 from privacy_core.assessment.result import InputFile
 from privacy_core.assessment.storage import with_form
 from privacy_core.attacks.spec import LEAK_KINDS
 from privacy_core.report import brief_pdf, criteria
 from privacy_core.report.brief import brief_content, brief_html
-from privacy_core.report.brief.recommendation import SITUATIONS, TABLE, recommend
+from privacy_core.report.brief.recommendation import TABLE
 from privacy_core.stats.results import Finding, Recognised
 from privacy_core.values import Estimate
 from tests.report.paper import pages_of
@@ -99,47 +99,6 @@ def test_a_leak_is_never_recommended_for_open_release_and_no_brief_says_safe(ass
         assert not re.search(r"\b(safe|anonymous)\b", str(content) + str(TABLE), re.IGNORECASE)
 
 
-@pytest.mark.parametrize(
-    ("fields", "context", "words"),
-    [
-        ({}, {}, "Prefer controlled access"),
-        ({}, {}, "assumes that access is open and that taking part is sensitive"),
-        ({}, {"participation_sensitive": False}, "The tests support"),
-        ({}, {"access": "controlled"}, "names no controls"),
-        (
-            {"verdict": "inconclusive"},
-            {"access": "controlled", "participation_sensitive": False},
-            "not release it yet",
-        ),
-        (
-            {"verdict": "leak", "leak_kind": "membership"},
-            {"access": "controlled"},
-            "as you would real patient data",
-        ),
-        (
-            {"verdict": "leak", "leak_kind": "membership"},
-            {"access": "controlled", "participation_sensitive": False},
-            "may allow controlled access",
-        ),
-    ],
-)
-def test_the_recommendation_follows_the_context(assessment, fields, context, words):
-    found = alone(assessment, **{"verdict": "no_leak_found"} | fields).model_copy(
-        update={"context": Context(**context)}
-    )
-    assert words in str(recommend(found, found.generators[0]))
-
-
-def test_the_docs_print_the_table():
-    rows = [
-        [cell.strip() for cell in line.strip("|").split("|")]
-        for line in (ROOT / "docs/brief.md").read_text().splitlines()
-    ]
-    start = next(place for place, row in enumerate(rows) if tuple(row[1:]) == SITUATIONS) + 2
-    printed = [row[1:] for row in rows[start : start + len(TABLE)]]
-    assert printed == [[each.headline for each in row] for row in TABLE.values()]
-
-
 def test_a_pass_by_the_first_release_is_no_longer_one(assessment):
     old = alone(assessment, verdict="no_leak_found").model_copy(update={"migrated_from": 1})
     one, _ = pages_of(brief_pdf(with_form(old, {"participation_sensitive": False}), "G"))
@@ -178,13 +137,17 @@ def test_a_protected_release_has_its_proof_apart_from_its_tests_and_a_claim_has_
     from privacy_core import protect
 
     real, domain = patients(1), {"age": {"range": [18, 100]}, "GENE0": {"range": [4_000, 6_000]}}
-    releases = {"Tight": protect(real, domain, 1, rows=60), "Loose": protect(real, domain, 8, rows=60)}
+    releases = {
+        "Tight": protect(real, domain, 1, rows=60, domain_is_public=True),
+        "Loose": protect(real, domain, 2, rows=60, domain_is_public=True),
+    }
     found = assess(
         real, releases, settings=Settings(**SMALL_RUN, attacks=["membership"], privacy_models=False)
     )
     one, two = pages_of(brief_pdf(found, "Tight"))
     assert all(text in one for text in ("ε = 1 ", releases["Tight"].certificate.sha256, "The proof supports"))
-    assert all(text in two for text in ("Proven", "Tested", "Not covered", "so far: ε = 9"))
+    assert all(text in two for text in ("Proven", "Tested", "Not covered", "so far: ε = 3"))
+    protect(real, domain, 1)
     assert "Do not release it yet" in pages_of(brief_pdf(found, "Loose"))[0]
     assert [label for label, _ in brief_content(assessment, MARKDOWN)["proof"]] == ["Claimed"]
 

@@ -5,22 +5,26 @@ from functools import partial
 
 import streamlit as st
 
+from pages.sections.protect.cohort import cohort_files, header, ledger_table, within_domain
 from pages.sections.protect.domain import chosen_columns, chosen_domain
+from pages.sections.protect.ledger import cohort_entries
 from pages.sections.protect.made import keep
 from pages.server import setup, spending
 from pages.server.runs import start_job
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
-from pages.widgets.common import uploader
+from pages.widgets.common import warn
 from pages.widgets.progress import follow_job
 from pages.widgets.text import plain
-from privacy_core.assessment.steps import Progress
 from privacy_core.errors import InputError, counted
 from privacy_core.models.budget import promise
-from privacy_core.protect import release
-from privacy_core.protect.domain import MOST_COLUMNS, parse_domain
+from privacy_core.protect import release, review
+from privacy_core.protect.domain import MOST_COLUMNS
 from privacy_core.protect.forecast import forecast
-from privacy_core.protect.records import first_rows, patient_column
+from privacy_core.protect.ledger import total_of
+from privacy_core.protect.records import Cohort, patient_column_in
+
+_ANSWERS = {None: "Not answered", True: "Yes", False: "No"}
 
 
 @dataclass
@@ -28,7 +32,8 @@ class BudgetForm:
     epsilon: float = 3.0
     delta: float = release.DEFAULT_DELTA
     rows: int | None = None
-    patient: str | None = None  # None for the column that the cohort's tags name
+    patient: str | None = None  # None for the one that the header names
+    answered: tuple[object, bool | None] = (None, None)  # a domain, and whether it is public
 
     def set_budget(self, epsilon: float, delta: float | None) -> None:
         release.check_budget(epsilon, delta)
@@ -55,33 +60,54 @@ def show_budget(space: Workspace) -> None:
         with st.popover("More", icon=":material/tune:"):
             _show_more(space, form)
     st.caption(plain(promise(form.epsilon, form.delta)))
-    patients = setup.preview(space).patients
+    try:
+        cohort, unfinished = (_cohort(space) if columns else None), ""
+    except InputError as error:
+        cohort, unfinished = None, str(error)
     if columns:
-        expected = forecast(patients, columns, form.epsilon)
-        alert = {"good": st.success, "rough": st.info, "too small": st.warning}[expected.outlook]
-        sizes = f"{counted(patients, 'patient')} and {counted(columns, 'column')}"
-        alert(
-            f"**{plain(expected.headline)}** {plain(expected.advice)} {plain(f'This goes by {sizes} alone.')}"
+        _show_forecast(cohort.records.shape[1] if cohort else len(ledger_table(space)), columns, form.epsilon)
+    if cohort:
+        _show_review(space, cohort)
+        inputs.select(
+            review.DOMAIN_QUESTION,
+            _ANSWERS,
+            _answer(form, cohort),
+            lambda answer: setattr(form, "answered", (cohort.domain, answer)),
+            key="protect_public",
+            help="Keeping the most variable genes, or normalising the patients together, is looking. "
+            + review.UNLESS_PUBLIC,
         )
-    spent = spending.ledger(space)
-    if spent:
-        after = f"Another release brings it to ε\u00a0=\u00a0{spent.epsilon + form.epsilon:g}."
-        st.markdown(f"**{plain(spent.sentence)}** {plain(after)}")
-    else:
-        st.markdown(
-            "**Nothing has been spent on this cohort in this visit.** Every release adds to its total."
-        )
-    unfinished = _unfinished(space) if columns else "Choose at least one column."
+    spent = total_of(cohort_entries(space))
+    st.markdown(plain(review.total_sentence(spent, form.epsilon).replace("ε = ", "ε\u00a0=\u00a0")))
     running = follow_job("protect", "Making the release")
     st.button(
         "Make another release" if spent else "Make the protected release",
         type="secondary" if spent else "primary",
         icon=":material/shield:",
-        disabled=running or bool(unfinished),
+        disabled=running or not cohort,
         on_click=partial(_start, space),
     )
-    if unfinished and columns <= MOST_COLUMNS:
-        st.caption(plain(unfinished))
+    if not cohort and columns <= MOST_COLUMNS:
+        st.caption(plain(unfinished or "Choose at least one column."))
+
+
+def _show_forecast(patients: int, columns: int, epsilon: float) -> None:
+    expected = forecast(patients, columns, epsilon)
+    alert = {"good": st.success, "rough": st.info, "too small": st.warning}[expected.outlook]
+    sizes = f"{counted(patients, 'patient')} and {counted(columns, 'column')}"
+    alert(f"**{plain(expected.headline)}** {plain(expected.advice)} {plain(f'This goes by {sizes} alone.')}")
+
+
+def _show_review(space: Workspace, cohort: Cohort) -> None:
+    """For the steward's eyes. None of it stops the release, or one patient could."""
+    for fault in review.domain_faults(cohort):
+        warn(fault)
+    if space.table("cohort") and cohort.records.shape[1] > (patients := setup.preview(space).patients):
+        warn(
+            f"Some patients have several rows: the audit counts {counted(patients, 'patient')}. Under “More”, "
+            "choose the column that tells patients apart, or the release will not count as proven."
+        )
+    st.caption(plain(review.unit_sentence(cohort)))
 
 
 def _show_more(space: Workspace, form: BudgetForm) -> None:
@@ -94,61 +120,45 @@ def _show_more(space: Workspace, form: BudgetForm) -> None:
     inputs.optional_number(
         "Rows", form.rows, form.set_rows, key="protect_rows", placeholder="About as many as patients"
     )
-    roles = setup.columns(space)["role"]
-    found = _patient_column(space)
+    found = patient_column_in(cohort_files(space), chosen_columns(space))
     inputs.select(
         "Patients are told apart by",
         {None: f"Found: {found or 'no column, so each row is a patient'}"}
-        | {name: name for name in roles.index[roles.isin(["identifier", "clinical"])]},
+        | {name: name for name in header(space)},
         *inputs.attribute(form, "patient"),
         key="protect_patient",
     )
-    st.markdown(":small[Certificates of this cohort's earlier releases, for its total]")
-    uploader("certificates", "Earlier certificates", partial(_add_certificates, space), several=True)
 
 
-def _add_certificates(space: Workspace, files: list[tuple[str, bytes]]) -> None:
-    for name, content in files:
-        spending.add_certificate(space, name, content)
+def _cohort(space: Workspace) -> Cohort:
+    """Raises InputError for the first thing that is unfinished."""
+    form = space.state(BudgetForm)
+    cohort = within_domain(space, chosen_domain(space), form.patient)
+    release.check_rows(form.rows, len(cohort.domain))
+    return cohort
 
 
-def _patient_column(space: Workspace) -> str | None:
-    tagged = [name for name, role in space.settings.roles.items() if role == "identifier"]
-    return patient_column(setup.preview(space).frame, chosen_columns(space), tagged)
-
-
-def _unfinished(space: Workspace) -> str | None:
-    form, cohort = space.state(BudgetForm), setup.preview(space)
-    try:
-        parse_domain(chosen_domain(space))
-    except InputError as error:
-        return str(error)
-    # The audit also recognises a patient's samples by their values, which the proof does not allow here.
-    if not form.patient and len(first_rows(cohort.frame, _patient_column(space))) > cohort.patients:
-        return "Some patients have several rows. Under “More”, choose the column that tells patients apart."
-    return None
+def _answer(form: BudgetForm, cohort: Cohort) -> bool | None:
+    """Another domain is asked about anew."""
+    domain, answer = form.answered
+    return answer if domain == cohort.domain else None
 
 
 def _start(space: Workspace) -> None:
     # A second click can arrive before the page has disabled the button, and would spend twice.
-    if _unfinished(space) or ("protect" in space.side_jobs and space.side_jobs["protect"].active):
+    if "protect" in space.side_jobs and space.side_jobs["protect"].active:
         return
-    form, mark = space.state(BudgetForm), spending.cohort_mark(space)
+    try:
+        form, cohort = space.state(BudgetForm), _cohort(space)
+    except InputError:
+        return  # the page says why
     make = partial(
-        release.protect,
-        setup.preview(space).frame,
-        chosen_domain(space),
+        release.spend,
+        cohort,
+        spending.ledger(space),
         form.epsilon,
-        delta=form.delta,
-        rows=form.rows,
-        patient=form.patient or _patient_column(space),
-        missing_markers=space.settings.missing_markers,
-        earlier=spending.ledger(space),
+        form.delta,
+        form.rows,
+        _answer(form, cohort),
     )
-
-    def work(progress: Progress) -> None:
-        made = make(progress=progress)
-        progress(1.0, "Finished")
-        keep(space, made, mark)
-
-    start_job(space, "protect", work)
+    start_job(space, "protect", lambda progress: keep(space, make(progress=progress)))

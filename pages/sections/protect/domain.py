@@ -1,5 +1,6 @@
 """The first step: which columns to release, and what is publicly known of them."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -7,18 +8,22 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.server import setup
+from pages.sections.protect.cohort import header
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
-from pages.widgets.common import uploader, warn
+from pages.widgets.common import download, uploader, warn
 from pages.widgets.text import plain, spoken
 from privacy_core.errors import InputError, counted, name_list
 from privacy_core.protect import presets
-from privacy_core.protect.domain import describe, read_domain
+from privacy_core.protect.domain import describe, parse_domain, read_domain
+from privacy_core.protect.patients import may_identify
 from privacy_core.protect.presets import PRESETS, Typed
+from privacy_core.settings import Settings
 from privacy_core.study.names import Selection, select_columns
+from privacy_core.study.preview import CohortPreview
 from privacy_core.tables import RawFile, read_file
 
+_PATTERN = re.compile(r"[^\s,;]*[*?][^\s,;]*")
 _TELLING_COLUMNS = 8  # rows that agree in so many columns are the same person
 
 
@@ -62,7 +67,7 @@ def show_domain(space: Workspace) -> None:
         return
     inputs.multiselect(
         "Clinical columns",
-        setup.clinical_names(space),
+        _releasable(space),
         list(form.clinical),
         partial(_choose_clinical, form),
         key="protect_clinical",
@@ -81,20 +86,37 @@ def show_domain(space: Workspace) -> None:
             "categories of the columns chosen above."
         )
         uploader("domain", "Domain file or public table", partial(take_file, space))
+        download(
+            "A domain to fill in", partial(presets.template, header(space)), "domain.json", "application/json"
+        )
 
 
 def _choose_clinical(form: DomainForm, names: list[str]) -> None:
     form.clinical = {name: form.clinical.get(name) or presets.suggested_by_name(name) for name in names}
 
 
+def _releasable(space: Workspace) -> list[str]:
+    """By the header, since the roles that the audit suggests depend on the cells."""
+    names = header(space)
+    return space.remember("releasable", names, lambda: [name for name in names if not may_identify(name)])
+
+
 def _genes(space: Workspace) -> list[str]:
-    roles = setup.columns(space)["role"]
-    return list(roles.index[~roles.isin(["clinical", "identifier", "ignore"])])
+    clinical = space.state(DomainForm).clinical
+    return [name for name in _releasable(space) if name not in clinical]
 
 
 def _panel(space: Workspace) -> Selection:
     form, genes = space.state(DomainForm), _genes(space)
-    return Selection(tuple(genes), ()) if form.all_genes else select_columns(genes, pasted=form.pasted)
+    if form.all_genes:
+        return Selection(tuple(genes), ())
+    patterns = _PATTERN.findall(form.pasted)
+    listed = select_columns(genes, pasted=_PATTERN.sub("", form.pasted))
+    fitting = {pattern: select_columns(genes, pattern=pattern).matches for pattern in patterns}
+    return Selection(
+        tuple(dict.fromkeys([*listed.matches, *(name for names in fitting.values() for name in names)])),
+        (*listed.not_found, *(pattern for pattern, names in fitting.items() if not names)),
+    )
 
 
 def _show_panel(space: Workspace, form: DomainForm, genes: int) -> None:
@@ -102,16 +124,19 @@ def _show_panel(space: Workspace, form: DomainForm, genes: int) -> None:
         "Gene panel",
         *inputs.attribute(form, "pasted"),
         key="protect_panel",
-        placeholder="Paste a list, such as TP53, EGFR, KRAS",
+        placeholder="Paste a list, such as TP53, EGFR, KRAS, or a pattern, such as MUT_*",
         height=68,
         disabled=form.all_genes,
     )
     inputs.checkbox(
-        f"Take all {counted(genes, 'gene')}", *inputs.attribute(form, "all_genes"), key="protect_all"
+        f"Take all {counted(genes, 'other column')}", *inputs.attribute(form, "all_genes"), key="protect_all"
     )
     panel = _panel(space)
     if panel.not_found:
-        warn(f"Left out, since the cohort has no such gene: {name_list(panel.not_found)}.")
+        warn(
+            f"Left out, since the cohort's header has no such column: {name_list(panel.not_found)}. If genes stand "
+            "in rows, say so on the Data page. Save a long table or a list of mutations with a column for each gene."
+        )
     if panel.matches:
         title = counted(len(panel.matches), "gene")
         _show_entry(title, "genes", form.scale, presets.FOR_GENES, partial(setattr, form, "scale"))
@@ -143,7 +168,7 @@ def _show_entry(title: str, key: str, typed: Typed, offered: tuple[str, ...], sa
 def take_file(space: Workspace, files: list[tuple[str, bytes]]) -> None:
     form, ((name, content),) = space.state(DomainForm), files
     if name.lower().endswith(".json"):
-        form.file = name, describe(read_domain(name, content))
+        form.file = name, describe(parse_domain(read_domain(name, content), header(space)))
         return
     public = read_file(RawFile(name, content)).frame
     if any(each.table and _share_rows(public, each.table.frame) for each in space.datasets):
@@ -151,12 +176,22 @@ def take_file(space: Workspace, files: list[tuple[str, bytes]]) -> None:
             f"{name} has rows of the cohort, its holdout or a release. Ranges taken from these would escape the "
             "budget: use a public table of other people."
         )
-    names = [each for each in form.clinical or setup.clinical_names(space) if each in public]
+    # With no column chosen yet, the public table's own roles say which are clinical.
+    names = [
+        each for each in form.clinical or _clinical_in(public) if each in public and each in header(space)
+    ]
     found = {each: typed for each in names if (typed := presets.clinical_from(public, each))}
-    scale = presets.genes_from(public, _panel(space).matches or _genes(space))
+    scale = presets.genes_from(
+        public, _panel(space).matches or [each for each in _genes(space) if each not in names]
+    )
     if not found and not scale:
         raise InputError(f"{name} has none of the chosen columns. Its names must be those of the cohort.")
     form.clinical, form.scale = form.clinical | found, scale or form.scale
+
+
+def _clinical_in(public: pd.DataFrame) -> list[str]:
+    roles = CohortPreview(public, Settings()).columns["role"]
+    return list(roles.index[roles == "clinical"])
 
 
 def _share_rows(public: pd.DataFrame, private: pd.DataFrame) -> bool:

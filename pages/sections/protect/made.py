@@ -5,9 +5,9 @@ from functools import partial
 
 import streamlit as st
 
+from pages.sections.protect.ledger import cohort_entries
 from pages.server import spending
 from pages.server.arrivals import add_release
-from pages.server.spending import CohortMark
 from pages.server.workspace import Workspace
 from pages.widgets.again import run_button
 from pages.widgets.common import download, warn
@@ -22,7 +22,6 @@ class _Drawn:
     """The files of one model."""
 
     number: int
-    cohort: CohortMark
     files: list[Protected]
 
     @property
@@ -38,15 +37,16 @@ class _Made:
     models: list[_Drawn] = field(default_factory=list)
 
 
-def keep(space: Workspace, made: Protected, cohort: CohortMark) -> None:
-    spending.record(space, made.certificate, cohort)
+def keep(space: Workspace, made: Protected) -> None:
     models = space.state(_Made).models
-    models.append(_Drawn(len(models) + 1, cohort, [made]))
+    models.append(_Drawn(len(models) + 1, [made]))
 
 
 def show_made(space: Workspace) -> None:
-    mark = spending.cohort_mark(space)
-    for model in reversed([each for each in space.state(_Made).models if each.cohort.may_overlap(mark)]):
+    own = {each.terms.model for each in cohort_entries(space)}
+    for model in reversed(
+        [each for each in space.state(_Made).models if each.files[0].certificate.model in own]
+    ):
         with st.container(border=True):
             _show_model(space, model)
 
@@ -82,19 +82,17 @@ def _show_model(space: Workspace, model: _Drawn) -> None:
         st.button(
             "Draw more rows, at no cost",
             key=f"more {model.number}",
-            on_click=partial(_draw_more, space, model),
+            on_click=partial(_draw_more, model),
         )
         with st.popover("What the certificate covers", key=f"covers {model.number}"):
             budget = f"ε = {certificate.epsilon:g} and δ = {certificate.delta:g}"
-            st.markdown(plain(f"{budget} for each patient, by {certificate.library}."))
+            st.markdown(plain(f"{budget} for each {certificate.unit}, by {certificate.library}."))
             st.markdown(f"**It assumes**\n{bullets(certificate.assumes)}")
             st.markdown(f"**It does not cover**\n{bullets(certificate.not_covered)}")
 
 
-def _draw_more(space: Workspace, model: _Drawn) -> None:
-    more = model.files[0].more(len(model.files[0].table))
-    spending.record(space, more.certificate, model.cohort)
-    model.files.append(more)
+def _draw_more(model: _Drawn) -> None:
+    model.files.append(model.files[0].more(len(model.files[0].table)))
 
 
 def _add_to_releases(space: Workspace, model: _Drawn) -> None:
@@ -102,4 +100,4 @@ def _add_to_releases(space: Workspace, model: _Drawn) -> None:
     for place, file in enumerate(model.files):
         if file.certificate.sha256 not in loaded:
             add_release(space, model.generator, model.file_name(place), file.csv)
-    spending.declare_budgets(space)
+        spending.add_certificate(space, file.certificate)

@@ -8,6 +8,7 @@ import streamlit as st
 from pages.server.visitors import workspace
 from pages.widgets import inputs
 from privacy_core.assessment.result import Assessment
+from privacy_core.protect.review import DOMAIN_QUESTION, UNLESS_PUBLIC
 from privacy_core.report import form
 
 
@@ -32,10 +33,18 @@ def ask_context(assessment: Assessment) -> None:
     with other:
         inputs.select(
             "Is taking part itself sensitive?",
-            form.SENSITIVE,
+            form.YES_OR_NO,
             *answer("participation_sensitive"),
             key="participation",
             help="It is, if being in this cohort reveals a diagnosis or anything else that a patient may keep private.",
+        )
+    if any(each.budget and each.budget.proof for each in assessment.generators):
+        inputs.select(
+            f"For a protected release: {DOMAIN_QUESTION[0].lower()}{DOMAIN_QUESTION[1:]}",
+            form.YES_OR_NO,
+            *answer("domain_is_public"),
+            key="domain is public",
+            help=UNLESS_PUBLIC,
         )
     inputs.text(
         "Controls in place",

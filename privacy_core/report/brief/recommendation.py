@@ -1,16 +1,19 @@
 """What the brief recommends, from what was found and how the file would be shared. docs/brief.md prints it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from privacy_core.assessment.certified import total_spent
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.history import picking_caution
 from privacy_core.assessment.record import Context
 from privacy_core.assessment.result import Assessment
-from privacy_core.protect.certificate import Spending, ledger_of
+from privacy_core.attacks.spec import LeakKind
+from privacy_core.protect.certificate import LARGEST_TRUSTED_EPSILON
+from privacy_core.stats.power import OPEN_EXCESS
 
-# Past this total ε, a proof allows an attacker too much to stand in for the tests.
-LARGEST_TRUSTED_EPSILON = 3
+_LIMITED: tuple[LeakKind, ...] = ("membership", "attributes")
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,15 @@ _CONDITIONAL = Recommendation(
     "The file can show who took part. The conditions should forbid matching it against anyone's profile and "
     "passing it on.",
 )
+_AT_LEAST = Recommendation(
+    "Not for open release; share it only as you would real patient data",
+    "The file can show who took part, and whether it gives away more was not tested. Assess it again, with a "
+    "holdout and every attack, or make a protected release.",
+)
+_NOT_RULED_OUT = Recommendation(
+    "Not yet for open release",
+    f"These attacks found no leak, but open release takes upper limits of {OPEN_EXCESS:.0%} or less.",
+)
 _NOT_YET = Recommendation(
     "Do not release it yet",
     "The evidence could have missed even a large leak. Close the gap named above, and assess it again.",
@@ -75,7 +87,9 @@ TABLE = {
     "records": (_NEVER, _NEVER, _NEVER, _NEVER),
     "attributes": (_UNPUBLISHED, _UNPUBLISHED, _UNPUBLISHED_AND_GUARDED, _UNPUBLISHED_AND_GUARDED),
     "membership": (_NOT_OPEN, _NOT_OPEN, _GUARDED, _CONDITIONAL),
+    "at_least_membership": (_AT_LEAST, _AT_LEAST, _AT_LEAST, _AT_LEAST),
     "inconclusive": (_NOT_YET, _NOT_YET, _NOT_YET, _NOT_YET),
+    "wide_limits": (_NOT_RULED_OUT, _NOT_RULED_OUT, _SUPPORTED, _SUPPORTED),
     "no_leak_found": (_PREFER_PROOF, _SUPPORTED, _SUPPORTED, _SUPPORTED),
     "proven": (_PROVEN, _PROVEN, _PROVEN, _PROVEN),
 }
@@ -85,22 +99,70 @@ def recommend(assessment: Assessment, generator: Generator) -> Recommendation:
     """The table's entry for the result's context, with anything that qualifies it."""
     context, row = assessment.context, _row(assessment, generator)
     found = TABLE[row][2 * (context.access == "controlled") + (context.participation_sensitive is False)]
-    remarks = [*_assumptions(context, row), picking_caution(assessment) * (row == "no_leak_found")]
-    if row == "proven" and assessment.ledger and len(assessment.ledger.spendings) > 1:
-        remarks.append(assessment.ledger.sentence)
+    remarks = [*_grounds(assessment, generator, row, found), *_assumptions(context, row)]
     return Recommendation(found.headline, " ".join(filter(None, [found.reason, *remarks])))
 
 
 def _row(assessment: Assessment, generator: Generator) -> str:
+    if generator.leak_kind == "membership" and (generator.is_at_least or assessment.outdated):
+        return "at_least_membership"
     if generator.verdict == "leak":
         return generator.leak_kind or "records"
-    certificates = generator.budget.certificates if generator.budget else ()
-    spent = ledger_of(
-        Spending(model=each.model, epsilon=each.epsilon, delta=each.delta) for each in certificates
-    )
-    if certificates and spent.epsilon <= LARGEST_TRUSTED_EPSILON:
+    if assessment.outdated:
+        return "inconclusive"
+    if generator.budget and generator.budget.proof and not _proof_set_aside(assessment):
         return "proven"
-    return "inconclusive" if assessment.outdated else generator.verdict
+    return (
+        "wide_limits"
+        if generator.verdict == "no_leak_found" and _not_ruled_out(generator)
+        else generator.verdict
+    )
+
+
+def _grounds(assessment: Assessment, generator: Generator, row: str, found: Recommendation) -> Iterator[str]:
+    proof = generator.budget.proof if generator.budget else None
+    if proof and row == "proven":
+        total = total_spent(assessment)
+        yield "It rests on the steward's word that the columns, ranges and scaling were not chosen from these patients."
+        yield f"{proof.vouched_by[:80]} vouches for the certificate." if proof.vouched_by else ""
+        yield total.sentence if total and len(total.spendings) > 1 else ""
+    elif generator.budget and generator.verdict != "leak" and not assessment.outdated:
+        doubt = _proof_set_aside(assessment) if proof else "Its ε is not proven"
+        yield f"{doubt}, so it is judged by its tests alone."
+    if found is _NOT_RULED_OUT:
+        yield (
+            f"Not ruled out: {' and '.join(_not_ruled_out(generator))}. Hold out more patients and run every "
+            "attack, or choose controlled access."
+        )
+    if row in ("wide_limits", "no_leak_found"):
+        yield "The finding rests on the holdout having been cut before training."
+        yield picking_caution(assessment)
+
+
+def _proof_set_aside(assessment: Assessment) -> str:
+    """Why no proof on this cohort can stand in for the tests; empty if one can."""
+    total = total_spent(assessment)
+    if total and not total.is_trusted:
+        return (
+            f"The cohort has spent ε = {total.epsilon:g} in all, past the limit of {LARGEST_TRUSTED_EPSILON}"
+        )
+    if assessment.context.domain_is_public is None:
+        return "The form does not say that its domain was chosen without looking at these patients"
+    if not assessment.context.domain_is_public:
+        return "Its columns, ranges or scaling were chosen by looking at these patients"
+    return ""
+
+
+def _not_ruled_out(generator: Generator) -> list[str]:
+    """The leaks that the tests leave too large for open release."""
+    risks = {kind: generator.risks[kind] for kind in _LIMITED}
+    return [
+        f"a leak of {kind} of up to {math.ceil(100 * risk.high)}%"
+        if risk
+        else f"any leak of {kind} (not measured)"
+        for kind, risk in risks.items()
+        if risk is None or risk.high > OPEN_EXCESS
+    ]
 
 
 def _assumptions(context: Context, row: str) -> Iterator[str]:

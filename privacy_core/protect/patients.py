@@ -1,0 +1,92 @@
+"""Which column tells patients apart, going by names alone, and which rows are one patient's."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from privacy_core.errors import InputError
+from privacy_core.tables.cells import as_text, tidy
+from privacy_core.tables.identifiers import (
+    ROW_NAME_COLUMN,
+    letters,
+    looks_like_identifier,
+    names_patient,
+    names_sample,
+)
+from privacy_core.tables.missing import MISSING_MARKERS
+from privacy_core.values import Array
+
+_MISSING = frozenset(MISSING_MARKERS)
+_PADDED = re.compile(r"^0*(\d+?)(?:\.0+)?$")  # 01005 and 1005.0 are one identifier
+_REDCAP = {"redcap_event_name", "redcap_repeat_instance"}
+_OTHER_IDENTIFIERS = re.compile("study(id|number)|screening(id|no)|trialno|(hospital|nhs)number|pid")
+
+
+def may_identify(name: str) -> bool:
+    # A column called just "sample" often holds "tumour" and "normal".
+    is_usual = looks_like_identifier(name) and letters(name) != "sample"
+    return is_usual or bool(_OTHER_IDENTIFIERS.fullmatch(letters(name)))
+
+
+def patient_column(names: Sequence[str], released: Collection[str] = ()) -> str | None:
+    """The likeliest of `names` to tell patients apart."""
+    # REDCap's first column is its record's identifier, whatever a project calls it.
+    record = names[0] if _REDCAP.intersection(names) else None
+    return min(
+        (name for name in names if name not in released and (name == record or may_identify(name))),
+        key=lambda name: (
+            not names_patient(name),
+            name != record,
+            name == ROW_NAME_COLUMN,
+            names_sample(name),
+        ),
+        default=None,
+    )
+
+
+def patient_column_of(table: pd.DataFrame, released: Collection[str] = ()) -> str | None:
+    """As `patient_column`, among the columns and the index. An index of text comes last."""
+    names = [str(name) for name in (*table.columns, *table.index.names) if name is not None]
+    # Whole numbers in an index are row numbers, which repeat after pandas joins two tables.
+    is_text = table.index.dtype.kind == "O" and table.index.nlevels == 1
+    return patient_column(names, released) or (_index_names(table)[0] if is_text else None)
+
+
+def _index_names(table: pd.DataFrame) -> list[str]:
+    return [ROW_NAME_COLUMN if name is None else str(name) for name in table.index.names]
+
+
+def cells_in(table: pd.DataFrame, name: str) -> pd.Series | pd.Index | None:
+    """The first column or index level of this name."""
+    columns, levels = [*map(str, table.columns)], _index_names(table)
+    if name in columns:
+        return table.iloc[:, columns.index(name)]
+    return table.index.get_level_values(levels.index(name)) if name in levels else None
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return tidy(cell)
+    return "" if pd.isna(cell) is True else tidy(as_text(cell))
+
+
+def patient_keys(table: pd.DataFrame, patient: str) -> list[str]:
+    """For each row, its identifier in one spelling, or "" if it has none. Raises InputError for no column."""
+    cells = cells_in(table, patient)
+    if cells is None:
+        raise InputError(f"The cohort has no column {patient} to tell patients apart by. Name another.")
+    texts = map(cell_text, cells.tolist())
+    return ["" if text in _MISSING else _PADDED.sub(r"\1", text.casefold()) for text in texts]
+
+
+def first_rows(table: pd.DataFrame, patient: str | None) -> Array:
+    """Each patient's first row. A row without an identifier is left out: it could be anyone's second."""
+    if patient is None:
+        return np.arange(len(table))
+    first: dict[str, int] = {}
+    for row, key in enumerate(patient_keys(table, patient)):
+        if key:
+            first.setdefault(key, row)
+    return np.fromiter(first.values(), np.intp, len(first))

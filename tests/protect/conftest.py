@@ -1,6 +1,0 @@
-import pytest
-
-
-@pytest.fixture
-def opendp():
-    return pytest.importorskip("opendp")
