@@ -1,4 +1,4 @@
-"""An encounter with only some of the genes: one layer, or one gene set."""
+"""An encounter with only some of the genes: one layer, or one gene set. A derived layer stands in for the genes."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,10 +8,15 @@ import numpy as np
 
 from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.parts import filled
 from privacy_core.attacks.pool import Pool
 from privacy_core.settings import Settings
+from privacy_core.study.derived import DerivedLayer, derive_layers
 from privacy_core.study.model import Table, layers_among
 from privacy_core.values import Array
+
+# Singling out and completion would only repeat, on the clinical columns, what they found on the whole table.
+_ON_DERIVED_LAYERS = ("linkability", "inference", "membership")
 
 
 def narrowed(cohort: Cohort, places: Array, settings: Settings | None = None) -> Cohort:
@@ -38,12 +43,54 @@ def layers_of(cohort: Cohort) -> dict[str, Cohort]:
     return {each.name: cohort.memo.once(each, partial(narrowed, cohort, each.places)) for each in layers}
 
 
+def derived_layers_of(cohort: Cohort) -> dict[str, Cohort]:
+    """As `layers_of`, for what the table implies, such as the pattern of its gaps."""
+    return {each.layer.name: _derived_cohort(cohort, each) for each in _derived_layers(cohort)}
+
+
 def layer_encounters(encounter: Encounter) -> Iterator[tuple[str, Encounter]]:
-    """The encounter within each of `layers_of`."""
+    """The encounter within each of `layers_of`, and then in each derived layer that the release shows."""
     cohorts = layers_of(encounter.cohort)
     for layer in encounter.cohort.study.layers if cohorts else ():
         narrow = partial(within, encounter, cohorts[layer.name], layer.places)
         yield layer.name, encounter.pool.memo.once(layer, narrow)
+    for derived in _derived_layers(encounter.cohort):
+        if found := encounter.pool.memo.once(derived, partial(_derived_encounter, encounter, derived)):
+            yield derived.layer.name, found
+
+
+def _derived_layers(cohort: Cohort) -> list[DerivedLayer]:
+    derive = partial(derive_layers, cohort.study, cohort.targets, cohort.units, cohort.usable)
+    return cohort.memo.once("derived layers", derive)
+
+
+def _derived_cohort(cohort: Cohort, derived: DerivedLayer) -> Cohort:
+    def make() -> Cohort:
+        settings, real = cohort.settings, derived.table(cohort.real)
+        attacks = tuple(name for name in settings.attacks if name in _ON_DERIVED_LAYERS)
+        return replace(
+            cohort,
+            study=replace(cohort.study, genes=derived.features, layers=(derived.layer,)),
+            settings=settings.model_copy(
+                update={"attacks": attacks, "proportions": settings.proportions[-1:]}
+            ),
+            real=real,
+            targets=derived.table(cohort.targets) if cohort.has_holdout else real,
+            usable=np.concatenate([cohort.usable[: len(cohort.study.clinical)], filled(real.genes)]),
+        )
+
+    return cohort.memo.once(derived, make)
+
+
+def _derived_encounter(encounter: Encounter, derived: DerivedLayer) -> Encounter | None:
+    cohort, table = _derived_cohort(encounter.cohort, derived), derived.table(encounter.pool.table)
+    usable, clinical = cohort.usable.copy(), len(cohort.study.clinical)
+    usable[clinical:] &= derived.shown(cohort.real, table)
+    if not usable[clinical:].any():
+        return None
+    if not np.array_equal(usable, cohort.usable):
+        cohort = cohort.memo.once(usable.tobytes(), partial(replace, cohort, usable=usable))
+    return _facing(encounter, cohort, table)
 
 
 def without_clinical(cohort: Cohort) -> Cohort:
@@ -53,7 +100,10 @@ def without_clinical(cohort: Cohort) -> Cohort:
 
 def within(encounter: Encounter, cohort: Cohort, places: Array) -> Encounter:
     """The encounter's rows against a cohort that was narrowed to `places`."""
-    table = _narrowed(encounter.pool.table, places)
+    return _facing(encounter, cohort, _narrowed(encounter.pool.table, places))
+
+
+def _facing(encounter: Encounter, cohort: Cohort, table: Table) -> Encounter:
     return Encounter(
         Pool(cohort, table), release=encounter.release and replace(encounter.release, table=table)
     )
