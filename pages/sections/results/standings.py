@@ -12,7 +12,7 @@ from privacy_core.figures import verdicts
 # Close set, so that the chart is in view under five generators on a laptop. The headline stands for the title.
 STYLE = """
 [data-testid="stMainBlockContainer"] { padding-inline: 2rem; }
-[data-testid="stApp"]:has([data-testid="stSidebar"][aria-expanded="true"]):has(.st-key-verdicts) {
+[data-testid="stApp"]:has(.st-key-verdicts):not(:has([data-testid="stSidebar"][data-collapsed="true"])) {
     [data-testid="stMainBlockContainer"] { padding-top: 1rem; }
     [data-testid="stHeader"] { left: auto; right: 1rem; width: 3rem; background: none; }
     [data-testid="stElementContainer"]:has(h1) { position: absolute; clip-path: inset(50%); }
