@@ -85,6 +85,7 @@ class Settings(Frozen):
         20,
         50,
     )
+    gene_counts: bool = True
     predicates: int = Field(default=10_000, ge=1, le=1_000_000)
     max_attempts: int = Field(default=1_000_000, ge=1, le=100_000_000)
     neighbours: int = Field(default=1, ge=1, le=1_000)

@@ -15,8 +15,11 @@ KNOWN_AUCS = {
     "smotenc_0": (0.85, 0.91, 0.50),
     "cart_0": (0.73, 0.65, 1.00),
 }
-FEWER_PREDICATES = Settings(predicates=1_000, remeasure_noise=0, fidelity=False, privacy_models=False)
+FEWER_PREDICATES = Settings(
+    predicates=1_000, gene_counts=False, remeasure_noise=0, fidelity=False, privacy_models=False
+)
 FIRST_SEED = 10_000
+KINDS = ["records", "attributes", "membership"]
 
 
 def seeds(count):
@@ -94,8 +97,9 @@ def test_on_clean_tables_we_agree_with_anonymeter():
 def test_leukaemia(shared_data):
     found = public.assessments(shared_data / "leukemia", FEWER_PREDICATES)
     table = public.table(found)
-    assert table[["with holdout", "without"]].to_numpy().ravel().tolist() == ["leak"] * 18
-    assert "leak" not in table[["holdout as cohort", "its two halves"]].to_numpy()
+    assert table[["with holdout", "without", "cut after training"]].isin(KINDS).all(axis=None)
+    assert table.loc["cart_0", ["with holdout", "without"]].tolist() == ["records"] * 2
+    assert not table[["holdout as cohort", "its two halves"]].isin(KINDS).any(axis=None)
     for release, areas in KNOWN_AUCS.items():
         assert table.loc[release, list(public.METHODS)].tolist() == pytest.approx(areas, abs=0.05)
     assert table["Privacy Score"][["gaussian_copula_0", "ctgan_0"]].tolist() == pytest.approx(
@@ -111,5 +115,6 @@ def test_leukaemia(shared_data):
 
 def test_ovarian(shared_data):
     table = public.table(public.assessments(shared_data / "ovarian", FEWER_PREDICATES))
-    assert set(table.loc[["cart_0", "smotenc_0"], ["with holdout", "without"]].to_numpy().flat) == {"leak"}
-    assert "leak" not in table[["holdout as cohort", "its two halves"]].to_numpy()
+    cases = ["with holdout", "without", "cut after training"]
+    assert table.loc[["cart_0", "ctgan_0", "smotenc_0"], cases].isin(KINDS).all(axis=None)
+    assert not table[["holdout as cohort", "its two halves"]].isin(KINDS).any(axis=None)

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from benchmarks.validation import adversaries, agreement, awkward, draws, public, summaries, zoo
+from benchmarks.validation import adversaries, agreement, awkward, disclosure, draws, public, summaries, zoo
 from benchmarks.validation.scenarios import POPULATIONS
 
 
@@ -34,6 +34,15 @@ def _zoo(seeds: range, shared: Path) -> None:
     rows = _each(zoo.trial, [folder], zoo.load(folder)["CASES"], zoo.HOLDOUTS, _share(seeds, 10))
     _show(f"The zoo's leaks, in {len(_share(seeds, 10))} seeds", zoo.leaks(rows))
     _show("Their twins", zoo.twins(rows))
+
+
+def _disclosure(seeds: range, shared: Path) -> None:
+    folder = shared / "leaks"
+    if not (folder / "disclosure.py").is_file():
+        print(f"\nSkipped disclosure: it is not in {folder}.")
+        return
+    rows = _each(disclosure.trial, [folder], zoo.load(folder, "disclosure")["CASES"], _share(seeds, 10))
+    _show(f"Completion, in {len(_share(seeds, 10))} seeds", disclosure.table(rows))
 
 
 def _awkward(seeds: range, _: Path) -> None:
@@ -81,7 +90,7 @@ def _public(_: range, shared: Path) -> None:
 
 _PARTS = {
     part.__name__[1:]: part
-    for part in (_zoo, _adversaries, _awkward, _harmless, _planted, _agreement, _public)
+    for part in (_zoo, _disclosure, _adversaries, _awkward, _harmless, _planted, _agreement, _public)
 }
 
 

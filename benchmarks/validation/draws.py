@@ -15,7 +15,12 @@ SHARES = (0.1, 0.25, 0.5, 1.0)
 
 # Every configuration of the full protocol, so that Holm's family is whole, with a tenth of the predicates.
 SETTINGS = Settings(
-    predicates=1_000, max_attempts=20_000, remeasure_noise=0, fidelity=False, privacy_models=False
+    predicates=1_000,
+    max_attempts=20_000,
+    gene_counts=False,
+    remeasure_noise=0,
+    fidelity=False,
+    privacy_models=False,
 )
 
 

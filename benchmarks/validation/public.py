@@ -8,14 +8,16 @@ import pandas as pd
 from privacy_core import Assessment, Settings, assess, read_table
 
 METHODS = ("nearest", "span", "value_reuse")
-_SETTINGS = Settings(remeasure_noise=0, fidelity=False, privacy_models=False)
+_SETTINGS = Settings(gene_counts=False, remeasure_noise=0, fidelity=False, privacy_models=False)
 
 
 def assessments(folder: Path, settings: Settings = _SETTINGS) -> dict[str, Assessment]:
     """Each file is its own generator, so that each gets a verdict."""
     real, holdout = read_table(folder / "real.csv"), read_table(folder / "holdout.csv")
     releases = {path.stem: read_table(path) for path in sorted((folder / "releases").glob("*.csv"))}
+    late = real.sample(frac=0.25, random_state=0).index
     return {
+        "cut after training": assess(real.drop(late), releases, holdout=real.loc[late], settings=settings),
         "with holdout": assess(real, releases, holdout=holdout, settings=settings),
         "without": assess(real, releases, settings=settings),
         "holdout as cohort": assess(holdout, releases, settings=settings),
@@ -25,7 +27,10 @@ def assessments(folder: Path, settings: Settings = _SETTINGS) -> dict[str, Asses
 
 def table(found: Mapping[str, Assessment]) -> pd.DataFrame:
     """A row a release: its verdicts, and with the holdout its Privacy Score and AUCs on all genes."""
-    verdicts = {case: {each.name: each.verdict for each in one.generators} for case, one in found.items()}
+    verdicts = {
+        case: {each.name: each.leak_kind or each.verdict for each in one.generators}
+        for case, one in found.items()
+    }
     main = found["with holdout"]
     scores = {each.name: each.privacy_score and each.privacy_score.value for each in main.generators}
     rows = main.to_frame().query("attack == 'membership' and proportion == 1")

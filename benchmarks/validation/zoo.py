@@ -1,6 +1,7 @@
 """The releases of `leaks/zoo.py` in the shared folder: each gives patients away, and has a harmless twin."""
 
 import runpy
+import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,11 @@ HOLDOUTS = ("whole", "25", "none")
 
 
 @cache
-def load(folder: Path) -> dict[str, Any]:
-    return runpy.run_path(str(folder / "zoo.py"))
+def load(folder: Path, script: str = "zoo") -> dict[str, Any]:
+    """The names in one of the folder's scripts, which import each other."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    return runpy.run_path(str(folder / f"{script}.py"))
 
 
 def trial(folder: Path, case: str, holdout: str, seed: int) -> pd.DataFrame:

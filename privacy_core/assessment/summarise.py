@@ -168,6 +168,7 @@ def _evidence(study: Study, name: str, found: GeneratorDetails, budget: BudgetAu
         patients=study.people.count,
         holdout_patients=_held_out(study, found),
         refuted_budget=budget.summary if budget and budget.refuted else None,
+        unattacked=list(dict.fromkeys(name for each in releases for name in each.release.unattacked)),
         doubts=[doubt for each in releases for doubt in each.release.doubts],
         failures=[
             *(_left_out(refusal) for refusal in study.refused if refusal.generator == name),

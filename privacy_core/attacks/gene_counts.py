@@ -44,7 +44,7 @@ def further_counts(cohort: Cohort) -> list[int]:
 def at_further_counts(encounter: Encounter) -> Trials:
     """What can be measured at each of `further_counts`. A small count is the average of several draws of genes."""
     cohort, trials = encounter.cohort, Trials()
-    if not cohort.study.has_measured_genes:
+    if not (cohort.settings.gene_counts and cohort.study.has_measured_genes):
         return trials
     order = cohort.profile.order
     methods = tuple(name for name in cohort.settings.membership_methods if METHODS[name].every_proportion)

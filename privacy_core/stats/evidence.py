@@ -21,6 +21,7 @@ class Evidence:
     holdout_was_seen: bool = False
     refuted_budget: str | None = None
     doubts: Sequence[str] = ()
+    unattacked: Sequence[str] = ()  # columns of the cohort that a release holds and no attack reads
     failures: Sequence[str] = ()
 
     @property

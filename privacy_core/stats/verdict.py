@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from privacy_core.attacks.registry import ATTACKS, spec_of
 from privacy_core.attacks.spec import LEAK_KINDS, LeakKind
+from privacy_core.errors import name_list
 from privacy_core.settings import Settings
 from privacy_core.stats.clearance import blind_spot, obstacle_to_clearing, obstacle_to_limits
 from privacy_core.stats.copies import copied_beyond_chance
@@ -88,6 +89,8 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
             f"{evidence.upper_bound:.0%}, and they would have noticed {detectable:.0%}. Other attacks could do better."
         )
 
+    if evidence.unattacked and not kind:
+        summary += f" Not attacked, only searched for real values: {name_list(evidence.unattacked)}."
     sizes = [leak.size for leak in leaks if leak.size and leak.finding.leak_kind == kind]
     suspected = unproven_size(evidence.membership, settings.confidence)
     copied = max(map(copied_beyond_chance, evidence.copies), default=None)

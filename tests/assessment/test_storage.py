@@ -12,6 +12,7 @@ from privacy_core.assessment.storage import (
     settings_from_json,
     settings_to_json,
 )
+from privacy_core.attacks.registry import ATTACKS, METHODS
 from privacy_core.report import render_report, results_csv
 
 SAVED = Path(__file__).parent / "saved"
@@ -39,13 +40,39 @@ def test_a_saved_result_opens_whole_and_gives_its_report(version):
 @pytest.mark.parametrize("version", VERSIONS)
 def test_saved_settings_open_whole(version):
     content = (SAVED / f"settings_{version}.json").read_bytes()
-    assert holds(json.loads(settings_to_json(settings_from_json(content))), json.loads(content))
+    now, then = json.loads(settings_to_json(settings_from_json(content))), json.loads(content)
+    assert all(set(then.pop(name)) <= set(now[name]) for name in ("attacks", "membership_methods"))
+    assert holds(now, then)
+
+
+@pytest.mark.parametrize(("version", "methods"), [(1, 5), (2, 11)])
+def test_all_that_there_were_becomes_all_and_a_choice_stays_one(version, methods):
+    saved = json.loads((SAVED / f"settings_{version}.json").read_bytes())
+    every = settings_from_json(json.dumps(saved | {"membership_methods": list(METHODS)[:methods]}))
+    assert (every.attacks, every.membership_methods) == (tuple(ATTACKS), tuple(METHODS))
+    chosen = settings_from_json(json.dumps(saved | {"attacks": ["membership"]}))
+    assert (chosen.attacks, chosen.membership_methods) == (("membership",), ("nearest", "value_reuse"))
+    assert settings_from_json((SAVED / f"result_{version}.json").read_bytes()).attacks == tuple(ATTACKS)
+
+
+@pytest.mark.parametrize("version", [1, 2, "2_layers"])
+def test_an_earlier_result_predates_completion_and_rules_out_no_worse_kind(version):
+    assessment = load_assessment(SAVED / f"result_{version}.json")
+    assert "predates" in assessment.outdated and "completion" in assessment.outdated
+    for each in assessment.generators:
+        assert each.is_at_least == (each.leak_kind in ("attributes", "membership"))
+        assert not each.leak_kind or each.risks[each.leak_kind].established
+        assert each.risks.attributes is None or each.risks.attributes.high == 1
 
 
 def test_a_result_of_format_1_is_undated_says_so_and_gains_its_kinds_of_leak():
     saved = json.loads((SAVED / "result_1.json").read_bytes())
     migrated = assessment_from_json(json.dumps(saved))
-    assert (migrated.format_version, migrated.created_at, migrated.attempts.on_this_holdout) == (2, None, 3)
+    assert (migrated.format_version, migrated.created_at, migrated.attempts.on_this_holdout) == (
+        FORMAT_VERSION,
+        None,
+        3,
+    )
     assert "predates" in migrated.outdated
     assert assessment_from_json(migrated.model_dump_json()).outdated == migrated.outdated
     assert "predates" in render_report(migrated)

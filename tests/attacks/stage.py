@@ -11,6 +11,7 @@ SMALL = {
     "predicates": 300,
     "max_attempts": 3_000,
     "widths": (2, 5),
+    "gene_counts": False,
     "fidelity": False,
     "privacy_models": False,
 }

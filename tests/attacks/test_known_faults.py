@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from privacy_core import Settings, examine
+from privacy_core.attacks.registry import SCORED_ATTACKS
 from privacy_core.attacks.singling_out import multivariate, univariate
 from tests.attacks.stage import SMALL, clinical_of, encounter_of, judged, result
 from tests.models.studies import patients
@@ -87,7 +88,7 @@ def test_awkward_names_labels_and_types_work():
         seen=pd.date_range("2001-01-01", periods=80, freq="17D"),
         visits=pd.array([None, *range(79)], dtype="Int64"),
     )
-    results = [each for each in judged(real, real).results if each.attack != "membership"]
+    results = [each for each in judged(real, real).results if each.attack in SCORED_ATTACKS]
     assert {each.secret for each in results} == {None, "len", "*", "^x$", "town", "relapse", "seen", "visits"}
     assert [each.success.value for each in results] == pytest.approx([1] * len(results))
 

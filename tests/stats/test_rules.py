@@ -9,6 +9,7 @@ from privacy_core import Settings
 from privacy_core.attacks.outcome import Configuration, Copied, Outcome
 from privacy_core.attacks.registry import ATTACKS, METHODS
 from privacy_core.attacks.spec import LEAK_KINDS
+from privacy_core.stats.auc import recognised
 from privacy_core.stats.estimators import deciding_p_value, estimate
 from privacy_core.stats.evidence import Evidence
 from privacy_core.stats.family import corrected, family_results
@@ -36,7 +37,7 @@ def wins(share):
 
 
 def evidence(trials=None, **fields):
-    quiet = {Configuration(name, 1.0): wins(0) for name, spec in ATTACKS.items() if spec.scored} | {
+    quiet = {Configuration(name, 1.0): wins(0) for name, spec in ATTACKS.items() if not spec.is_auc} | {
         NEAREST: scores(0)
     }
     results = family_results([quiet | (trials or {})], SETTINGS)
@@ -155,8 +156,47 @@ def test_one_identifier_or_a_refuted_budget_is_a_leak(found, kind):
 def test_people_are_counted_at_a_rate_of_false_alarms_and_not_from_the_auc():
     judgement = judge(evidence({NEAREST: scores(0.3)}), SETTINGS)
     assert judgement.worst_leak.value == pytest.approx(0.51, abs=0.01)
-    assert (judgement.recognised.share.value, judgement.recognised.false_positive_rate) == (0.3, 1 / 101)
-    assert "about 30 " in judgement.summary
+    # Any threshold within the overlap names 30 more of 100 patients than of 100 outsiders.
+    share, alarms = judgement.recognised.share.value, judgement.recognised.false_positive_rate
+    assert share - alarms == pytest.approx(0.3, abs=0.05)
+    assert (
+        f"about {round(100 * share)} " in judgement.summary
+        and f"about {round(100 * alarms)} wrongly" in judgement.summary
+    )
+
+
+def test_the_threshold_shows_a_leak_that_one_extreme_outsider_would_hide_and_flatters_none():
+    rng = np.random.default_rng(0)
+    found = recognised(rng.normal(1.4, 1, 600), np.append(rng.normal(size=200), 9), 0.95)
+    assert found.share.value - found.false_positive_rate == pytest.approx(0.52, abs=0.08)
+    by_chance = [recognised(rng.normal(size=60), rng.normal(size=30), 0.95) for _ in range(100)]
+    assert abs(np.mean([each.share.value - each.false_positive_rate for each in by_chance])) < 0.04
+
+
+def test_each_kind_has_an_estimate_a_limit_or_a_reason():
+    traced = judge(evidence({NEAREST: scores(0.3)}), SETTINGS).risks
+    assert [risk.form for _, risk in traced] == ["upper_limit", "upper_limit", "estimate"]
+    assert (traced.records.high, traced.membership.value) == pytest.approx((0.019, 0.51), abs=0.01)
+    alone = judge(evidence(holdout_patients=0), SETTINGS)
+    assert alone.risks.records and set(alone.unmeasured_risks) == {"attributes", "membership"}
+    assert set(judge(evidence(doubts=["It lacks columns."]), SETTINGS).unmeasured_risks) == set(LEAK_KINDS)
+
+
+def test_whoever_is_copied_has_lost_the_milder_kinds_too():
+    risks = judge(evidence(copies=copies(40)), SETTINGS).risks
+    assert [(risk.value, risk.form) for _, risk in risks] == [(0.2, "estimate"), *[(0.2, "lower_limit")] * 2]
+
+
+def test_a_fact_that_anyone_can_guess_is_limited_by_the_patients_it_could_reach():
+    sex = Outcome("wins", 1.0 * (np.arange(200) < 196), 1.0 * (np.arange(100) < 98), False)
+    high = judge(
+        evidence({Configuration("inference", 1.0, secret="sex"): sex}), SETTINGS
+    ).risks.attributes.high
+    assert 0.05 < high < 0.15
+
+
+def test_columns_that_no_attack_read_are_named():
+    assert "only searched for real values: notes" in judge(evidence(unattacked=["notes"]), SETTINGS).summary
 
 
 def test_the_largest_of_many_is_corrected_for_its_luck():

@@ -47,7 +47,7 @@ class Nearness:
             why = (
                 "its rows lie nearer to the held-out patients than strangers' could, as they do to the cohort"
             )
-        elif self.averages:
+        elif self.averages and not holdout_shows_leak:
             why = "its averages lie nearer to those of cohort and holdout together than strangers' could"
         else:
             return None
