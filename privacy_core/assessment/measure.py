@@ -161,7 +161,7 @@ def _attack(
     for name in settings.attacks:
         trials: Trials = {}
         with step(ATTACKS[name].title.lower()):
-            trials = variants.by_layer(encounter, ATTACKS[name].run)
+            trials = variants.by_layer(encounter, partial(variants.play, attacks=[name]))
         found.trials |= trials or {Configuration(name): NotMeasured(found.failures[-1])}
     with step("whether the generator saw the holdout"):
         if cohort.has_holdout:

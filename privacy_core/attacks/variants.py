@@ -11,7 +11,7 @@ from privacy_core.attacks.cohort import Cohort, is_sparse, remeasured
 from privacy_core.attacks.completion.attack import holding
 from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.membership import trial
-from privacy_core.attacks.narrowing import layer_encounters, layers_of, without_clinical
+from privacy_core.attacks.narrowing import layer_encounters, without_clinical
 from privacy_core.attacks.outcome import Configuration, Copied, Copies, Trials
 from privacy_core.attacks.parts import Part, prefix_lengths
 from privacy_core.attacks.pool import Pool
@@ -44,7 +44,7 @@ def play(encounter: Encounter, attacks: Sequence[str]) -> Trials:
 def by_layer(encounter: Encounter, attacker: Attacker) -> Trials:
     """On all layers together, and then on each alone."""
     trials: Trials = {}
-    for name in (None, *layers_of(encounter.cohort)):
+    for name in (None, *dict(layer_encounters(encounter))):
         trials |= in_layer(encounter, name, attacker)
     return trials
 

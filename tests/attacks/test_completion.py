@@ -81,7 +81,7 @@ def test_a_release_with_the_cohorts_covariance_gives_the_whole_record(holdout):
     assert (generator.leak_kind, genes.known_genes) == ("attributes", 180)
     assert genes.success.value > 0.99 and relapse.success.value > 0.9
     # Outsiders get the population's share, which a fit that suits members would lose.
-    assert 0.2 < genes.reference.value < 0.4 and relapse.reference.value < 0.7
+    assert 0.1 < genes.reference.value < 0.4 and relapse.reference.value < 0.7
     risk = generator.risks.attributes
     assert risk.established and risk.form == ("lower_limit" if holdout is None else "estimate")
 

@@ -23,8 +23,6 @@ _NO_GENES = "The table has no genes to start from."
 
 def attack(encounter: Encounter) -> Trials:
     cohort, proportions = encounter.cohort, encounter.settings.proportions
-    if any(layer.derived for layer in cohort.study.layers):
-        return {}
     if reason := nothing_known(cohort) if cohort.study.genes else _NO_GENES:
         return {Configuration(SPEC.name): NotMeasured(reason)}
     trials: Trials = {}

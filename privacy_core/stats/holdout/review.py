@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.narrowing import layers_of
+from privacy_core.attacks.narrowing import derived_layers_of, layers_of
 from privacy_core.attacks.neighbours import neighbours
 from privacy_core.attacks.outcome import Configuration, Outcome, Trials
 from privacy_core.attacks.pool import peers
@@ -36,11 +36,13 @@ class HoldoutReview:
     kept: Array | None = None
     kept_by_secret: dict[str | None, Array] = field(default_factory=dict)
     has_genes: bool = True
+    unserved: tuple[str, ...] = ()  # derived layers in which it differs. The copy checks still cover them
 
     def adjusted(self, trials: Trials) -> Trials:
         return {
             key: self._adjust(key, outcome) if isinstance(outcome, Outcome) and not outcome.peer else outcome
             for key, outcome in trials.items()
+            if key.layer not in self.unserved
         }
 
     def _adjust(self, key: Configuration, outcome: Outcome) -> Outcome:
@@ -64,9 +66,12 @@ def review_holdout(cohort: Cohort) -> HoldoutReview:
     names, clinical = cohort.study.clinical_names, check_clinical(cohort)
     differing = name_list(names[column] for column in clinical.differing)
     head_starts: dict[tuple[str | None, str | None], float] = {}
-    for layer, part in [(None, cohort), *layers_of(cohort).items()]:
+    derived, unserved = derived_layers_of(cohort), []
+    for layer, part in [(None, cohort), *layers_of(cohort).items(), *derived.items()]:
         profiles = check_profiles(part)
-        if profiles.unlike:
+        if profiles.unlike and layer in derived:
+            unserved.append(str(layer))
+        elif profiles.unlike:
             where, also = (
                 f" in the layer “{layer}”" * bool(layer),
                 f" It differs in {differing}." * bool(differing),
@@ -86,6 +91,9 @@ def review_holdout(cohort: Cohort) -> HoldoutReview:
     review = HoldoutReview(
         True, head_starts=head_starts, kept_by_secret=by_secret, has_genes=bool(cohort.study.genes)
     )
+    if unserved:
+        remark = f"The holdout differs from the cohort in its {name_list(unserved)}, so only copies are looked for there."
+        review = replace(review, remark=remark, unserved=tuple(unserved))
     how = f"The holdout differs from the cohort in {differing or 'how its clinical values go together'}."
     if kept.sum() < FEWEST_HELD_OUT or _records_lie_apart(cohort, kept):
         if not cohort.study.genes:
