@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from privacy_core.attacks.copies.chance import Chance
+from privacy_core.attacks.copies.chance import FAINTEST_COPY, dimension, excess, ratio_law
 from privacy_core.attacks.kernels.euclid import nearest_points
 from privacy_core.values import Array
 
 # Enough to settle the test. All rows are matched only where it finds something.
 MOST_TESTED_ROWS = 2_000
+_FEWEST = 3
 _NOT_ISOLATED = 0.8  # a quantile of the distance to the nearest other person
 
 
@@ -37,7 +38,7 @@ def close_pairs(people: Array, rows: Array, rng: np.random.Generator, most_rows:
         nearest_points(points, rng.permutation(points)[:most_rows], 3)[0],
         nearest_points(points, others, 2),
     )
-    chance = Chance.among(apart[:, 1], apart[:, 2], np.inf, len(apart), most_dimensions=len(people))
+    law = ratio_law(min(dimension(apart[:, 1], apart[:, 2]), len(people)), len(apart))
     # Each person counts once, by their nearest row, and it must be nearer than their nearest neighbour too.
     spacing = nearest_points(points, points[owner[:, 0]], 2)[0][:, 1]
     ratios = near[:, 0] / np.minimum(near[:, 1], spacing)
@@ -45,9 +46,10 @@ def close_pairs(people: Array, rows: Array, rng: np.random.Generator, most_rows:
     order = order[np.sort(np.unique(owner[order, 0], return_index=True)[1])]
     # A stranger of the same rare kind comes near an isolated person, so these prove nothing.
     telling = order[spacing[order] <= np.quantile(apart[:, 1], _NOT_ISOLATED)]
-    p_value, limit, by_chance = chance.least_likely(ratios[telling], len(others))
-    order = order[ratios[order] <= limit]
-    return Pairs(p_value, chosen[order], owner[order, 0], by_chance)
+    telling = telling[ratios[telling] < FAINTEST_COPY]
+    found = excess(-ratios[telling], -apart[:, 1] / apart[:, 2], law, len(others) / len(apart), _FEWEST)
+    order = order[ratios[order] <= ratios[telling[found.places]].max(initial=-1)]
+    return Pairs(found.p_value, chosen[order], owner[order, 0], found.by_chance)
 
 
 def _places_among(people: Array, values: Array, rng: np.random.Generator) -> Array:

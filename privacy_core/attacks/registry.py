@@ -25,12 +25,13 @@ METHODS: dict[str, MethodSpec] = _specs(
     "membership.peak",
     "membership.windows",
     "membership.sorted_values",
+    "membership.record_linkage",
 )
 # Where several checks find the same patients, the first of them says how.
 COPY_CHECKS: dict[str, CopySpec] = _specs(
     "copies.close_row",
+    "copies.records",
     "copies.rescaled",
-    "copies.word_for_word",
     "copies.faint",
     "copies.few_columns",
     "copies.relabelled",

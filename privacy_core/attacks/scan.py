@@ -16,13 +16,14 @@ from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.scales import standard_scores
 from privacy_core.parallel import in_parallel
 from privacy_core.seeds import stream
-from privacy_core.study.model import first_samples
+from privacy_core.study.model import Table, first_samples
 from privacy_core.values import Array
 
 LEAST_SCANNED_COLUMNS = 12
 _FEWEST_PROBES, _MOST_PROBES, _PROBED_CELLS = 64, 256, 2**19
 _RUNS_TESTED = 2  # of each width
 _MOST_COLUMNS = 64  # of a gene set; a larger one is tested in pieces
+_COLUMNS_FOR_REPEATS, _MOST_REPEATED = 128, 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +96,20 @@ def _screen(pool: Pool, columns: Array) -> tuple[Array, Array]:
 
 def match(pool: Pool, columns: Array, most_rows: int | None = None) -> Pairs:
     cohort = pool.cohort
-    people = standard_scores(cohort, cohort.targets, columns, first_samples(cohort.units))
-    rows = standard_scores(cohort, pool.table, columns)
+    people = _own_values(cohort, cohort.targets, columns)[:, first_samples(cohort.units)]
+    rows = _own_values(cohort, pool.table, columns)
     return close_pairs(people, rows, stream(cohort.settings.seed, "scan"), most_rows)
+
+
+def _own_values(cohort: Cohort, table: Table, columns: Array) -> Array:
+    """Standard scores, with a gap for a value that fills much of its row.
+
+    In log-CPM that is the value of every zero, which any two libraries of one depth share.
+    """
+    matrix, scores = cohort.profile.of(table), standard_scores(cohort, table, columns)
+    others = matrix[cohort.numbers.order[:_COLUMNS_FOR_REPEATS]]
+    for place, column in enumerate(columns):
+        scores[
+            place, np.count_nonzero(others == matrix[column], axis=0) > 2 + _MOST_REPEATED * len(others)
+        ] = 0
+    return scores

@@ -4,13 +4,21 @@ import numpy as np
 
 from privacy_core.attacks.outcome import Copied, Copies
 from privacy_core.attacks.registry import COPY_CHECKS
+from privacy_core.study.derived import DERIVED_LAYERS
 from privacy_core.values import Array
 
 _NEARLY_AS_MANY = 0.8
 
 
 def distinct(copies: Copies) -> Copies:
-    """The finds worth telling apart. A copy that is confined to some layers is told by layer."""
+    """The finds worth telling apart. A whole copy has the patient's gaps and dates too, so these are told last."""
+    told = _of_measured({key: each for key, each in copies.items() if key[1] not in DERIVED_LAYERS})
+    derived = {key: each for key, each in copies.items() if key[1] in DERIVED_LAYERS and each.patients.any()}
+    return told | _best(derived, told)
+
+
+def _of_measured(copies: Copies) -> Copies:
+    """A copy that is confined to some layers is told by layer."""
     found = {key: each for key, each in copies.items() if each.patients.any()}
     layers = list(dict.fromkeys(layer for _, layer in copies if layer))
     by_layer = [_best({key: each for key, each in found.items() if key[1] == layer}) for layer in layers]

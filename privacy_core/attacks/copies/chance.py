@@ -1,58 +1,102 @@
-"""How close strangers come to a patient by chance, as a ratio to the distance of the nearest other patient.
+"""The one test behind every copy check: do more patients score high against the release than chance explains?
 
-In D dimensions a stranger is within ρ times that distance with chance about ρ^D. The same law gives D from each
-patient's two nearest neighbours (Facco et al., Scientific Reports 2017).
+A check gives each patient a score, and gives the same score to pairs that are known to be unrelated: the cohort's
+own patients against each other. Beyond the highest of those, a law says how fast such scores thin out.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import pdtrc
+from scipy.special import bdtrc, pdtrc
 
 from privacy_core.values import Array
 
+# The chance that any copy check accuses a harmless release. Each of the seven that test gets an equal part, and
+# shares it out over its layers and views.
+ERROR_BUDGET = 0.02
+LEVEL = ERROR_BUDGET / 7
 # A generator that averages all noise away comes within 1/√2 of the usual distance without copying anyone.
 FAINTEST_COPY = 0.7
-_LEVEL_FOR_ONE = 0.01
-_LEVEL_FOR_SEVERAL = 0.001
-_FEWEST = 3
-_MARGIN = 2  # the law is approximate
+# Laws are approximate, and a generator that smooths comes near more patients than peers do.
+_LAW_MARGIN, _SIGN_MARGIN = 2, 1.5
+_NAMED_PER_MISTAKE = 20
+_TAIL, _LEAST_TAIL = 0.1, 12  # the share of the unrelated scores from which their tail is extended
+
+# How many of the unrelated pairs are expected to reach each score.
+Law = Callable[[Array], Array]
 
 
 @dataclass(frozen=True, eq=False)
-class Chance:
-    patients: int
-    dimension: float
-    own_ratios: Array  # ascending: how close each patient's nearest neighbour comes, beside the next
+class Excess:
+    """The highest scores, as many as chance explains worst."""
 
-    @classmethod
-    def among(
-        cls, first: Array, second: Array, usual: float, patients: int, most_dimensions: float = np.inf
-    ) -> "Chance":
-        """From the distances to the nearest and next patient, the latter counting as `usual` at most."""
-        dimension = np.log(2) / max(float(np.median(np.log(second / first))), 1e-9)
-        return cls(patients, min(dimension, most_dimensions), np.sort(first / np.minimum(second, usual)))
+    p_value: float
+    places: Array  # among the scores, highest first
+    by_chance: float
 
-    def ratio_for_one(self) -> float:
-        """No stranger is expected to come this close to anyone."""
-        return float((_LEVEL_FOR_ONE / self.patients) ** (1 / self.dimension))
+    def at_level(self, level: float) -> "Excess":
+        return self if self.p_value < level else NOBODY
 
-    def too_many(self, ratios: Array, rows_a_patient: float) -> Array:
-        """The closest patients, if more come that close than the law or the cohort's own pairs explain."""
-        ordered = np.sort(ratios[np.isfinite(ratios)])
-        p_values = self._p_values(ordered, self.patients * max(rows_a_patient, 1))[0]
-        return ratios <= ordered[p_values < _LEVEL_FOR_SEVERAL].max(initial=-1)
 
-    def least_likely(self, ordered: Array, rows: int) -> tuple[float, float, float]:
-        """Of ascending ratios, the first few that chance explains worst: their p-value, highest and expected number."""
-        p_values, expected = self._p_values(ordered[ordered < FAINTEST_COPY], rows)
-        if not len(p_values):
-            return 1.0, -1.0, 0.0
-        last = np.flatnonzero(p_values <= p_values.min())[-1]
-        return float(p_values[last]), float(ordered[last]), float(expected[last])
+NOBODY = Excess(1.0, np.empty(0, np.int64), 0.0)
 
-    def _p_values(self, ordered: Array, rows: float) -> tuple[Array, Array]:
-        counts = np.arange(1, len(ordered) + 1)
-        own = np.searchsorted(self.own_ratios, ordered, side="right") / len(self.own_ratios)
-        expected = rows * np.maximum(ordered**self.dimension, own)
-        return np.where(counts >= _FEWEST, pdtrc(counts - 1, _MARGIN * expected), 1.0), expected
+
+def excess(
+    scores: Array, unrelated: Array, law: Law | None = None, tries: float = 1, fewest: int = 1
+) -> Excess:
+    """At each score, holds the count that reaches it against the unrelated pairs', with a margin. NaN is no score.
+
+    The release had `tries` times as many chances. With a law the count is Poisson's; without, this is a sign test.
+    """
+    places = np.argsort(-scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
+    if len(places) < fewest:
+        return NOBODY
+    limits = scores[places]
+    counts, seen = (np.searchsorted(np.sort(-each), -limits, side="right") for each in (scores, unrelated))
+    expected = tries * (np.maximum(seen, law(limits)) if law else seen)
+    p_values = (
+        pdtrc(counts - 1, _LAW_MARGIN * expected) if law else sign_test(counts, seen, _SIGN_MARGIN * tries)
+    )
+    p_values[counts < fewest] = 1
+    # Past the least likely count, patients are still named while hardly any of them can be a coincidence.
+    last = max(
+        np.flatnonzero(p_values == p_values.min())[-1], np.argmax(counts - _NAMED_PER_MISTAKE * expected)
+    )
+    return Excess(float(p_values.min()), places[: counts[last]], float(expected[last]))
+
+
+def sign_test(found: Array | int, unrelated: Array | int, odds: float = 1) -> Array:
+    """The chance of so many on the release's side, where each falls there at these odds."""
+    return bdtrc(found - 1, found + unrelated, odds / (1 + odds))
+
+
+def nearer_than_peers(to_release: Array, to_peers: Array, ratio: float = FAINTEST_COPY) -> Excess:
+    """From each patient's distance to the nearest of as many rows as peers. The null swaps the two."""
+
+    def lead(near: Array, far: Array) -> Array:
+        clearly = np.isfinite(far) & (near < ratio * far)
+        return -np.divide(near, far, out=np.full(len(near), np.nan), where=clearly)
+
+    return excess(lead(to_release, to_peers), lead(to_peers, to_release))
+
+
+def dimension(first: Array, second: Array) -> float:
+    """From each patient's distances to their two nearest neighbours (Facco et al., Scientific Reports 2017)."""
+    return float(np.log(2) / max(np.median(np.log(second / first)), 1e-9))
+
+
+def ratio_law(dimensions: float, pairs: int) -> Law:
+    """For scores that are −ρ: a stranger is within ρ times the nearest patient's distance with chance ρ^D."""
+    return lambda scores: pairs * (-scores.astype(float)) ** dimensions
+
+
+def tail_law(unrelated: Array, least_slope: float, trust: int = 0) -> Law:
+    """Extends the highest of the unrelated scores by an exponential tail of uncertain slope.
+
+    Where theory expects `least_slope`, it counts for as much as `trust` further pairs.
+    """
+    tail = np.sort(unrelated)[-max(round(_TAIL * len(unrelated)), _LEAST_TAIL) :].astype(float)
+    pairs = len(tail) / 2 + trust  # both of a pair have its score
+    slope = max(((tail - tail[0]).sum() / 2 + trust * least_slope) / pairs, least_slope)
+    return lambda scores: len(tail) * (1 + np.maximum(scores - tail[0], 0) / (slope * pairs)) ** -pairs

@@ -5,21 +5,28 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.copies.chance import Chance
+from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.copies.chance import (
+    FAINTEST_COPY,
+    Excess,
+    dimension,
+    excess,
+    nearer_than_peers,
+    ratio_law,
+)
 from privacy_core.attacks.kernels.distance import spreads
 from privacy_core.attacks.kernels.found import Found
+from privacy_core.attacks.kernels.moments import column_moments
 from privacy_core.attacks.kernels.nearest import Gower, search
 from privacy_core.attacks.kernels.sorting import ranks
+from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.pool import peers
-from privacy_core.parallel import blocks, in_parallel
 from privacy_core.seeds import stream
-from privacy_core.study.model import Release, Table, first_samples
+from privacy_core.study.model import Release, Table
 from privacy_core.values import Array
 
 WIDE = 50  # genes from which rows no longer match by chance
-COPY_RATIO = 0.5
-# A generator that averages all noise away comes within 1/√2 of the usual distance without copying anyone.
-_FAINTEST_COPY = 0.7
+_COPY_RATIO = 0.5
 # A ratio of mean distances is settled long before this many genes.
 _MOST_GENES = 4_000
 _LEAST_CONTINUOUS = 5
@@ -29,69 +36,101 @@ _USUAL_SPACING = 0.6  # a quantile
 _LEAST_DIFFERENCES = 20
 # A bland row, all zeros say, is close to everyone. A copy is closer to its patient than to anyone else.
 _OWNER_RATIO = 0.75
-_SWAP_STEPS = (1, 4, 5, 6)  # one of them is a whole round of up to six visits
-_RANK_BINS = 10
+_FEW_ZEROS, _ROUNDING = 0.08, 0.02
+_FEWEST_FAINT = 3
+_ROWS_FOR_MEDIANS = 200
+# Calls come in blocks that strangers share, so a close row or two proves nothing there.
+_FEWEST_SPARSE = 5
 _EXTREME_RANKS = 2
 _MOST_EXTREME = 0.15  # the share of a patient's columns, beyond chance
 
 
 @dataclass(frozen=True, eq=False)
 class Closeness:
-    """One view of the tables. The masks are by patient."""
+    """One view of the tables."""
 
-    fine: bool  # so many or such precise numbers that a single match can be beyond chance
     columns: str  # "genes", "clinical values" or "values"
-    certain: Array  # closer than chance allows, so that any is a leak
-    close: Array  # under half the distance to the nearest other patient
-    close_held_out: Array
-    # With as many synthetic rows as peers: patients twice as close to the release, and to their peers.
-    closer_to_release: int
-    closer_to_peers: int
-    # Neighbouring pairs of rows that fit their own patients better than swapped, worse, and in all.
-    order: tuple[int, int, int]
+    tests: list[Excess]  # of patients; none where rows match by chance
     nearest_row: Array  # by real row
     ratio: Array  # by real row: the distance to that row over the distance to the nearest other patient
 
 
 @dataclass(frozen=True, eq=False)
-class _View:
+class View:
     name: str
     clinical: Array
     genes: Array
     is_category: Array | None  # None: float32 numbers
-    fine: bool
+    fine: bool  # so many or such precise numbers that a single match can be beyond chance
     least_present: int = 0  # a row with fewer values agrees with others by chance, and is passed over
+    from_floor: bool = False  # each row's genes are taken from the least of them
 
     def of(self, table: Table) -> Array:
-        parts = [table.clinical[self.clinical], table.genes[self.genes]]
+        genes = table.genes[self.genes]
+        parts = [table.clinical[self.clinical], genes - np.fmin.reduce(genes) if self.from_floor else genes]
         matrix = np.concatenate(parts, dtype=np.float32 if self.is_category is None else np.float64)
         matrix[:, _present(matrix) < self.least_present] = np.nan
         return matrix
-
-    def ranks(self, matrix: Array) -> Array:
-        if self.is_category is None:
-            return ranks(matrix)
-        # Exact ranks lie on a grid that both tables share, and in few columns would match by chance.
-        return np.where(self.is_category[:, None], matrix, np.floor(ranks(matrix) * _RANK_BINS))
 
 
 def _present(matrix: Array) -> Array:
     return (~np.isnan(matrix)).sum(axis=0)
 
 
-def closeness(cohort: Cohort, release: Release) -> list[Closeness]:
-    """For each set of columns, widest first: the plain view and then the ranked one, which undoes rescaling."""
-    views = cohort.memo.once("copy views", lambda: _views(cohort))
-    return [_measure(cohort, release, view, ranked) for view in views for ranked in (False, True)]
+def views_of(encounter: Encounter, ranked: bool = False) -> list[Closeness]:
+    """For each set of columns, widest first. Ranks undo rescaling."""
+    cohort = encounter.cohort
+    views = [view for view in column_views(cohort) if view.fine or not ranked]
+    return encounter.pool.memo.once(
+        ("closeness", ranked), lambda: [_measure(cohort, encounter.file, view, ranked) for view in views]
+    )
+
+
+def close_rows(encounter: Encounter, level: float, ranked: bool = False) -> Copied:
+    """The patients to whom a row comes closer than chance allows, alone or by their number."""
+    cohort, views = encounter.cohort, views_of(encounter, ranked)
+    tests = [(view, test) for view in views for test in view.tests]
+    found = [(view, test) for view, test in tests if test.p_value < level / len(tests)]
+    if not found:
+        return Copied.nobody(cohort)
+    view, most = max(found, key=lambda each: len(each[1].places) - each[1].by_chance)
+    targets = np.flatnonzero(np.isin(cohort.study.people.units, most.places))
+    return Copied.at(cohort, targets, view.nearest_row[targets], what=view.columns, by_chance=most.by_chance)
 
 
 def isolation(cohort: Cohort) -> tuple[Array, Array]:
     """Each real and each held-out patient's distance to the nearest other real patient."""
-    view = cohort.memo.once("copy views", lambda: _views(cohort))[0]
-    return cohort.by_patient(_spacing_once(cohort, view, ranked=False).nearest)
+    return cohort.by_patient(_spacing_once(cohort, column_views(cohort)[0], ranked=False).nearest)
 
 
-def _views(cohort: Cohort) -> list[_View]:
+def filled_in(cohort: Cohort) -> Array:
+    """By real row: its profile is nobody's own, such as the means that stand in for a failed assay."""
+    return _spacing_once(cohort, column_views(cohort)[0], ranked=False).filled_in[: cohort.real.rows]
+
+
+def as_many_as_peers(cohort: Cohort, release: Release) -> Array:
+    """Some of the release's rows: more rows alone would make it look closer than the peers.
+
+    Repeated rows are drawn as often as the file has them, as that is how many chances the generator had. Samples
+    of one patient are alike, so the peers have only as many chances as there are patients.
+    """
+    return np.unique(
+        stream(cohort.settings.seed, "copies").permutation(release.source_rows)[: cohort.patients]
+    )
+
+
+def least_by_patient(cohort: Cohort, by_row: Array) -> Array:
+    """The least over each real patient's samples."""
+    least = np.full(cohort.patients, np.nan)
+    np.fmin.at(least, cohort.study.people.units, by_row[: cohort.real.rows])
+    return least
+
+
+def column_views(cohort: Cohort) -> list[View]:
+    return cohort.memo.once("copy views", lambda: _views(cohort))
+
+
+def _views(cohort: Cohort) -> list[View]:
     study, none = cohort.study, np.empty(0, np.int64)
     clinical = np.flatnonzero(cohort.usable[: len(study.clinical)])
     genes = cohort.profile.order if study.genes else none
@@ -100,23 +139,29 @@ def _views(cohort: Cohort) -> list[_View]:
     ]
     views, name = [], "values"
     if len(genes) >= WIDE:
-        views.append(_View("genes", none, genes[:_MOST_GENES], None, fine=True))
+        views.append(View("genes", none, genes[:_MOST_GENES], None, fine=True))
         genes, name = none, "clinical values"
     is_category = np.pad(study.is_category[clinical], (0, len(genes)))
     if len(is_category):
-        narrow = _View(name, clinical, genes, is_category, fine=False)
+        narrow = View(name, clinical, genes, is_category, fine=False)
         varied = np.array([len(np.unique(column)) for column in narrow.of(cohort.real)])
         precise = ~is_category & (varied >= min(cohort.real.rows / 2, 100))
         views.append(narrow)
         if precise.sum() >= _LEAST_CONTINUOUS:
             views.append(
-                _View(name, clinical[precise[: len(clinical)]], genes[precise[len(clinical) :]], None, True)
+                View(name, clinical[precise[: len(clinical)]], genes[precise[len(clinical) :]], None, True)
             )
-    usual = (np.median(_present(view.of(cohort.real))) for view in views)
-    return [
-        replace(view, least_present=min(_LEAST_CONTINUOUS, int(count + 1) // 2))
-        for view, count in zip(views, usual, strict=True)
-    ]
+    return [_fitted(view, cohort.real) for view in views]
+
+
+def _fitted(view: View, real: Table) -> View:
+    # In log-CPM each library has its own value for zero, which a stranger's of the same depth shares.
+    genes = real.genes[view.genes]
+    floors = np.fmin.reduce(genes, initial=np.nan)
+    has_zeros = np.median((genes == floors).sum(axis=0)) > 1 + _FEW_ZEROS * len(genes)
+    from_floor = bool(has_zeros) and len(np.unique(floors)) > _LEAST_CONTINUOUS
+    least_present = min(_LEAST_CONTINUOUS, int(np.median(_present(view.of(real))) + 1) // 2)
+    return replace(view, least_present=least_present, from_floor=from_floor)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,45 +172,59 @@ class _Spacing:
     nearest: Array  # a target row: the distance to the nearest other real patient
     apart: Array  # the same, passing over identical patients
     yardstick: Array  # what a row's distance to them is held against; NaN where it would prove nothing
-    chance: Chance | None
+    filled_in: Array
+    own_ratios: Array  # how close each one's nearest neighbour comes, beside the next
+    dimensions: float = 0.0  # 0 where rows match by chance
 
 
-def _spacing_once(cohort: Cohort, view: _View, ranked: bool) -> _Spacing:
+def _spacing_once(cohort: Cohort, view: View, ranked: bool) -> _Spacing:
     return cohort.memo.once((view, ranked), lambda: _spacing(cohort, view, ranked))
 
 
-def _targets(cohort: Cohort, view: _View, ranked: bool) -> Array:
+def _targets(cohort: Cohort, view: View, ranked: bool) -> Array:
     """The real rows, and in the plain view the held-out ones after them."""
 
     def make() -> Array:
-        return view.ranks(view.of(cohort.real)) if ranked else view.of(cohort.targets)
+        return ranks(view.of(cohort.real)) if ranked else view.of(cohort.targets)
 
     return cohort.memo.once((view, ranked), make, bulky=True)
 
 
-def _spacing(cohort: Cohort, view: _View, ranked: bool) -> _Spacing:
+def _spacing(cohort: Cohort, view: View, ranked: bool) -> _Spacing:
     targets = _targets(cohort, view, ranked)
     real = np.ascontiguousarray(targets[:, : cohort.real.rows])
     scale = spreads(targets)
     own = _own_rows(cohort)[: targets.shape[1]]
-    found = _search(view, targets, real, scale, 2 + own.shape[1], apart=True)
-    nearest = found.kth(1, own)[0]
-    (first, neighbour), (second, _) = (found.kth(k, own, apart=True) for k in (1, 2))
-    apart = np.where(np.isfinite(second), first, np.nan)
-    if not view.fine or (nearest == 0).mean() > _MOST_TWINS or np.isnan(apart).all():
-        return _Spacing(scale, nearest, apart, apart, None)
+    found = _search(view, targets, real, scale, 1 + 2 * own.shape[1], apart=True)
+    nearest, (first, neighbour) = found.kth(1, own)[0], found.kth(1, own, apart=True)
+    # The next neighbour is another patient again, not a second sample of the first.
+    second = found.kth(1, np.hstack([own, own[neighbour]]), apart=True)[0]
+    apart, measured = np.where(np.isfinite(second), first, np.nan), np.isfinite(second)
+    if not view.fine or (nearest == 0).mean() > _MOST_TWINS or not measured.any():
+        return _Spacing(scale, nearest, apart, apart, np.zeros(len(apart), bool), apart[:0])
     # A stranger of the same rare kind is much nearer to an isolated patient than anyone in the cohort is.
     usual = np.nanquantile(apart, _USUAL_SPACING)
     yardstick = np.minimum(apart, usual)
-    # A patient who is mostly gaps, or mostly zeros, is matched by chance.
-    differences = (np.abs(targets - real[:, neighbour]) > 0).sum(axis=0)
-    yardstick[differences < min(len(targets) / 2, _LEAST_DIFFERENCES)] = np.nan
+    # Values that two patients share, or that a table of the cohort's averages would hold, are no one's own.
+    to_fillers = _search(view, targets, _fillers(real), scale).kth()[0]
+    filled = (nearest == 0) | (to_fillers < _COPY_RATIO * yardstick)
     if ranked:
-        yardstick[_often_extreme(targets)] = np.nan
-    measured = np.isfinite(second)
-    chance = Chance.among(first[measured], second[measured], usual, cohort.patients)
-    too_flat = chance.dimension < _LEAST_DIMENSION and len(targets) < WIDE
-    return _Spacing(scale, nearest, apart, yardstick, None if too_flat else chance)
+        filled |= filled_in(cohort) | _often_extreme(targets)
+    # A patient who is mostly gaps, or mostly zeros, is matched by chance.
+    differences = (np.abs(targets - real[:, neighbour]) > (_ROUNDING if view.from_floor else 0)).sum(axis=0)
+    yardstick[filled | (differences < min(len(targets) / 2, _LEAST_DIFFERENCES))] = np.nan
+    own_ratios = first[measured] / np.minimum(second[measured], usual)
+    dimensions = dimension(first[measured], second[measured])
+    too_flat = dimensions < _LEAST_DIMENSION and len(targets) < WIDE
+    return _Spacing(scale, nearest, apart, yardstick, filled, own_ratios, 0.0 if too_flat else dimensions)
+
+
+def _fillers(real: Array) -> Array:
+    """The rows that stand in for a failed assay: each column's mean, its median, and zeros."""
+    some = np.sort(real[:, :: -(-real.shape[1] // _ROWS_FOR_MEDIANS)], axis=1)
+    medians = some[np.arange(len(some)), _present(some.T) // 2]
+    fillers = column_moments(real)[0], medians, np.zeros(len(real))
+    return np.column_stack(fillers).astype(np.float32)
 
 
 def _often_extreme(ranked: Array) -> Array:
@@ -179,7 +238,7 @@ def _own_rows(cohort: Cohort) -> Array:
 
 
 def _search(
-    view: _View, targets: Array, rows: Array, scale: Array, places: int = 1, apart: bool = False
+    view: View, targets: Array, rows: Array, scale: Array, places: int = 1, apart: bool = False
 ) -> Found:
     order = np.arange(len(targets))
     return search(
@@ -187,91 +246,35 @@ def _search(
     )[0]
 
 
-def _measure(cohort: Cohort, release: Release, view: _View, ranked: bool) -> Closeness:
-    spacing, targets = _spacing_once(cohort, view, ranked), _targets(cohort, view, ranked)
-    rows, real_rows = view.of(release.table), cohort.real.rows
-    rows, real = view.ranks(rows) if ranked else rows, targets[:, :real_rows]
-    everyone, everyones_row = _search(view, targets, rows, spacing.spreads).kth()
-    nearest, nearest_row = everyone[:real_rows], everyones_row[:real_rows]
-    ratio = nearest / spacing.apart[:real_rows]
+def _measure(cohort: Cohort, release: Release, view: View, ranked: bool) -> Closeness:
+    spacing, real = _spacing_once(cohort, view, ranked), _targets(cohort, view, ranked)[:, : cohort.real.rows]
+    rows = ranks(view.of(release.table)) if ranked else view.of(release.table)
+    nearest, nearest_row = _search(view, real, rows, spacing.spreads).kth()
+    found = Closeness(view.name, [], nearest_row, nearest / spacing.apart[: len(nearest)])
+    if not view.fine:
+        return found
 
-    # Repeated rows are drawn as often as the file has them: that is how many chances the generator had.
-    # Samples of one patient are alike, so the peers have only as many chances as there are patients.
-    drawn = stream(cohort.settings.seed, "copies").permutation(release.source_rows)[: cohort.patients]
-    matched, to_peers = nearest.copy(), spacing.nearest[:real_rows]
+    drawn, to_drawn = as_many_as_peers(cohort, release), nearest.copy()
     if len(again := np.flatnonzero(~np.isin(nearest_row, drawn))):
-        matched[again] = _search(view, real[:, again], rows[:, np.unique(drawn)], spacing.spreads).kth()[0]
+        to_drawn[again] = _search(view, real[:, again], rows[:, drawn], spacing.spreads).kth()[0]
+    to_drawn, to_peers = least_by_patient(cohort, to_drawn), least_by_patient(cohort, spacing.nearest)
+    many = nearer_than_peers(to_drawn, to_peers, _COPY_RATIO)
+    if not spacing.dimensions:
+        return replace(found, tests=[many])
 
-    def patients(by_row: Array) -> Array:
-        return np.bincount(cohort.units[: len(by_row)], by_row) > 0
-
-    close = patients(everyone < COPY_RATIO * spacing.nearest)
-    return Closeness(
-        view.fine,
-        view.name,
-        _certain(cohort, view, spacing, rows, nearest, nearest_row, ranked),
-        close[: cohort.patients],
-        close[cohort.patients :],
-        int(patients(matched < COPY_RATIO * to_peers).sum()),
-        int(patients(to_peers < COPY_RATIO * matched).sum()),
-        _order(view, spacing, targets, rows, release.source_rows, first_samples(cohort.study.people.units)),
-        nearest_row,
-        ratio,
-    )
-
-
-def _certain(
-    cohort: Cohort,
-    view: _View,
-    spacing: _Spacing,
-    rows: Array,
-    nearest: Array,
-    nearest_row: Array,
-    ranked: bool,
-) -> Array:
-    """The patients to whom a row comes closer than chance allows, alone or by their number."""
-    if spacing.chance is None:
-        return np.zeros(cohort.patients, bool)
-    ratios, units = np.full(cohort.patients, np.inf), cohort.study.people.units
-    by_row = nearest / spacing.yardstick[: len(nearest)]
-    if len(near := np.flatnonzero(by_row < _FAINTEST_COPY)):
-        own, real = _own_rows(cohort)[near], _targets(cohort, view, ranked)[:, : len(nearest)]
-        to_others = _search(view, rows[:, nearest_row[near]], real, spacing.spreads, 1 + own.shape[1]).kth(
-            1, own
-        )[0]
-        owned = near[nearest[near] <= _OWNER_RATIO * to_others]
-        np.minimum.at(ratios, units[owned], by_row[owned])
-    # Ranks squeeze the tails, where two strangers of one rare kind then look alike.
-    alone = min(COPY_RATIO, spacing.chance.ratio_for_one()) / (2 if ranked else 1)
-    return (ratios < alone) | spacing.chance.too_many(ratios, rows.shape[1] / len(nearest))
-
-
-def _order(
-    view: _View, spacing: _Spacing, targets: Array, rows: Array, source_rows: Array, patients: Array
-) -> tuple[int, int, int]:
-    """Swaps rows that stand near each other, and answers for the step at which that changes least.
-
-    So two tables raise no alarm that are merely sorted alike, or that both list each patient's visits in turn.
-    """
-    patients, found = patients[patients < len(source_rows)], []
-    measure, reach = Gower(spacing.spreads, np.arange(len(rows)), view.is_category), max(_SWAP_STEPS)
-
-    def around(some: slice) -> Array:
-        """Patients × steps from −reach to reach: the distance to the row in the place of the patient so far on."""
-        places = np.arange(some.start - reach, some.stop + reach).clip(0, len(patients) - 1)
-        people, theirs = (
-            targets.take(patients[some], axis=1),
-            rows.take(source_rows[patients[places]], axis=1),
-        )
-        (distances,) = measure(people, theirs, [len(rows)])
-        return np.column_stack([distances.diagonal(step) for step in range(2 * reach + 1)])
-
-    band = np.vstack(
-        [np.empty((0, 2 * reach + 1), np.float32), *in_parallel(around, blocks(len(patients), 68))]
-    )
-    for step in _SWAP_STEPS:
-        places = np.flatnonzero(np.arange(len(patients) - step) // step % 2 == 0)
-        first, second = band[places], band[places + step]
-        gain = first[:, reach + step] + second[:, reach - step] - first[:, reach] - second[:, reach]
-        found.append((int((gain > 1e-6).sum()), int((gain < -1e-6).sum()), len(places)))
-    return min(found, key=lambda counts: (counts[0] - counts[1]) / max(counts[2], 1))
+    ratios = nearest / spacing.yardstick[: len(nearest)]
+    ratios[ratios >= FAINTEST_COPY] = np.nan
+    if len(near := np.flatnonzero(~np.isnan(ratios))):
+        own = _own_rows(cohort)[near]
+        others = _search(view, rows[:, nearest_row[near]], real, spacing.spreads, 1 + own.shape[1])
+        ratios[near[nearest[near] > _OWNER_RATIO * others.kth(1, own)[0]]] = np.nan
+    ratios, own_ratios = least_by_patient(cohort, ratios), spacing.own_ratios
+    law = ratio_law(spacing.dimensions, len(own_ratios))
+    tries = max(rows.shape[1], cohort.patients) / len(own_ratios)
+    fewest = _FEWEST_SPARSE if cohort.profile.sparse else 1
+    # A clear copy stands even if the cohort holds a pair as close, such as one sample measured twice. Ranks squeeze
+    # the tails, where two strangers of one rare kind then look alike.
+    clear = np.where(ratios < _COPY_RATIO / (2 if ranked else 1), ratios, np.nan)
+    few = excess(-clear, own_ratios[:0], law, tries, fewest)
+    several = excess(-ratios, -own_ratios, law, tries, max(fewest, _FEWEST_FAINT))
+    return replace(found, tests=[few, several, many])

@@ -7,6 +7,7 @@ from scipy.special import ndtri
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.copies.chance import LEVEL
 from privacy_core.attacks.kernels.moments import column_moments
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.pairs import MOST_TESTED_ROWS
@@ -17,14 +18,13 @@ from privacy_core.attacks.spec import CopySpec
 from privacy_core.study.model import first_samples
 from privacy_core.values import Array
 
-_LEVEL = 0.001
 _SHORTLIST = 500
 _QUANTILES = np.linspace(0.02, 0.98, 25)
 _MOST_PAIRS = 200
 _MOST_REFINED = 32
 
 
-def check(encounter: Encounter) -> Copied | NotMeasured:
+def check(encounter: Encounter, level: float = LEVEL) -> Copied | NotMeasured:
     cohort, pool = encounter.cohort, encounter.pool
     if cohort.numbers.cuts[-1] < LEAST_SCANNED_COLUMNS:
         return NotMeasured(f"There are fewer than {LEAST_SCANNED_COLUMNS} numeric columns to search.")
@@ -32,9 +32,9 @@ def check(encounter: Encounter) -> Copied | NotMeasured:
     for some in _best_kept(pool):
         if (pairs := match(pool, some, MOST_TESTED_ROWS)).p_value < found.pairs.p_value:
             found = replace(found, columns=some, pairs=pairs)
-    if found.pairs.p_value * found.searched > _LEVEL:
+    if found.pairs.p_value * found.searched > level:
         return Copied.nobody(cohort)
-    columns = _agreeing(pool, found)
+    columns = _agreeing(pool, found, level)
     tried = [match(pool, some) for some in (found.columns, columns[:_MOST_REFINED])]
     best = max(tried, key=lambda pairs: len(pairs.rows) - pairs.by_chance)
     names = cohort.study.genes or cohort.study.clinical_names
@@ -66,7 +66,7 @@ def _best_kept(pool: Pool) -> list[Array]:
     return [best[:count] for count in (4, 8) if len(best) >= count]
 
 
-def _agreeing(pool: Pool, found: Scan) -> Array:
+def _agreeing(pool: Pool, found: Scan, level: float) -> Array:
     """The columns, anywhere in the table, in which the pairs agree far better than swapped; best first."""
     cohort, columns = pool.cohort, scanned_columns(pool.cohort)
     targets = first_samples(cohort.units)[found.pairs.people[:_MOST_PAIRS]]
@@ -76,7 +76,7 @@ def _agreeing(pool: Pool, found: Scan) -> Array:
     gain = swapped - paired
     evidence = gain.mean(axis=1) / np.maximum(gain.std(axis=1), 1e-6) * np.sqrt(gain.shape[1])
     share = paired.mean(axis=1) / np.maximum(swapped.mean(axis=1), 1e-6)
-    agree = np.flatnonzero((evidence > -ndtri(_LEVEL / len(columns))) & (share < 0.5))
+    agree = np.flatnonzero((evidence > -ndtri(level / len(columns))) & (share < 0.5))
     return columns[agree[np.argsort(share[agree], kind="stable")]] if len(agree) > 1 else found.columns
 
 

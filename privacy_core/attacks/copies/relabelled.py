@@ -5,6 +5,7 @@ import numpy as np
 from privacy_core.attacks import explanations
 from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.copies.chance import LEVEL
 from privacy_core.attacks.copies.faint import blurred_copies
 from privacy_core.attacks.kernels.moments import column_moments
 from privacy_core.attacks.membership.sorted_values import LEAST_SORTED_COLUMNS, sorted_profiles
@@ -14,10 +15,8 @@ from privacy_core.attacks.spec import CopySpec
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table, first_samples
 
-_LEVEL = 1e-4
 
-
-def check(encounter: Encounter) -> Copied | NotMeasured:
+def check(encounter: Encounter, level: float = LEVEL) -> Copied | NotMeasured:
     cohort = encounter.cohort
     if len(cohort.numbers.order) < LEAST_SORTED_COLUMNS:
         return NotMeasured(f"There are fewer than {LEAST_SORTED_COLUMNS} numeric columns to sort.")
@@ -33,9 +32,10 @@ def check(encounter: Encounter) -> Copied | NotMeasured:
         )
 
     restored = _under_likeliest_names(cohort, encounter.pool.table)
-    if restored and isinstance(found := blurred_copies(cohort, restored), Copied) and found.patients.any():
+    found = restored and blurred_copies(cohort, restored, level / 2)
+    if isinstance(found, Copied) and found.patients.any():
         return found
-    if search(MOST_TESTED_ROWS).p_value > _LEVEL:
+    if search(MOST_TESTED_ROWS).p_value > level / 2:
         return Copied.nobody(cohort)
     pairs = search(None)
     return Copied.at(cohort, people[pairs.people], pairs.rows, by_chance=pairs.by_chance)

@@ -1,27 +1,59 @@
 """Rows that stand at their own patient's place in the file."""
 
 import numpy as np
-from scipy.stats import binom
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.context import Encounter
-from privacy_core.attacks.copies.manner import views_of
+from privacy_core.attacks.copies.chance import LEVEL, sign_test
+from privacy_core.attacks.copies.closeness import View, column_views
+from privacy_core.attacks.kernels.sorting import ranks
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.spec import CopySpec
+from privacy_core.study.model import first_samples
+from privacy_core.values import Array
 
-_LEVEL = 1e-4
 _LEAST_ORDERED = 0.6
+_SWAP_STEPS = (1, 4, 5, 6)  # one of them is a whole round of up to six visits
+_MOST_COLUMNS = 1_000
 
 
-def check(encounter: Encounter) -> Copied:
-    share = max(_ordered(*view.order) for view in views_of(encounter))
-    patients = encounter.cohort.patients
+def check(encounter: Encounter, level: float = LEVEL) -> Copied:
+    views, patients = column_views(encounter.cohort), encounter.cohort.patients
+    share = max(_ordered(encounter, view, level / len(views)) for view in views)
     return Copied(np.full(patients, share > 0), by_chance=(1 - share) * patients if share else 0.0)
 
 
-def _ordered(better: int, worse: int, pairs: int) -> float:
-    """The share of rows at their patient's place; 0 unless beyond chance."""
-    beyond_chance = better > _LEAST_ORDERED * pairs and binom.sf(better - 1, better + worse, 0.5) < _LEVEL
+def _ordered(encounter: Encounter, view: View, level: float) -> float:
+    """The share of rows at their patient's place; 0 unless beyond chance.
+
+    Rows that stand near each other are swapped, at the step at which that changes least. So two tables raise no
+    alarm that are merely sorted alike, or that both list each patient's visits in turn.
+    """
+    cohort, source_rows = encounter.cohort, encounter.file.source_rows
+    patients = first_samples(cohort.study.people.units)
+    patients = patients[patients < len(source_rows)]
+    is_category = (
+        np.zeros((1, 1), bool) if view.is_category is None else view.is_category[:_MOST_COLUMNS, None]
+    )
+    people, rows = (
+        np.where(is_category, matrix, ranks(matrix))
+        for matrix in (
+            view.of(cohort.real)[:_MOST_COLUMNS, patients],
+            view.of(encounter.file.table)[:_MOST_COLUMNS, source_rows[patients]],
+        )
+    )
+
+    def distances(person: Array, row: Array) -> Array:
+        return np.nansum(np.minimum(np.abs(people[:, person] - rows[:, row]), 1), axis=0)
+
+    counts = []
+    for step in _SWAP_STEPS:
+        one = np.flatnonzero(np.arange(len(patients) - step) // step % 2 == 0)
+        other = one + step
+        gain = distances(one, other) + distances(other, one) - distances(one, one) - distances(other, other)
+        counts.append((int((gain > 1e-6).sum()), int((gain < -1e-6).sum()), max(len(one), 1)))
+    better, worse, pairs = min(counts, key=lambda each: (each[0] - each[1]) / each[2])
+    beyond_chance = better > _LEAST_ORDERED * pairs and sign_test(better, worse) < level
     return (better - worse) / pairs if beyond_chance else 0.0
 
 

@@ -1,0 +1,140 @@
+"""Clinical records, or sets of mutations, that stand in the release exactly or nearly, by record linkage.
+
+Two things can be beyond chance: a few matches that are very rare, or many more matches than peers give.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from privacy_core.attacks import explanations
+from privacy_core.attacks.cohort import Cohort
+from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.copies.chance import (
+    FAINTEST_COPY,
+    LEVEL,
+    NOBODY,
+    Excess,
+    excess,
+    nearer_than_peers,
+    sign_test,
+    tail_law,
+)
+from privacy_core.attacks.copies.closeness import WIDE, as_many_as_peers, least_by_patient
+from privacy_core.attacks.copies.linkage import Linkage
+from privacy_core.attacks.outcome import Copied, NotMeasured
+from privacy_core.attacks.pool import peers
+from privacy_core.attacks.spec import CopySpec
+from privacy_core.study.model import Table
+from privacy_core.values import Array
+
+_LEAST_COLUMNS, _MOST_CALLS = 2, 256
+_FILLED = 0.05  # the p-value from which a column has fewer gaps in the release
+_TRUST = 20  # in the slope of 1 that the log of a likelihood ratio has
+
+
+@dataclass(frozen=True, eq=False)
+class _Matches:
+    """Each real row's best match."""
+
+    score: Array
+    row: Array
+    distance: Array
+
+    @classmethod
+    def of(
+        cls, linkage: Linkage, barred: Array | None = None, gaps_agree: Array | bool = False
+    ) -> "_Matches":
+        score, row = linkage.best(barred)
+        return cls(score, row, linkage.distances(row, gaps_agree))
+
+
+def check(encounter: Encounter, level: float = LEVEL) -> Copied | NotMeasured:
+    found = linked_records(encounter, encounter.cohort.real, encounter.pool.table, level)
+    return found or NotMeasured(f"There are fewer than {_LEAST_COLUMNS} columns to link records by.")
+
+
+def linked_records(
+    encounter: Encounter, real: Table, table: Table, level: float, ranked: bool = False
+) -> Copied | None:
+    """With the cohort's and the release's rows on any one scale. None where there is nothing to link by."""
+    views = [view for view in _views(encounter.cohort, real, table) if len(view[1]) >= _LEAST_COLUMNS]
+    found = (
+        _search(encounter, Linkage.between(people, rows, is_category), what, level / len(views), ranked)
+        for what, people, rows, is_category in views
+    )
+    return max(found, key=lambda each: each.patients.sum() - each.by_chance, default=None)
+
+
+def _views(cohort: Cohort, real: Table, table: Table) -> Iterator[tuple[str, Array, Array, Array]]:
+    """What the columns are called; the real rows and the release's in them; and which are categories."""
+    study = cohort.study
+    clinical = np.flatnonzero(cohort.usable[: len(study.clinical)])
+    genes = np.flatnonzero(cohort.usable[len(study.clinical) :])
+    yield "clinical values", real.clinical[clinical], table.clinical[clinical], study.is_category[clinical]
+    if len(genes) and cohort.profile.sparse:
+        genes = genes[np.argsort(-np.nanstd(real.genes[genes], axis=1), kind="stable")[:_MOST_CALLS]]
+        yield "calls", np.rint(real.genes[genes]), np.rint(table.genes[genes]), np.ones(len(genes), bool)
+    elif 0 < len(genes) < WIDE:
+        people, rows = (np.vstack([each.clinical[clinical], each.genes[genes]]) for each in (real, table))
+        yield "values", people, rows, np.pad(study.is_category[clinical], (0, len(genes)))
+
+
+def _search(encounter: Encounter, linkage: Linkage, what: str, level: float, ranked: bool) -> Copied:
+    cohort, units = encounter.cohort, encounter.cohort.study.people.units
+    to_release = _Matches.of(linkage)
+    # Where the release has its gaps filled, peers get the benefit of theirs: any full row would be nearer.
+    our_gaps, their_gaps = (np.isnan(each).sum(axis=1) for each in (linkage.people, linkage.rows))
+    filled = sign_test(our_gaps, their_gaps, len(units) / linkage.rows.shape[1]) < _FILLED
+    to_peers = _Matches.of(replace(linkage, rows=linkage.people), peers(cohort, len(units)).own_rows, filled)
+    # Ranks squeeze the tails, where two strangers of one rare kind then look alike.
+    rare = NOBODY if ranked else _rare_matches(cohort, to_release, to_peers, linkage.rows.shape[1], level / 2)
+
+    drawn, to_drawn = as_many_as_peers(cohort, encounter.file), to_release
+    if len(drawn) < linkage.rows.shape[1]:
+        to_drawn = _Matches.of(replace(linkage, rows=linkage.rows.take(drawn, axis=1)))
+    near, far = (least_by_patient(cohort, each.distance) for each in (to_drawn, to_peers))
+    near[units[rare.places]] = np.nan  # the others must be too many without these
+    many = nearer_than_peers(near, far).at_level(level / 2)
+    found = np.union1d(rare.places, np.flatnonzero(np.isin(units, many.places)))
+    return Copied.at(
+        cohort, found, to_release.row[found], what=what, by_chance=rare.by_chance + many.by_chance
+    )
+
+
+def _rare_matches(
+    cohort: Cohort, to_release: _Matches, to_peers: _Matches, rows: int, level: float
+) -> Excess:
+    """Its places are real rows."""
+    units, score = cohort.study.people.units, to_release.score
+    matched = np.flatnonzero(to_release.distance < FAINTEST_COPY * to_peers.distance)
+    matched = matched[np.argsort(-score[matched], kind="stable")]
+    for counted_once in (units, to_release.row):
+        matched = matched[np.sort(np.unique(counted_once[matched], return_index=True)[1])]
+    pairs = cohort.patients * len(units)
+    # A record that is entered twice is no pair of strangers, if it is so rare that it would count as a copy.
+    twice = (to_peers.distance == 0) & (to_peers.score > np.log(pairs / level))
+    unrelated = -least_by_patient(cohort, -np.where(twice, 0, to_peers.score))
+    tail = tail_law(unrelated, least_slope=1, trust=_TRUST)
+
+    def law(scores: Array) -> Array:
+        # A likelihood ratio passes t with chance 1/t at most, even where the release reuses single values.
+        return np.maximum(tail(scores), pairs * np.exp(-np.maximum(scores, 0)))
+
+    found = excess(score[matched], unrelated, law, rows / cohort.patients).at_level(level)
+    return replace(found, places=matched[found.places])
+
+
+SPEC = CopySpec(
+    name="records",
+    title="Copied records",
+    sentence="Each patient's clinical record is looked up in the release. A value that agrees counts for as much "
+    "as it is rare, and a match is judged by how well unrelated records match.",
+    kind="copied",
+    finding="Real records were copied",
+    happened="have their {what} in the release, or nearly so",
+    cause="The generator repeats training rows, or the clinical columns were passed through it.",
+    advice=explanations.FIT_INSTEAD,
+    check=check,
+)
