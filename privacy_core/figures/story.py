@@ -172,6 +172,8 @@ def _completion(run: Run, patient: int) -> Chart:
         {"title": f"{len(genes)} hidden genes of each, lowest first", "showticklabels": False},
         _LEVELS,
     )
+    reach = 0.5 + max(abs(height) for trace in traces for height in trace["y"])
+    figure["layout"]["yaxis"]["range"] = [-reach, reach]
     figure["layout"]["barmode"] = "overlay"
     return Chart(
         "Part of a record gives the rest",

@@ -44,7 +44,7 @@ def _attacks(_: Workspace) -> None:
         fields.numbers(
             "proportions",
             "Shares of the genes that the attacker holds (%)",
-            "The attacks are repeated at each share, to show how risk grows with knowledge.",
+            "These make the Privacy Score. The risk chart also tries 1, 3, 10, 30… genes.",
             scale=100,
         )
         fields.number(

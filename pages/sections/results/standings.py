@@ -14,7 +14,9 @@ STYLE = """
 [data-testid="stMainBlockContainer"] { padding-inline: 2rem; }
 [data-testid="stApp"]:has(.st-key-verdicts):not(:has([data-testid="stSidebar"][data-collapsed="true"])) {
     [data-testid="stMainBlockContainer"] { padding-top: 1rem; }
-    [data-testid="stHeader"] { left: auto; right: 1rem; width: 3rem; background: none; }
+    [data-testid="stHeader"] { background: none; }
+    [data-testid="stHeader"], [data-testid="stHeader"] :not(button, button *) { pointer-events: none; }
+    [data-testid="stHeader"] button { pointer-events: auto; }
     [data-testid="stElementContainer"]:has(h1) { position: absolute; clip-path: inset(50%); }
 }
 .st-key-verdicts { margin-bottom: -.8rem; }

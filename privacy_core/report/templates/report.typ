@@ -19,7 +19,7 @@
   let all = (rows("thead") + rows("tbody")).map(cells)
   let count = all.first().map(cell => span(cell, "colspan")).sum()
   // Room is shared by each column's longest text, but less than in proportion, as in a browser.
-  let share(column) = calc.pow(calc.max(15, ..all.map(row => length(row.at(column, default: "")))), 0.65) * 1fr
+  let share(column) = calc.pow(calc.max(if column == 0 { 28 } else { 13 }, ..all.map(row => length(row.at(column, default: "")))), 0.65) * 1fr
   let drawn(cell) = table.cell(colspan: span(cell, "colspan"), rowspan: span(cell, "rowspan"), inside(cell))
   set text(0.9em)
   table(
