@@ -12,8 +12,7 @@ from privacy_core.assessment.details import Details, GeneratorDetails, ReleaseDe
 from privacy_core.assessment.steps import Steps
 from privacy_core.attacks import variants
 from privacy_core.attacks.context import Encounter
-from privacy_core.attacks.copies.closeness import isolation
-from privacy_core.attacks.copies.manner import views_of
+from privacy_core.attacks.copies.closeness import isolation, views_of
 from privacy_core.attacks.gene_counts import at_further_counts, on_gene_set
 from privacy_core.attacks.gene_sets import gene_set_places
 from privacy_core.attacks.inference import learned

@@ -108,7 +108,8 @@ class MethodSpec(Spec):
 class CopySpec(Spec):
     """A check of each patient on their own. It needs no holdout."""
 
-    check: Callable[["Encounter"], "Copied | NotMeasured"]
+    # It is given its share of the error budget: the chance with which it may accuse a harmless release.
+    check: Callable[["Encounter", float], "Copied | NotMeasured"]
     kind: CopyKind  # of its finding
     happened: str  # completes "12 of the 300 patients …"; may name {what} was found, and the {columns}
     in_table: bool = True  # it looks at the synthetic table, and so also at each layer alone

@@ -10,6 +10,7 @@ from privacy_core.attacks import linkability
 from privacy_core.attacks.cohort import Cohort, is_sparse, remeasured
 from privacy_core.attacks.completion.attack import holding
 from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.copies.chance import LEVEL
 from privacy_core.attacks.membership import trial
 from privacy_core.attacks.narrowing import layer_encounters, without_clinical
 from privacy_core.attacks.outcome import Configuration, Copied, Copies, Trials
@@ -126,7 +127,7 @@ def check_copies(encounter: Encounter, name: str) -> Copies:
         (None, encounter),
         *((layer, alone(each)) for layer, each in layers if len(each.cohort.profile.order)),
     ]
-    checked = ((layer, spec.check(view)) for layer, view in views)
+    checked = ((layer, spec.check(view, LEVEL / len(views))) for layer, view in views)
     return {(name, layer): found for layer, found in checked if isinstance(found, Copied)}
 
 

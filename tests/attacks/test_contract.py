@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from privacy_core import Settings, assess, parallel
+from privacy_core.attacks.copies.chance import LEVEL
 from privacy_core.attacks.outcome import NotMeasured
 from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, MEMBERSHIP, METHODS
 from privacy_core.attacks.spec import LEAK_KINDS
@@ -145,23 +146,25 @@ def planted():
 
 @each_check
 def test_a_check_finds_what_it_claims_to(planted, check):
-    found = {name: check.check(each).patients.mean() for name, each in planted.items()}
+    found = {name: check.check(each, LEVEL).patients.mean() for name, each in planted.items()}
     assert max(found.values()) > 0.8
     assert found["exact"] > 0.8 or check.kind != "copied" or not check.in_table
 
 
 @each_check
 def test_a_check_is_quiet_on_fresh_patients(check):
-    assert not check.check(encounter_of(REAL, FRESH)).patients.any()
+    assert not check.check(encounter_of(REAL, FRESH), LEVEL).patients.any()
 
 
 @each_check
 def test_a_check_finds_the_same_patients_in_any_row_order(check):
-    first, second = (check.check(encounter_of(REAL, shuffled(PARTLY)[::step])).patients for step in (1, -1))
+    first, second = (
+        check.check(encounter_of(REAL, shuffled(PARTLY)[::step]), LEVEL).patients for step in (1, -1)
+    )
     assert first[:30].tolist() == second[:30].tolist()
 
 
 @each_check
 def test_a_check_accuses_nobody_from_too_little(check):
-    found = check.check(encounter_of(ROWS[["sex", "age"]], FRESH[["sex", "age"]]))
+    found = check.check(encounter_of(ROWS[["sex", "age"]], FRESH[["sex", "age"]]), LEVEL)
     assert found.reason if isinstance(found, NotMeasured) else not found.patients.any()

@@ -2,13 +2,12 @@
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.context import Encounter
-from privacy_core.attacks.copies.chance import LEVEL
 from privacy_core.attacks.copies.closeness import close_rows
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.spec import CopySpec
 
 
-def check(encounter: Encounter, level: float = LEVEL) -> Copied:
+def check(encounter: Encounter, level: float) -> Copied:
     return close_rows(encounter, level)
 
 

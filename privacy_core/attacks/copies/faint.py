@@ -13,7 +13,7 @@ import numpy as np
 from privacy_core.attacks import explanations
 from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.context import Encounter
-from privacy_core.attacks.copies.chance import LEVEL, excess, tail_law
+from privacy_core.attacks.copies.chance import excess, tail_law
 from privacy_core.attacks.copies.closeness import filled_in
 from privacy_core.attacks.kernels.sorting import ranks
 from privacy_core.attacks.kernels.whitening import Directions, directions, projections
@@ -41,7 +41,7 @@ class _Yardstick:
     own_peaks: Array
 
 
-def check(encounter: Encounter, level: float = LEVEL) -> Copied | NotMeasured:
+def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
     return blurred_copies(encounter.cohort, encounter.pool.table, level)
 
 

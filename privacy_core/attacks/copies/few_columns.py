@@ -7,7 +7,6 @@ from scipy.special import ndtri
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.context import Encounter
-from privacy_core.attacks.copies.chance import LEVEL
 from privacy_core.attacks.kernels.moments import column_moments
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.pairs import MOST_TESTED_ROWS
@@ -24,7 +23,7 @@ _MOST_PAIRS = 200
 _MOST_REFINED = 32
 
 
-def check(encounter: Encounter, level: float = LEVEL) -> Copied | NotMeasured:
+def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
     cohort, pool = encounter.cohort, encounter.pool
     if cohort.numbers.cuts[-1] < LEAST_SCANNED_COLUMNS:
         return NotMeasured(f"There are fewer than {LEAST_SCANNED_COLUMNS} numeric columns to search.")

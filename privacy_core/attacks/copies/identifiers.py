@@ -6,7 +6,7 @@ from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.spec import CopySpec
 
 
-def check(encounter: Encounter, level: float = 0) -> Copied:
+def check(encounter: Encounter, _: float) -> Copied:
     return found_on_reading(encounter, "identifiers")
 
 

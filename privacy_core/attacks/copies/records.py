@@ -13,7 +13,6 @@ from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.copies.chance import (
     FAINTEST_COPY,
-    LEVEL,
     NOBODY,
     Excess,
     excess,
@@ -50,7 +49,7 @@ class _Matches:
         return cls(score, row, linkage.distances(row, gaps_agree))
 
 
-def check(encounter: Encounter, level: float = LEVEL) -> Copied | NotMeasured:
+def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
     found = linked_records(encounter, encounter.cohort.real, encounter.pool.table, level)
     return found or NotMeasured(f"There are fewer than {_LEAST_COLUMNS} columns to link records by.")
 

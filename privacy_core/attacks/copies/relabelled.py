@@ -5,7 +5,6 @@ import numpy as np
 from privacy_core.attacks import explanations
 from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.context import Encounter
-from privacy_core.attacks.copies.chance import LEVEL
 from privacy_core.attacks.copies.faint import blurred_copies
 from privacy_core.attacks.kernels.moments import column_moments
 from privacy_core.attacks.membership.sorted_values import LEAST_SORTED_COLUMNS, sorted_profiles
@@ -16,7 +15,7 @@ from privacy_core.seeds import stream
 from privacy_core.study.model import Table, first_samples
 
 
-def check(encounter: Encounter, level: float = LEVEL) -> Copied | NotMeasured:
+def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
     cohort = encounter.cohort
     if len(cohort.numbers.order) < LEAST_SORTED_COLUMNS:
         return NotMeasured(f"There are fewer than {LEAST_SORTED_COLUMNS} numeric columns to sort.")

@@ -4,7 +4,6 @@ import numpy as np
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.context import Encounter
-from privacy_core.attacks.copies.chance import LEVEL
 from privacy_core.attacks.copies.closeness import WIDE, close_rows
 from privacy_core.attacks.copies.records import linked_records
 from privacy_core.attacks.kernels.moments import column_moments
@@ -17,7 +16,7 @@ from privacy_core.values import Array
 _OTHER_SCALE = 0.2  # in standard deviations. Under this, rows are found as they stand.
 
 
-def check(encounter: Encounter, level: float = LEVEL) -> Copied:
+def check(encounter: Encounter, level: float) -> Copied:
     cohort, table = encounter.cohort, encounter.pool.table
     is_number = ~cohort.study.is_category
     if not (

@@ -4,7 +4,7 @@ import numpy as np
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.context import Encounter
-from privacy_core.attacks.copies.chance import LEVEL, sign_test
+from privacy_core.attacks.copies.chance import sign_test
 from privacy_core.attacks.copies.closeness import View, column_views
 from privacy_core.attacks.kernels.sorting import ranks
 from privacy_core.attacks.outcome import Copied
@@ -17,7 +17,7 @@ _SWAP_STEPS = (1, 4, 5, 6)  # one of them is a whole round of up to six visits
 _MOST_COLUMNS = 1_000
 
 
-def check(encounter: Encounter, level: float = LEVEL) -> Copied:
+def check(encounter: Encounter, level: float) -> Copied:
     views, patients = column_views(encounter.cohort), encounter.cohort.patients
     share = max(_ordered(encounter, view, level / len(views)) for view in views)
     return Copied(np.full(patients, share > 0), by_chance=(1 - share) * patients if share else 0.0)
