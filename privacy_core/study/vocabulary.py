@@ -35,7 +35,7 @@ SENSITIVE = _words(
     """status relapse recurrence remission response event death dead deceased vital stage grade diagnosis
     subtype histology mutation hiv hpv hepatitis metastasis progression outcome disease psychiatric alcohol"""
 )
-DATE = _words("date dob dod")
+DATE = _words("date dt dob dod datum fecha born died admitted discharged diagnosed enrolled")
 DURATION = _words("days time since")
 # None of these is a human gene's symbol. Tests that share one (CRP, ALB, AFP) are told apart by their values.
 _MEASURED = _words(
