@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from privacy_core.attacks.kernels.lanes import either
-from privacy_core.attacks.kernels.value_gaps import is_ranked
+from privacy_core.attacks.ranked import is_ranked
 from privacy_core.parallel import blocks, in_parallel, kernel
 from privacy_core.values import Array
 

@@ -9,8 +9,6 @@ from privacy_core.values import Array
 
 _LARGEST_RATIO = 1e30
 _LOGS_IN_A_PRODUCT = 8  # so many of the largest ratio stay within float64
-_FEWEST_RANKS = 10
-_EVEN_STEPS = 0.2  # the log of one step over the next; about 1.1 for a random sample
 
 
 def finest_steps(matrix: Array) -> Array:
@@ -23,15 +21,6 @@ def finest_steps(matrix: Array) -> Array:
 
     steps = np.concatenate([np.empty(0), *in_parallel(finest, column_blocks(*matrix.shape))])
     return np.where(steps < np.inf, steps, 1)
-
-
-def is_ranked(column: Array) -> bool:
-    """True for ranks, normal scores and the like. Measurements lie at uneven steps; these follow their ranks."""
-    values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
-    if len(values) < _FEWEST_RANKS:
-        return False
-    slopes = np.diff(values.astype(float)) / (counts[:-1] + counts[1:])
-    return bool(np.median(np.abs(np.diff(np.log(slopes)))) < _EVEN_STEPS)
 
 
 def value_gaps(targets: Array, rows: Array, barred: Array) -> Array:

@@ -4,16 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.context import Encounter
-from privacy_core.attacks.kernels.value_gaps import finest_steps, is_ranked, log_gaps, value_gaps
+from privacy_core.attacks.kernels.value_gaps import finest_steps, log_gaps, value_gaps
 from privacy_core.attacks.parts import Part
 from privacy_core.attacks.pool import Pool, peers
+from privacy_core.attacks.ranked import ranked_columns
 from privacy_core.parallel import blocks, column_blocks, in_parallel
 from privacy_core.values import Array
 
 _PIECES_AT_ONCE = 64
-_COLUMNS_JUDGED = 16  # of a layer, which is ranked as a whole or not at all
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,22 +41,12 @@ def reuse_by_column(encounter: Encounter) -> tuple[list[str], Array]:
     return [names[column] for column in part.order[: part.cuts[-1]]], np.array(counts)
 
 
-def _ranked_columns(cohort: Cohort) -> Array:
-    """By column of the profile's block. Any table of the cohort's size holds their values, so these tell nothing."""
-    real = cohort.profile.of(cohort.real)
-    ranked = np.zeros(len(real), bool)
-    for places in [layer.places for layer in cohort.study.layers] or np.arange(len(real))[:, None]:
-        judged = places[:: -(-len(places) // _COLUMNS_JUDGED)]
-        ranked[places] = np.mean([is_ranked(column) for column in real[judged]]) > 0.5
-    return ranked
-
-
 def _value_matches(pool: Pool, part: Part) -> ValueMatches:
     cohort = pool.cohort
     targets, rows, barred = part.of(cohort.targets), part.of(pool.table), pool.own_rows
     # A gap of 0 counts as half the column's finest step, so that rounded data does not swamp the mean.
     floors = cohort.memo.once("floors", lambda: finest_steps(part.of(cohort.real)) / 2)
-    ranked = cohort.memo.once("ranked", lambda: _ranked_columns(cohort))
+    ranked = ranked_columns(cohort)[len(cohort.study.clinical) if part.block == "genes" else 0 :]
 
     def match(columns: Array) -> tuple[Array, Array]:
         """By target: values compared, values reused, and the sum of log gaps. By column: the first two."""
