@@ -153,8 +153,9 @@ class Certifier:
         return audit.model_copy(update={"summary": f"{audit.summary} {doubt}"})
 
     def _unit_doubt(self, terms: Sequence[Terms]) -> str:
-        column = next(each.patient_column for each in terms if not self._is_for_patients(each))
-        unit, people = f"value of {column}" if column else "row", self._study.people
+        unfit, people = next(each for each in terms if not self._is_for_patients(each)), self._study.people
+        unnamed = "row" if unfit.unit == "row" else "unit that its certificate does not name"
+        unit = f"value of {unfit.patient_column}" if unfit.patient_column else unnamed
         return (
             f"Its budget is for each {unit}, and that is not shown to be a patient: the audit counts "
             f"{counted(people.count, 'patient')} in {counted(len(people.units), 'row')}. Make it again, naming "

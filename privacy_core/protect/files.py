@@ -22,7 +22,13 @@ from privacy_core.tables import RawFile, ReadOptions, limits
 from privacy_core.tables.cells import as_text, tidy
 from privacy_core.tables.formats.stats import READERS
 from privacy_core.tables.formats.typed import import_extra
-from privacy_core.tables.identifiers import ROW_NAME_COLUMN, SAMPLE_COLUMN, is_unnamed
+from privacy_core.tables.identifiers import (
+    ROW_NAME_COLUMN,
+    SAMPLE_COLUMN,
+    is_unnamed,
+    names_patient,
+    names_sample,
+)
 from privacy_core.tables.read import explained
 from privacy_core.tables.unpack import Unpacked, unpack
 
@@ -40,9 +46,14 @@ class CohortFile:
 
     name: str
     columns: tuple[str, ...]
-    is_turned: bool  # genes stand in rows, and the header holds the patients
+    options: ReadOptions
     _rows: Callable[[], Iterator[Row]]  # from the header on
     _decimal: str  # empty where each number shows its own mark
+
+    @property
+    def is_turned(self) -> bool:
+        """Genes stand in rows, and the header holds the patients."""
+        return self.options.orientation == "genes_in_rows"
 
     def read(self, wanted: Collection[str], labels: Collection[str]) -> tuple[pd.DataFrame, int]:
         """The `wanted` columns as text, and how many rows were left out for overrunning the header.
@@ -76,7 +87,6 @@ def columns_of(files: Sequence[CohortFile]) -> list[str]:
 
 
 def _open(source: RawFile, options: ReadOptions) -> CohortFile:
-    is_turned = options.orientation == "genes_in_rows"
     with explained(source.name):
         file = unpack(source)
         separator = _separator(file, options) if file.format == "text" else ""
@@ -84,7 +94,12 @@ def _open(source: RawFile, options: ReadOptions) -> CohortFile:
         def rows() -> Iterator[Row]:
             return _split(_lines(file, options), separator) if separator else _typed_rows(file, options)
 
-        if is_turned:
+        if options.orientation == "genes_in_rows":
+            if any(names_patient(cell) or names_sample(cell) for cell in next(rows(), ())[1:]):
+                raise InputError(
+                    f"{file.name} has a column of patients, so it is a list and no matrix with genes in rows. "
+                    "Save it with a row for each patient and a column for each gene of the domain."
+                )
             names = [SAMPLE_COLUMN, *(_text(row[0]) if row else "" for row in islice(rows(), 1, None))]
         else:
             names = [_text(cell) for cell in next(rows(), ())]
@@ -93,7 +108,7 @@ def _open(source: RawFile, options: ReadOptions) -> CohortFile:
     if is_unnamed(names[0]):
         names[0] = ROW_NAME_COLUMN
     decimal = (options.decimal or ("" if separator == ";" else ".")) if separator else "."
-    return CohortFile(file.name, tuple(names), is_turned, rows, decimal)
+    return CohortFile(file.name, tuple(names), options, rows, decimal)
 
 
 def _text(cell: object) -> str:

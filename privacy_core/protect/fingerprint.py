@@ -39,6 +39,8 @@ _COLUMNS_A_FILTER = 6
 _BITS_A_KEY = 32
 _FEWEST_KEYS = 5  # fewer could all pass by chance
 _FALSE_MATCH = 1e-6
+# Keys that repeat, or that few columns make, come from so small a set that a reader could try them all.
+_MOST_REPEATING, _FEWEST_COLUMNS = 0.01, 3
 
 
 class Filter(Frozen):
@@ -55,7 +57,7 @@ class Filter(Frozen):
         counts = Counter(filter(None, keys))
         # Good and Turing: a stranger repeats a known key as often as the known ones repeat each other.
         repeating = 1 - sum(count == 1 for count in counts.values()) / max(counts.total(), 1)
-        if len(counts) < _FEWEST_KEYS or repeating > 0.5:
+        if len(counts) < _FEWEST_KEYS or repeating > _MOST_REPEATING:
             return None
         salt, bits = secrets.token_hex(16), np.zeros(_BITS_A_KEY * len(counts), bool)
         bits[_places(counts, salt, len(bits))] = True
@@ -88,7 +90,7 @@ class Fingerprint(Frozen):
         # Apart, since normalising anew changes the measurements, and a later follow-up the recorded facts.
         measured = [name for name in varied if any(re.search(r"\.[1-9]$", key) for key in cells[name])]
         recorded = [name for name in varied if name not in measured]
-        chosen = (each[:_COLUMNS_A_FILTER] for each in (measured, recorded))
+        chosen = (each[:_COLUMNS_A_FILTER] for each in (measured, recorded) if len(each) >= _FEWEST_COLUMNS)
         values = (Filter.of(each, _row_keys([cells[name] for name in each])) for each in chosen)
         identifiers = patient_keys(rows, patient) if patient else []
         return cls(

@@ -30,15 +30,17 @@ def may_identify(name: str) -> bool:
     return is_usual or bool(_OTHER_IDENTIFIERS.fullmatch(letters(name)))
 
 
-def patient_column(names: Sequence[str], released: Collection[str] = ()) -> str | None:
-    """The likeliest of `names` to tell patients apart."""
+def patient_column(
+    names: Sequence[str], released: Collection[str] = (), stated: Collection[str | None] = ()
+) -> str | None:
+    """The likeliest of `names` to tell patients apart. The user has `stated` that some are identifiers."""
     # REDCap's first column is its record's identifier, whatever a project calls it.
-    record = names[0] if _REDCAP.intersection(names) else None
+    sure = {*stated, *(names[:1] if _REDCAP.intersection(names) else ())}
     return min(
-        (name for name in names if name not in released and (name == record or may_identify(name))),
+        (name for name in names if name not in released and (name in sure or may_identify(name))),
         key=lambda name: (
             not names_patient(name),
-            name != record,
+            name not in sure,
             name == ROW_NAME_COLUMN,
             names_sample(name),
         ),

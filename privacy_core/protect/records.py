@@ -71,6 +71,7 @@ def read_cohort(
         table, overlong = real, 0
     else:
         table, overlong = _joined(real, domain, patient, also)
+        missing = [*missing, *(marker for file in real for marker in file.options.missing_markers or ())]
 
     places = {str(name): place for place, name in reversed(list(enumerate(table.columns)))}
     markers = frozenset([*MISSING_MARKERS, *(marker.strip() for marker in missing)])
@@ -94,7 +95,8 @@ def read_first_columns(files: Sequence[CohortFile], also: Collection[str]) -> pd
 
 def patient_column_in(files: Sequence[CohortFile], released: Collection[str] = ()) -> str | None:
     """By the headers. A file with genes in rows has its patients under whichever name the others use."""
-    return patient_column(columns_of(sorted(files, key=lambda file: file.is_turned)), released)
+    names = columns_of(sorted(files, key=lambda file: file.is_turned))
+    return patient_column(names, released, [file.options.identifier for file in files])
 
 
 def _check_columns(domain: Domain, names: Sequence[str], patient: str | None) -> None:

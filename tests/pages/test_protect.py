@@ -15,7 +15,7 @@ from privacy_core.demo import protected, simulate_patients
 from privacy_core.protect.ledger import LedgerFile
 from privacy_core.protect.presets import Typed
 from tests.browser.driver import PATIENCE, ROOT, wait_until
-from tests.pages.cohorts import csv, loaded, patients
+from tests.pages.cohorts import csv, halves, loaded, patients
 
 AGE = {"age": {"range": [18, 100]}}
 
@@ -112,6 +112,16 @@ def test_the_only_carrier_in_a_list_of_mutations_changes_nothing(space):
         screen = page()
         assert (chosen_domain(space), making(screen).disabled) == ({}, True)
         assert "a column for each gene" in screen.warning[0].value
+
+
+def test_a_matrix_is_turned_only_on_the_stewards_word(space):
+    space.add("cohort", halves("real", patients(0)))
+    vars(space.state(DomainForm)).update(pasted="GENE1", scale=Typed.of("log2"))
+    assert "seems to have genes in rows" in page().warning[0].value
+    space.change(reading={"real_expression.csv": {"orientation": "genes_in_rows"}})
+    make(space)
+    (entry,) = LedgerFile().entries()
+    assert (entry.terms.patient_column, entry.cohort.patients) == ("patient_id", 40)
 
 
 def test_the_steward_is_warned_of_labels_and_repeated_patients_before_spending(space):

@@ -183,6 +183,18 @@ def test_files_as_they_are_saved_give_the_same_records(form):
     assert cohort.patient == "patient_id"
 
 
+def test_a_list_of_mutations_cannot_be_passed_off_as_a_matrix():
+    with pytest.raises(InputError, match="is a list and no matrix"):
+        read({"g.csv": "Hugo_Symbol,Tumor_Sample_Barcode\nTP53,S1\nBRCA1,S2"}, MUTATED, TURNED)
+
+
+def test_a_stated_identifier_and_missing_code_are_followed():
+    cohort = read(
+        "code,age\na,-99\na,50\nb,60", AGE, {"a.csv": {"identifier": "code", "missing_markers": ["-99"]}}
+    )
+    np.testing.assert_array_equal(cohort.records, [[np.nan, 60]])
+
+
 def test_a_frames_attrs_decide_nothing():
     frame = pd.DataFrame({"code": ["a", "a"], "age": [40, 50]})
     frame.attrs["identifier"] = "code"

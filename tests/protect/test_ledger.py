@@ -56,6 +56,11 @@ def test_another_cohort_is_not_even_under_the_same_serial_numbers(identifiers, c
     assert Fingerprint.of(ours, "patient_id" if "patient_id" in ours else None).overlap(theirs) != "shared"
 
 
+def test_values_that_a_reader_could_try_one_by_one_are_not_kept():
+    plain = cohort().assign(stage=lambda table: table.days % 4)[["age", "sex", "stage", "G0"]]
+    assert Fingerprint.of(plain, None).values == ()
+
+
 def test_a_table_too_plain_to_know_again_is_taken_to_be_the_same():
     assert Fingerprint.of(cohort()[["sex"]], None).overlap(cohort(1)) == "shared"
     genes = cohort(identifiers=SERIAL).set_index("patient_id")[GENES]

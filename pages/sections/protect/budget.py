@@ -1,5 +1,6 @@
 """The second step: the budget, what it will buy, and the button that spends it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -64,10 +65,14 @@ def show_budget(space: Workspace) -> None:
         cohort, unfinished = (_cohort(space) if columns else None), ""
     except InputError as error:
         cohort, unfinished = None, str(error)
+    faults = list(_faults(space, cohort)) if cohort else []
+    for fault in faults:
+        warn(fault)
     if columns:
-        _show_forecast(cohort.records.shape[1] if cohort else len(ledger_table(space)), columns, form.epsilon)
+        patients = cohort.records.shape[1] if cohort else len(ledger_table(space))
+        _show_forecast(patients, columns, form.epsilon, has_faults=bool(faults))
     if cohort:
-        _show_review(space, cohort)
+        st.caption(plain(review.unit_sentence(cohort)))
         inputs.select(
             review.DOMAIN_QUESTION,
             _ANSWERS,
@@ -78,7 +83,7 @@ def show_budget(space: Workspace) -> None:
             + review.UNLESS_PUBLIC,
         )
     spent = total_of(cohort_entries(space))
-    st.markdown(plain(review.total_sentence(spent, form.epsilon).replace("ε = ", "ε\u00a0=\u00a0")))
+    st.markdown(plain(review.total_sentence(spent, form.epsilon)))
     running = follow_job("protect", "Making the release")
     st.button(
         "Make another release" if spent else "Make the protected release",
@@ -91,23 +96,23 @@ def show_budget(space: Workspace) -> None:
         st.caption(plain(unfinished or "Choose at least one column."))
 
 
-def _show_forecast(patients: int, columns: int, epsilon: float) -> None:
+def _show_forecast(patients: int, columns: int, epsilon: float, *, has_faults: bool) -> None:
     expected = forecast(patients, columns, epsilon)
+    if has_faults and expected.outlook != "too small":
+        return  # it holds only for a domain that fits
     alert = {"good": st.success, "rough": st.info, "too small": st.warning}[expected.outlook]
     sizes = f"{counted(patients, 'patient')} and {counted(columns, 'column')}"
     alert(f"**{plain(expected.headline)}** {plain(expected.advice)} {plain(f'This goes by {sizes} alone.')}")
 
 
-def _show_review(space: Workspace, cohort: Cohort) -> None:
-    """For the steward's eyes. None of it stops the release, or one patient could."""
-    for fault in review.domain_faults(cohort):
-        warn(fault)
+def _faults(space: Workspace, cohort: Cohort) -> Iterator[str]:
+    """For the steward's eyes. None of them stops the release, or one patient could."""
+    yield from review.domain_faults(cohort)
     if space.table("cohort") and cohort.records.shape[1] > (patients := setup.preview(space).patients):
-        warn(
+        yield (
             f"Some patients have several rows: the audit counts {counted(patients, 'patient')}. Under “More”, "
             "choose the column that tells patients apart, or the release will not count as proven."
         )
-    st.caption(plain(review.unit_sentence(cohort)))
 
 
 def _show_more(space: Workspace, form: BudgetForm) -> None:

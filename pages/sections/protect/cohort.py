@@ -34,6 +34,18 @@ def header(space: Workspace) -> list[str]:
     return _remembered(space, "protect header", None, lambda: columns_of(cohort_files(space)))
 
 
+def unstated_matrices(space: Workspace) -> list[str]:
+    """The files in whose header the audit finds its patients, though nobody has said so."""
+    uploads = [upload for each in space.of("cohort") for upload in each.uploads]
+    return [
+        upload.name
+        for upload, file in zip(uploads, cohort_files(space), strict=True)
+        if upload.parsed
+        and not file.is_turned
+        and upload.parsed.frame.iloc[:, 0].isin(file.columns).mean() > 0.5
+    ]
+
+
 def ledger_table(space: Workspace) -> pd.DataFrame:
     """The columns by which the ledger knows the cohort. Raises InputError if the ledger cannot be used."""
     known = columns_known(spending.ledger(space).entries())

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.sections.protect.cohort import header
+from pages.sections.protect.cohort import header, unstated_matrices
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
 from pages.widgets.common import download, uploader, warn
@@ -60,6 +60,11 @@ def show_domain(space: Workspace) -> None:
         "Take genes, ranges and categories from a code book or the literature, never from the cohort. "
         "A wide range is fine. Numbers outside it are clipped, and other labels count as missing."
     )
+    for name in unstated_matrices(space):
+        warn(
+            f"{name} seems to have genes in rows, but a proof may not rest on a guess. On the Data page, set its "
+            "orientation under how the file was read."
+        )
     if form.file:
         name, domain = form.file
         st.markdown(plain(f"{name} names {counted(len(domain), 'column')}: {name_list(domain)}."))
