@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from privacy_core.attacks.context import MOST_CELLS_KEPT
-from privacy_core.attacks.registry import MEMBERSHIP
+from privacy_core.attacks.registry import COMPLETION, MEMBERSHIP
 from privacy_core.memory import require_memory
 from privacy_core.parallel import cores
 from privacy_core.settings import Settings
@@ -32,7 +32,8 @@ def run_cost(
     """For a cohort and a holdout of so many rows, and releases of so many rows each."""
     targets, rows = patients + held_out, max(release_rows, default=0)
     membership = MEMBERSHIP.name in settings.attacks
-    pools = (1 if held_out else 2) * (2 if membership and settings.remeasure_noise else 1)
+    # Completion and the few genes together cost about as much again as the other attacks on a pool.
+    pools = (1 if held_out else 2) * (2 if COMPLETION.name in settings.attacks else 1)
 
     def pool_seconds(rows: int) -> float:
         rank = min(rows, columns)
@@ -67,7 +68,7 @@ def cost_of(study: Study, settings: Settings) -> Cost:
     stack = max(
         sum(each.table.rows for each in study.releases if each.generator == name) for name in study.generators
     )
-    stacked = 4 * stack * columns if held_out and stack > max(rows) else 0
+    stacked = 8 * stack * columns if stack > max(rows) else 0
     passes = 2 if len(study.layers) > 1 else 1
     return Cost(cost.bytes * (1 + passes) / 2 + stacked, cost.seconds * passes)
 

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import multivariate_normal, norm
 
 from privacy_core import Settings, examine
-from privacy_core.attacks.kernels.ridge import ridge_fits
+from privacy_core.attacks.kernels.ridge import Ridge
 from tests.attacks.stage import SMALL, judged, result
 
 GENES = 240
@@ -62,7 +62,7 @@ def test_the_fit_its_likelihood_and_its_leaving_out_equal_the_naive_ones(columns
         best_scale = target @ np.linalg.solve(covariance, target) / columns
         return -2 * multivariate_normal(cov=best_scale * covariance).logpdf(target)
 
-    weak, strong = ridge_fits(known, hidden, targets, (0.1, 2))
+    weak, strong = map(Ridge(known, hidden, targets).fit, (0.1, 2))
     assert weak.predicted == pytest.approx(predict(known, hidden, targets, ridges[0]))
     assert weak.surprise - strong.surprise == pytest.approx(
         [deviance(each, ridges[0]) - deviance(each, ridges[1]) for each in targets.T]
@@ -71,7 +71,7 @@ def test_the_fit_its_likelihood_and_its_leaving_out_equal_the_naive_ones(columns
         predict(np.delete(known, row, 1), np.delete(hidden, row, 1), known[:, [row]], ridges[0])
         for row in range(15)
     ]
-    assert ridge_fits(known, hidden, known, [0.1])[0].left_out(hidden) == pytest.approx(np.hstack(without))
+    assert Ridge(known, hidden, known).fit(0.1).left_out(hidden) == pytest.approx(np.hstack(without))
 
 
 @pytest.mark.parametrize("holdout", [HOLDOUT, None])

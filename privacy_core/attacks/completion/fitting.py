@@ -4,24 +4,25 @@ The attacker sees no hidden value. They choose the scale by what predicts the re
 person the ridge under which that person's known genes are likeliest.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.completion.gene_scales import ScaledGenes, ScaleName, scale_names
-from privacy_core.attacks.kernels.ridge import Fit, ridge_fits
+from privacy_core.attacks.kernels.ridge import Fit, Ridge
 from privacy_core.attacks.pool import Pool, take_rows
 from privacy_core.attacks.scales import standard_values
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table, first_samples
 from privacy_core.values import Array
 
-# The first stands unless another is clearly likelier: a few known genes cannot tell them apart.
-_STRENGTHS = (0.1, 0.7, 5.0, 0.01, 1e-6)
+# Of the ridge. The usual one stands unless another is clearly likelier: a few known genes cannot tell them apart.
+_USUAL, _WEAKER, _STRONGER = 0.1, (0.01, 1e-6), (0.7, 5.0)
 _CLEARLY_LIKELIER = 4  # in −2 log likelihood
-_FOR_OUTSIDERS = _STRENGTHS[:3]
 _MOST_LABELS = 50
 _TRIAL_GENES, _TRIAL_ROWS = 150, 300  # for choosing the scale
 
@@ -46,16 +47,27 @@ def from_release(pool: Pool, known: Array, hidden: Array) -> Guesses:
     """`known` and `hidden` are places among the genes."""
     cohort = pool.cohort
     problem = _Problem(ScaledGenes(_best_scale(pool), cohort, pool.table, hidden), cohort.targets)
-    fits = problem.fits(known, _STRENGTHS)
-    surprise = np.array([fit.surprise for fit in fits])
-    surprise[0] -= _CLEARLY_LIKELIER
-    strength, predicted = surprise.argmin(axis=0), fits[0].predicted.copy()
-    for place, fit in enumerate(fits):
-        np.copyto(predicted, fit.predicted, where=strength == place)
+    ridge = problem.ridge(known)
+    # An outsider's best strength need not be anyone's likeliest, so with a holdout all the strong ones are tried.
+    strong = (_USUAL, *_STRONGER) if cohort.has_holdout else (_USUAL, _STRONGER[0])
+    fits = {strength: ridge.fit(strength) for strength in strong}
+    for steps in (_STRONGER, _WEAKER):
+        for before, strength in pairwise((_USUAL, *steps)):
+            # The likelihood has one peak, so a further step is taken only while somebody's is still rising.
+            if strength not in fits and before in np.array(list(fits))[_likeliest(list(fits.values()))]:
+                fits[strength] = ridge.fit(strength)
+    likeliest, predicted = _likeliest(list(fits.values()), _CLEARLY_LIKELIER), fits[_USUAL].predicted.copy()
+    for place, fit in enumerate(fits.values()):
+        np.copyto(predicted, fit.predicted, where=likeliest == place)
     chosen = best = problem.guess(predicted)
     if cohort.has_holdout:
-        best = _best([problem.guess(fit.predicted) for fit in fits[: len(_FOR_OUTSIDERS)]], cohort.real.rows)
+        best = _best([problem.guess(fits[strength].predicted) for strength in strong], cohort.real.rows)
     return Guesses(chosen, best, problem.blind)
+
+
+def _likeliest(fits: list[Fit], margin: float = 0) -> Array:
+    """For each target, the place of a fit. The first has the `margin` in its favour."""
+    return np.argmin([fits[0].surprise - margin, *(fit.surprise for fit in fits[1:])], axis=0)
 
 
 def from_peers(cohort: Cohort, known: Array, hidden: Array) -> Guesses:
@@ -71,7 +83,7 @@ def from_peers(cohort: Cohort, known: Array, hidden: Array) -> Guesses:
             spread[-1][..., firsts] = values
         return Guess(*spread)
 
-    best = by_row(problem.left_out(known, _FOR_OUTSIDERS))
+    best = by_row(problem.left_out(known, (_USUAL, *_STRONGER) if len(hidden) else [_USUAL]))
     return Guesses(best, best, by_row(problem.blind))
 
 
@@ -101,7 +113,7 @@ class _Problem:
         )
         self._gaps = np.isnan(self._truth)
 
-    def fits(self, known: Array, strengths: tuple[float, ...]) -> list[Fit]:
+    def ridge(self, known: Array) -> Ridge:
         table = self._hidden.fitted
         scaled = ScaledGenes(self._hidden.name, self._hidden.cohort, table, known)
         rows = scaled.scores(table)
@@ -109,11 +121,12 @@ class _Problem:
         centre = rows.mean(axis=1, keepdims=True, dtype=float)
         for side in [rows] if held is rows else [rows, held]:
             side -= centre
-        return ridge_fits(rows, self._answers, held, strengths)
+        return Ridge(rows, self._answers, held)
 
-    def left_out(self, known: Array, strengths: tuple[float, ...]) -> Guess:
+    def left_out(self, known: Array, strengths: Sequence[float]) -> Guess:
         """Where the people are the table's own rows: the best guess at each from the others."""
-        return _best([self.guess(fit.left_out(self._answers)) for fit in self.fits(known, strengths)])
+        fits = map(self.ridge(known).fit, strengths)
+        return _best([self.guess(fit.left_out(self._answers)) for fit in fits])
 
     @cached_property
     def blind(self) -> Guess:

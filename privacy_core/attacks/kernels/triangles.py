@@ -1,6 +1,6 @@
 """Symmetric matrices kept as their lower halves, and Cholesky's factor of them.
 
-LAPACK's own routines would need the whole square twice over, and run on one core without a heartbeat. Here a
+SciPy's routines need the whole square twice over, and hold the GIL, so they use one core and stall Cancel. Here a
 matrix is a list of panels, each some rows up to the diagonal, and the work is matrix products on our threads.
 """
 
@@ -27,10 +27,10 @@ def _cut(size: int, step: int) -> list[slice]:
 class Symmetric:
     """A sum of products XᵀX."""
 
-    def __init__(self, size: int):
+    def __init__(self, size: int, dtype: type = np.float64):
         self.step = panel_rows(size)
         self.spans = _cut(size, self.step)
-        self.panels = [np.zeros((span.stop - span.start, span.stop)) for span in self.spans]
+        self.panels = [np.zeros((span.stop - span.start, span.stop), dtype) for span in self.spans]
 
     def additions(self, x: Array) -> list[Callable[[], None]]:
         """The pieces of work that add XᵀX, largest first."""
@@ -76,8 +76,14 @@ class Factor:
         for index, (panel, span) in enumerate(zip(self._panels, self._spans, strict=True)):
             done = panel[:, : span.start]
             diagonal = np.linalg.cholesky(panel[:, span] - done @ done.T + ridge * np.eye(len(panel)))
-            self._inverses.append(dtrtri(diagonal, lower=True)[0])
-            in_parallel(partial(_eliminate, done, diagonal, span), self._panels[index + 1 :])
+            self._inverses.append(dtrtri(diagonal, lower=True)[0].astype(panel.dtype))
+            in_parallel(
+                partial(_eliminate, done, diagonal.astype(panel.dtype), span), self._panels[index + 1 :]
+            )
+
+    def log_determinant(self) -> float:
+        """Of LLᵀ."""
+        return -2 * sum(float(np.log(inverse.diagonal()).sum()) for inverse in self._inverses)
 
     def whiten(self, x: Array) -> Array:
         """L⁻¹x, in place. Leading zeros cost nothing."""

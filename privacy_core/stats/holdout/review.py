@@ -92,7 +92,8 @@ def review_holdout(cohort: Cohort) -> HoldoutReview:
         True, head_starts=head_starts, kept_by_secret=by_secret, has_genes=bool(cohort.study.genes)
     )
     if unserved:
-        remark = f"The holdout differs from the cohort in its {name_list(unserved)}, so only copies are looked for there."
+        differs = f"The holdout differs from the cohort in its {name_list(unserved)}"
+        remark = f"{differs}, so only copies are looked for there."
         review = replace(review, remark=remark, unserved=tuple(unserved))
     how = f"The holdout differs from the cohort in {differing or 'how its clinical values go together'}."
     if kept.sum() < FEWEST_HELD_OUT or _records_lie_apart(cohort, kept):
