@@ -2,8 +2,8 @@ from functools import partial
 
 import streamlit as st
 
-from pages.sections.data.files import show_files
-from pages.sections.data.holdout import show_holdout_advice
+from pages.sections.data.files import show_files, show_holdout
+from pages.sections.data.holdout import finished_check, show_holdout_advice
 from pages.sections.data.waiting import show_waiting
 from pages.server.arrivals import drop
 from pages.server.datasets import Purpose
@@ -49,10 +49,14 @@ for purpose, (title, explanation) in SECTIONS.items():
         words.caption(explanation)
         with box:
             uploader(purpose, title, partial(take, purpose), several=True)
-        show_files(space, purpose)
-        show_waiting(space, purpose)
         if purpose == "holdout":
-            show_holdout_advice(space)
+            check = finished_check(space)
+            show_holdout(space, check)
+            show_waiting(space, purpose)
+            show_holdout_advice(space, check)
+        else:
+            show_files(space, purpose)
+            show_waiting(space, purpose)
 
 step = missing_step(space)
 with st.container(horizontal=True, vertical_alignment="center"):

@@ -1,6 +1,6 @@
 """DataFrames and column roles, checked and encoded once into a Study."""
 
-from privacy_core.study.build import build_study
+from privacy_core.study.build import build_study, study_without_releases
 from privacy_core.study.indicators import apply_missing_indicators
 from privacy_core.study.model import ClinicalColumn, People, Release, Study, Table
 from privacy_core.study.names import ColumnComparison, Selection, select_columns
@@ -16,4 +16,5 @@ __all__ = [
     "apply_missing_indicators",
     "build_study",
     "select_columns",
+    "study_without_releases",
 ]

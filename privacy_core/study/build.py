@@ -65,6 +65,11 @@ def build_study(
     return builder.study(tuple(encoded), tuple(refused))
 
 
+def study_without_releases(real: pd.DataFrame, holdout: pd.DataFrame, settings: Settings) -> Study:
+    """A cohort and its holdout alone, for reviewing the holdout. Raises InputError as `build_study` does."""
+    return _Builder(real, holdout, None, settings).study((), ())
+
+
 class _Builder:
     """Reads the cohort and its holdout once, then each release against them, and gathers the warnings."""
 

@@ -8,6 +8,7 @@ import streamlit as st
 from pages.sections.data.reading import show_reading, summary
 from pages.server import setup
 from pages.server.datasets import Dataset, Purpose, Upload, remove_files
+from pages.server.holdout_review import HoldoutCheck
 from pages.server.visitors import workspace
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
@@ -23,6 +24,7 @@ _FINE, _DOUBTFUL, _FAULTY = (
     ":orange[:material/warning:]",
     ":red[:material/error:]",
 )
+_UNCHECKED = ":gray[:material/pending:]"
 
 
 def show_files(space: Workspace, box: Purpose) -> None:
@@ -36,6 +38,14 @@ def show_files(space: Workspace, box: Purpose) -> None:
     for dataset in space.of(box):
         if dataset.name in unusable:
             _show_dataset(dataset, unusable[dataset.name] if dataset.is_sound else dataset.problem, [])
+
+
+def show_holdout(space: Workspace, check: HoldoutCheck | None) -> None:
+    """Its tick waits for the `check` against the cohort."""
+    for dataset in space.of("holdout"):
+        doubts = [*_doubts(space, dataset), *filter(None, [check and check.remark])]
+        fault = dataset.problem or (check.fault if check else None)
+        _show_dataset(dataset, fault, doubts, _FINE if check else _UNCHECKED)
 
 
 def _doubts(space: Workspace, dataset: Dataset) -> list[str]:
@@ -67,9 +77,9 @@ def _describe_gap(space: Workspace, release: str) -> str:
     return f"{release} lacks {len(absent):,} of the cohort's columns: {name_list(absent)}."
 
 
-def _show_dataset(dataset: Dataset, fault: str | None, doubts: Sequence[str]) -> None:
+def _show_dataset(dataset: Dataset, fault: str | None, doubts: Sequence[str], otherwise: str = _FINE) -> None:
     """`fault` is of the whole table. A file's own problem is shown beside that file alone."""
-    mark = _FAULTY if fault else _DOUBTFUL if doubts else _FINE
+    mark = _FAULTY if fault else _DOUBTFUL if doubts else otherwise
     samples = [each for each in dataset.uploads if each.is_one_sample]
     lines = [[each] for each in dataset.uploads if each not in samples] + ([samples] if samples else [])
     with st.container(gap="xsmall"):

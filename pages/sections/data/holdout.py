@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from concurrent.futures import wait
 from functools import partial
 
 import numpy as np
@@ -9,9 +10,12 @@ import streamlit as st
 
 from pages.server import setup
 from pages.server.datasets import DataPage
+from pages.server.holdout_review import HoldoutCheck, holdout_check
+from pages.server.visitors import workspace
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
 from pages.widgets.common import download
+from pages.widgets.progress import redraw_when_free
 from privacy_core.assessment.storage import settings_to_json
 from privacy_core.errors import counted
 from privacy_core.stats.power import CLEARING_EXCESS, detectable_excess, smallest_split
@@ -19,10 +23,19 @@ from privacy_core.study.checks import FEWEST_PATIENTS
 from privacy_core.tables import written_rows
 
 _USUAL_SHARE = 0.25
+_PATIENCE = 0.3  # seconds
 
 
-def show_holdout_advice(space: Workspace) -> None:
-    if space.table("cohort") and space.table("holdout"):
+def finished_check(space: Workspace) -> HoldoutCheck | None:
+    """None while the holdout is being compared with the cohort, or if either is missing."""
+    check = holdout_check(space)
+    return check.result() if check and wait([check], _PATIENCE).done else None
+
+
+def show_holdout_advice(space: Workspace, check: HoldoutCheck | None) -> None:
+    if check is None and holdout_check(space):
+        _await_check()
+    elif check and check.serves:
         patients, held = setup.preview(space).patients, setup.preview(space, "holdout").patients
         st.caption(
             f"A holdout of {counted(held, 'patient')} beside a cohort of {patients:,} {_reach(patients, held)}"
@@ -38,6 +51,13 @@ def show_holdout_advice(space: Workspace) -> None:
             _show_split(space)
         else:
             st.caption("Add the real cohort, and you can split it here.")
+
+
+@st.fragment(run_every=0.5)
+def _await_check() -> None:
+    st.info("Comparing the holdout with the cohort…", icon="spinner")
+    if (check := holdout_check(workspace())) is None or check.done():
+        redraw_when_free("holdout check")
 
 
 def _reach(patients: int, held: int) -> str:
