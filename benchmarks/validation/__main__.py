@@ -9,7 +9,18 @@ from typing import Any
 
 import pandas as pd
 
-from benchmarks.validation import adversaries, agreement, awkward, disclosure, draws, public, summaries, zoo
+from benchmarks.validation import (
+    ablation,
+    adversaries,
+    agreement,
+    awkward,
+    disclosure,
+    draws,
+    pipelines,
+    public,
+    summaries,
+    zoo,
+)
 from benchmarks.validation.scenarios import POPULATIONS
 
 
@@ -43,6 +54,17 @@ def _disclosure(seeds: range, shared: Path) -> None:
         return
     rows = _each(disclosure.trial, [folder], zoo.load(folder, "disclosure")["CASES"], _share(seeds, 10))
     _show(f"Completion, in {len(_share(seeds, 10))} seeds", disclosure.table(rows))
+
+
+def _pipelines(seeds: range, shared: Path) -> None:
+    folder = shared / "leaks"
+    rows = _each(pipelines.trial, [folder], pipelines.cases(folder), _share(seeds, 10))
+    _show(f"Ordinary pipelines, in {len(_share(seeds, 10))} seeds", pipelines.table(rows))
+
+
+def _ablation(seeds: range, shared: Path) -> None:
+    rows = _each(ablation.trial, [shared], ablation.cases(shared), _share(seeds, 100))
+    _show(f"What finds each leak, in {len(_share(seeds, 100))} seeds", ablation.table(rows))
 
 
 def _awkward(seeds: range, _: Path) -> None:
@@ -90,7 +112,18 @@ def _public(_: range, shared: Path) -> None:
 
 _PARTS = {
     part.__name__[1:]: part
-    for part in (_zoo, _disclosure, _adversaries, _awkward, _harmless, _planted, _agreement, _public)
+    for part in (
+        _zoo,
+        _disclosure,
+        _pipelines,
+        _adversaries,
+        _ablation,
+        _awkward,
+        _harmless,
+        _planted,
+        _agreement,
+        _public,
+    )
 }
 
 

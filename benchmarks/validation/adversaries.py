@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from scipy.stats import ortho_group
 
-from benchmarks.validation.awkward import patients
+from benchmarks.validation.awkward import Tables, clinical_columns, patients
 from benchmarks.validation.draws import SETTINGS
 from benchmarks.validation.scenarios import Rng
 from privacy_core import assess
@@ -60,6 +60,11 @@ def chimeras(real: pd.DataFrame, strangers: pd.DataFrame, rng: Rng) -> pd.DataFr
     return _with_genes(strangers, mixed + 0.1 * rng.normal(size=mixed.shape))
 
 
+def left_in_order(real: pd.DataFrame, strangers: pd.DataFrame, rng: Rng) -> pd.DataFrame:
+    """Each row is a stranger with a fifth of one patient mixed in, and stands at that patient's place."""
+    return _with_genes(strangers, (0.2 * _genes(real) + 0.8 * _genes(strangers)).to_numpy())
+
+
 def keeping_away(real: pd.DataFrame, strangers: pd.DataFrame, rng: Rng) -> pd.DataFrame:
     """Of many strangers, those who least resemble anyone in the cohort: a privacy filter."""
     many = patients(10 * len(real), rng)
@@ -90,6 +95,7 @@ ADVERSARIES: dict[str, Adversary] = {
         mirrored,
         relabelled_under_noise,
         chimeras,
+        left_in_order,
         keeping_away,
         rotated,
         in_the_last_digits,
@@ -97,13 +103,21 @@ ADVERSARIES: dict[str, Adversary] = {
 }
 
 
-def trial(adversary: str, draw: int) -> pd.DataFrame:
+def tables(adversary: str, draw: int) -> Tables:
     rng = stream(draw, adversary)
     real, holdout, strangers = (patients(size, rng) for size in (200, 100, 200))
-    release = ADVERSARIES[adversary](real, strangers, rng).sample(frac=1, random_state=rng)
-    clinical = list(real.columns.difference(_genes(real).columns))
+    release = ADVERSARIES[adversary](real, strangers, rng)
+    return Tables(
+        real, holdout, release if adversary == "left in order" else release.sample(frac=1, random_state=rng)
+    )
+
+
+def trial(adversary: str, draw: int) -> pd.DataFrame:
+    real, holdout, release = tables(adversary, draw)
     settings = SETTINGS.model_copy(update={"seed": draw})
-    (found,) = assess(real, {"": release}, holdout=holdout, clinical=clinical, settings=settings).generators
+    (found,) = assess(
+        real, {"": release}, holdout=holdout, clinical=clinical_columns(real), settings=settings
+    ).generators
     return pd.DataFrame(
         [{"generator": adversary, "draw": draw, "verdict": found.verdict, "kind": found.leak_kind or "none"}]
     )

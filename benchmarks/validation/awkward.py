@@ -91,6 +91,16 @@ def _two_samples(rng: Rng) -> Tables:
     return Tables(real, holdout, patients(160, rng))
 
 
+def similar_samples(rng: Rng) -> Tables:
+    """Two samples a patient, which differ little in their eight genes."""
+
+    def samples(size: int) -> pd.DataFrame:
+        values = genes(size, rng, 8).loc[np.arange(size).repeat(2)].reset_index(drop=True)
+        return _named(records(size, rng), 2, rng).join((values + rng.normal(0, 0.1, values.shape)).round(4))
+
+    return Tables(samples(80), samples(40), samples(80).drop(columns="patient_id"))
+
+
 def _visits(size: int, rng: Rng) -> pd.DataFrame:
     rows = _named(records(size // 2, rng), 3, rng)
     return rows.assign(
@@ -129,11 +139,14 @@ SCENARIOS: dict[str, Callable[[Rng], Tables]] = {
 }
 
 
+def clinical_columns(table: pd.DataFrame) -> list[str]:
+    return [name for name in table if name != "patient_id" and not name.startswith(("G", "MUT_", "CNV_"))]
+
+
 def trial(scenario: str, draw: int) -> pd.DataFrame:
     real, holdout, release = SCENARIOS[scenario](stream(draw, scenario))
-    clinical = [name for name in real if name != "patient_id" and not name.startswith(("G", "MUT_", "CNV_"))]
     settings = SETTINGS.model_copy(update={"seed": draw})
-    found = assess(real, {"": release}, holdout=holdout, clinical=clinical, settings=settings)
+    found = assess(real, {"": release}, holdout=holdout, clinical=clinical_columns(real), settings=settings)
     (generator,) = found.generators
     row = {
         "generator": scenario,

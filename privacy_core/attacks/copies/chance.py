@@ -55,9 +55,11 @@ def excess(
     limits = scores[places]
     counts, seen = (np.searchsorted(np.sort(-each), -limits, side="right") for each in (scores, unrelated))
     expected = tries * (np.maximum(seen, law(limits)) if law else seen)
-    p_values = (
-        pdtrc(counts - 1, _LAW_MARGIN * expected) if law else sign_test(counts, seen, _SIGN_MARGIN * tries)
-    )
+    if law:
+        # A law that is a little off misleads the more, the more patients it is asked about.
+        p_values = np.minimum(counts * pdtrc(counts - 1, _LAW_MARGIN * expected), 1)
+    else:
+        p_values = sign_test(counts, seen, _SIGN_MARGIN * tries)
     p_values[counts < fewest] = 1
     # Past the least likely count, patients are still named while hardly any of them can be a coincidence.
     last = max(

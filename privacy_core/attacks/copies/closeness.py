@@ -36,7 +36,8 @@ _USUAL_SPACING = 0.6  # a quantile
 _LEAST_DIFFERENCES = 20
 # A bland row, all zeros say, is close to everyone. A copy is closer to its patient than to anyone else.
 _OWNER_RATIO = 0.75
-_FEW_ZEROS, _ROUNDING = 0.08, 0.02
+_FEW_ZEROS = 0.08
+_FLOOR_STEP = 1 / 64  # coarse enough to hide how each value was rounded
 _FEWEST_FAINT = 3
 _ROWS_FOR_MEDIANS = 200
 # Calls come in blocks that strangers share, so a close row or two proves nothing there.
@@ -63,14 +64,19 @@ class View:
     is_category: Array | None  # None: float32 numbers
     fine: bool  # so many or such precise numbers that a single match can be beyond chance
     least_present: int = 0  # a row with fewer values agrees with others by chance, and is passed over
-    from_floor: bool = False  # each row's genes are taken from the least of them
+    from_floor: bool = False
 
     def of(self, table: Table) -> Array:
         genes = table.genes[self.genes]
-        parts = [table.clinical[self.clinical], genes - np.fmin.reduce(genes) if self.from_floor else genes]
+        parts = [table.clinical[self.clinical], above_floor(genes) if self.from_floor else genes]
         matrix = np.concatenate(parts, dtype=np.float32 if self.is_category is None else np.float64)
         matrix[:, _present(matrix) < self.least_present] = np.nan
         return matrix
+
+
+def above_floor(genes: Array) -> Array:
+    """Each row's values less the least of them, which takes the depth out of log-CPM."""
+    return np.rint((genes - np.fmin.reduce(genes)) / _FLOOR_STEP) * _FLOOR_STEP
 
 
 def _present(matrix: Array) -> Array:
@@ -80,7 +86,8 @@ def _present(matrix: Array) -> Array:
 def views_of(encounter: Encounter, ranked: bool = False) -> list[Closeness]:
     """For each set of columns, widest first. Ranks undo rescaling."""
     cohort = encounter.cohort
-    views = [view for view in column_views(cohort) if view.fine or not ranked]
+    # Record linkage tests the coarse ones. The widest still shows each patient their nearest row.
+    views = [view for place, view in enumerate(column_views(cohort)) if view.fine or not (place or ranked)]
     return encounter.pool.memo.once(
         ("closeness", ranked), lambda: [_measure(cohort, encounter.file, view, ranked) for view in views]
     )
@@ -104,8 +111,8 @@ def isolation(cohort: Cohort) -> tuple[Array, Array]:
 
 
 def filled_in(cohort: Cohort) -> Array:
-    """By real row: its profile is nobody's own, such as the means that stand in for a failed assay."""
-    return _spacing_once(cohort, column_views(cohort)[0], ranked=False).filled_in[: cohort.real.rows]
+    """By target: its profile is nobody's own, such as the means that stand in for a failed assay."""
+    return _spacing_once(cohort, column_views(cohort)[0], ranked=False).filled_in
 
 
 def as_many_as_peers(cohort: Cohort, release: Release) -> Array:
@@ -207,11 +214,11 @@ def _spacing(cohort: Cohort, view: View, ranked: bool) -> _Spacing:
     yardstick = np.minimum(apart, usual)
     # Values that two patients share, or that a table of the cohort's averages would hold, are no one's own.
     to_fillers = _search(view, targets, _fillers(real), scale).kth()[0]
-    filled = (nearest == 0) | (to_fillers < _COPY_RATIO * yardstick)
+    filled = (nearest == 0) | (to_fillers < _COPY_RATIO * usual)
     if ranked:
-        filled |= filled_in(cohort) | _often_extreme(targets)
+        filled |= filled_in(cohort)[: len(filled)] | _often_extreme(targets)
     # A patient who is mostly gaps, or mostly zeros, is matched by chance.
-    differences = (np.abs(targets - real[:, neighbour]) > (_ROUNDING if view.from_floor else 0)).sum(axis=0)
+    differences = (np.abs(targets - real[:, neighbour]) > 0).sum(axis=0)
     yardstick[filled | (differences < min(len(targets) / 2, _LEAST_DIFFERENCES))] = np.nan
     own_ratios = first[measured] / np.minimum(second[measured], usual)
     dimensions = dimension(first[measured], second[measured])
@@ -220,10 +227,11 @@ def _spacing(cohort: Cohort, view: View, ranked: bool) -> _Spacing:
 
 
 def _fillers(real: Array) -> Array:
-    """The rows that stand in for a failed assay: each column's mean, its median, and zeros."""
+    """The rows that stand in for a failed assay: means, medians, limits of detection, and zeros."""
     some = np.sort(real[:, :: -(-real.shape[1] // _ROWS_FOR_MEDIANS)], axis=1)
     medians = some[np.arange(len(some)), _present(some.T) // 2]
-    fillers = column_moments(real)[0], medians, np.zeros(len(real))
+    limits = np.where(some[:, 0] == some[:, 1], some[:, 0], medians)
+    fillers = column_moments(real)[0], medians, limits, np.zeros(len(real))
     return np.column_stack(fillers).astype(np.float32)
 
 

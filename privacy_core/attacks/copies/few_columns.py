@@ -7,6 +7,7 @@ from scipy.special import ndtri
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.copies.closeness import filled_in
 from privacy_core.attacks.kernels.moments import column_moments
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.pairs import MOST_TESTED_ROWS
@@ -31,7 +32,9 @@ def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
     for some in _best_kept(pool):
         if (pairs := match(pool, some, MOST_TESTED_ROWS)).p_value < found.pairs.p_value:
             found = replace(found, columns=some, pairs=pairs)
-    if found.pairs.p_value * found.searched > level:
+    # Assays that were filled in alike agree in any few columns.
+    filled = filled_in(cohort)[first_samples(cohort.units)[found.pairs.people]]
+    if found.pairs.p_value * found.searched > level or filled.mean() > 0.5:
         return Copied.nobody(cohort)
     columns = _agreeing(pool, found, level)
     tried = [match(pool, some) for some in (found.columns, columns[:_MOST_REFINED])]

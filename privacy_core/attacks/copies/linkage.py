@@ -24,9 +24,10 @@ _TOLERANCES = np.array([0, 0.05, 0.3], np.float32)
 # A stranger of the same rare kind comes near an outlier in many columns at once, so nearness is never very rare.
 _LEAST_SHARES = np.array([0, 0.01, 0.1])
 _LEAST_SHARE_OF_RANKS = 0.25  # every ranked table of a size holds the same values
-_NEAR_THE_MIDDLE, _FEWEST_FILLED = 0.15, 4
+_NEAR_THE_MIDDLE, _FAR_OUT = 0.15, 4  # in spreads
+_FEWEST_FILLED = 4
 _PAIRS_SAMPLED = 20_000
-_PAIRS_A_BLOCK = 2**18
+_PAIRS_A_BLOCK, _ROWS_IN_CACHE = 2**18, 1_024
 
 # The chances m_l that a copy agrees within each tolerance and no tighter one.
 COPIED = (0.65, 0.15, 0.15)
@@ -117,11 +118,16 @@ def _on_one_scale(people: Array, rows: Array, is_category: Array) -> tuple[Array
     low, middle, high = np.nanquantile(people, [0.16, 0.5, 0.84], axis=1, keepdims=True)
     spread = np.where(high > low, (high - low) / 2, np.nanstd(people, axis=1, keepdims=True))
     spread[spread == 0] = 1
+    # Means or medians in most of a row fill an assay that failed.
     off_centre = np.minimum(
         np.abs(people - middle), np.abs(people - np.nanmean(people, axis=1, keepdims=True))
     )
     usual = (off_centre < _NEAR_THE_MIDDLE * spread) & ~is_category[:, None]
     filled = usual & (usual.sum(axis=0) >= max(_FEWEST_FILLED, (~is_category).sum() / 2))
+    # So does a code such as 999, which stands far out in several columns at once.
+    far = np.where((np.abs(people - middle) > _FAR_OUT * spread) & ~is_category[:, None], people, np.nan)
+    coded = far == np.fmax.reduce(far, axis=0)
+    filled |= coded & (coded.sum(axis=0) > 1)
     ours, theirs = (
         np.where(is_category[:, None], table, np.arcsinh((table - middle) / spread))
         for table in (people, rows)
@@ -154,13 +160,15 @@ def _redundancy(peers: Linkage) -> Array:
 @kernel
 def _add_weights(people: Array, rows: Array, weights: Array, tolerances: Array, scores: Array) -> None:
     tight, near, loose, nothing = tolerances[0], tolerances[1], tolerances[2], np.float32(0)
-    for person in range(people.shape[1]):
-        for column in range(len(people)):
-            value, each = people[column, person], weights[person, column]
-            equal, close, like, unlike = each[0], each[1], each[2], each[3]
-            for row in range(rows.shape[1]):
-                apart = abs(rows[column, row] - value)
-                weight = either(apart > loose, unlike, nothing)
-                weight = either(apart <= loose, like, weight)
-                weight = either(apart <= near, close, weight)
-                scores[person, row] += either(apart <= tight, equal, weight)
+    for start in range(0, rows.shape[1], _ROWS_IN_CACHE):
+        first, stop = np.uint64(start), np.uint64(min(start + _ROWS_IN_CACHE, rows.shape[1]))
+        for person in range(people.shape[1]):
+            for column in range(len(people)):
+                value, each = people[column, person], weights[person, column]
+                equal, close, like, unlike = each[0], each[1], each[2], each[3]
+                for row in range(first, stop):
+                    apart = abs(rows[column, row] - value)
+                    weight = either(apart > loose, unlike, nothing)
+                    weight = either(apart <= loose, like, weight)
+                    weight = either(apart <= near, close, weight)
+                    scores[person, row] += either(apart <= tight, equal, weight)

@@ -20,7 +20,13 @@ from privacy_core.attacks.copies.chance import (
     sign_test,
     tail_law,
 )
-from privacy_core.attacks.copies.closeness import WIDE, as_many_as_peers, least_by_patient
+from privacy_core.attacks.copies.closeness import (
+    WIDE,
+    above_floor,
+    as_many_as_peers,
+    column_views,
+    least_by_patient,
+)
 from privacy_core.attacks.copies.linkage import Linkage
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.pool import peers
@@ -76,7 +82,10 @@ def _views(cohort: Cohort, real: Table, table: Table) -> Iterator[tuple[str, Arr
         genes = genes[np.argsort(-np.nanstd(real.genes[genes], axis=1), kind="stable")[:_MOST_CALLS]]
         yield "calls", np.rint(real.genes[genes]), np.rint(table.genes[genes]), np.ones(len(genes), bool)
     elif 0 < len(genes) < WIDE:
-        people, rows = (np.vstack([each.clinical[clinical], each.genes[genes]]) for each in (real, table))
+        scaled = above_floor if column_views(cohort)[0].from_floor else np.asarray
+        people, rows = (
+            np.vstack([each.clinical[clinical], scaled(each.genes[genes])]) for each in (real, table)
+        )
         yield "values", people, rows, np.pad(study.is_category[clinical], (0, len(genes)))
 
 

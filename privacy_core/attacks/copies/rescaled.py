@@ -1,4 +1,4 @@
-"""Close rows and copied records again, on ranks within each column. They survive rescaling, shifting and logs."""
+"""Close rows and copied records again, once rescaling, shifting and logs are undone."""
 
 import numpy as np
 
@@ -25,13 +25,33 @@ def check(encounter: Encounter, level: float) -> Copied:
     ):
         return Copied.nobody(cohort)
 
+    few_genes = len(table.genes) < WIDE and not cohort.profile.sparse  # else they are not linked by
+
     def ranked(each: Table) -> Table:
-        genes = each.genes if cohort.profile.sparse or len(each.genes) >= WIDE else ranks(each.genes)
+        genes = ranks(each.genes) if few_genes else each.genes
         return Table(np.where(is_number[:, None], ranks(each.clinical), each.clinical), genes)
 
-    close = close_rows(encounter, level / 2, ranked=True)
-    linked = linked_records(encounter, ranked(cohort.real), ranked(table), level / 2, ranked=True)
-    return max(close, linked or close, key=lambda each: each.patients.sum())
+    def restored(real: Array, release: Array, is_number: Array | bool) -> Array:
+        """With the cohort's means and spreads. Numbers that look like z-scores were made with just those."""
+        (means, spreads), (their_means, their_spreads) = (
+            np.array(column_moments(each))[..., None] for each in (real, release)
+        )
+        is_score = np.hypot(their_means, their_spreads - 1) < _OTHER_SCALE
+        scores = np.where(
+            is_score, release, (release - their_means) / np.where(their_spreads > 0, their_spreads, 1)
+        )
+        return np.where(is_number, means + spreads * scores, release)
+
+    back = Table(
+        restored(cohort.real.clinical, table.clinical, is_number[:, None]),
+        restored(cohort.real.genes, table.genes, True) if few_genes else table.genes,
+    )
+    found = (
+        close_rows(encounter, level / 3, ranked=True),
+        linked_records(encounter, ranked(cohort.real), ranked(table), level / 3, ranked=True),
+        linked_records(encounter, cohort.real, back, level / 3),
+    )
+    return max(filter(None, found), key=lambda each: each.patients.sum())
 
 
 def _moved(real: Array, release: Array) -> bool:

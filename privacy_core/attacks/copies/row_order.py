@@ -1,5 +1,7 @@
 """Rows that stand at their own patient's place in the file."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from privacy_core.attacks import explanations
@@ -14,12 +16,15 @@ from privacy_core.values import Array
 
 _LEAST_ORDERED = 0.6
 _SWAP_STEPS = (1, 4, 5, 6)  # one of them is a whole round of up to six visits
-_MOST_COLUMNS = 1_000
+_MOST_GENES = 1_000
 
 
 def check(encounter: Encounter, level: float) -> Copied:
     views, patients = column_views(encounter.cohort), encounter.cohort.patients
-    share = max(_ordered(encounter, view, level / len(views)) for view in views)
+    share = max(
+        _ordered(encounter, replace(view, genes=view.genes[:_MOST_GENES]), level / len(views))
+        for view in views
+    )
     return Copied(np.full(patients, share > 0), by_chance=(1 - share) * patients if share else 0.0)
 
 
@@ -32,14 +37,12 @@ def _ordered(encounter: Encounter, view: View, level: float) -> float:
     cohort, source_rows = encounter.cohort, encounter.file.source_rows
     patients = first_samples(cohort.study.people.units)
     patients = patients[patients < len(source_rows)]
-    is_category = (
-        np.zeros((1, 1), bool) if view.is_category is None else view.is_category[:_MOST_COLUMNS, None]
-    )
+    is_category = np.zeros((1, 1), bool) if view.is_category is None else view.is_category[:, None]
     people, rows = (
         np.where(is_category, matrix, ranks(matrix))
         for matrix in (
-            view.of(cohort.real)[:_MOST_COLUMNS, patients],
-            view.of(encounter.file.table)[:_MOST_COLUMNS, source_rows[patients]],
+            view.of(cohort.real)[:, patients],
+            view.of(encounter.file.table)[:, source_rows[patients]],
         )
     )
 

@@ -24,7 +24,7 @@ def _log_sum(scores: Array, _: slice) -> Array:
     """SciPy's logsumexp, in place and so several times faster."""
     highest = scores.max(axis=1)
     scores -= highest[:, None]
-    return highest + np.log(np.exp(scores, out=scores).sum(axis=1, dtype=np.float64)).astype(np.float32)
+    return highest + np.log(np.exp(scores, out=scores).sum(axis=1))
 
 
 def _columns(cohort: Cohort) -> Array:
