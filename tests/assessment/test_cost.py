@@ -20,7 +20,7 @@ def test_a_run_that_would_not_fit_is_refused_with_both_figures(monkeypatch):
 def test_the_estimate_grows_with_the_work():
     one, five = (run_cost(3_000, 4_000, [3_000] * count, Settings()) for count in (1, 5))
     assert 3 * one.seconds < five.seconds < 5 * one.seconds and one.bytes < five.bytes < 1.2 * one.bytes
-    assert run_cost(3_000, 4_000, [3_000], Settings(remeasure_noise=0)).seconds < 0.8 * one.seconds
+    assert run_cost(3_000, 4_000, [3_000], Settings(attacks=("membership",))).seconds < 0.8 * one.seconds
 
 
 def test_memory_is_linear_in_patients_with_many_ties_and_within_the_estimate():

@@ -105,7 +105,7 @@ class Source:
         """
         counts = self._once_counts[columns] + self._alone_ends[columns].sum(axis=1)
         ends = np.cumsum(counts)
-        drawn = np.sort(rng.choice(ends[-1], min(wanted, ends[-1]), replace=False))
+        drawn = np.sort(rng.choice(counts.sum(), min(wanted, counts.sum()), replace=False))
         among = np.searchsorted(ends, drawn, side="right")
         chosen, nth = columns[among], drawn - (ends - counts)[among]
         beyond = nth - self._once_counts[chosen]

@@ -11,6 +11,7 @@ from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Trials
 from privacy_core.attacks.parts import prefix_lengths
 from privacy_core.attacks.pool import Pool, itself
+from privacy_core.attacks.ranked import on_the_cohorts_ranks, ranked_columns
 from privacy_core.attacks.singling_out.predicates import Predicates, Source, cells_of
 from privacy_core.attacks.smoothing import smoothing
 from privacy_core.parallel import in_parallel
@@ -122,7 +123,7 @@ def _each(work: Callable[[_Piece], _Value], pieces: Sequence[_Piece]) -> list[_V
 
 
 def _cells(cohort: Cohort) -> Array:
-    return cohort.memo.once("cells", lambda: cells_of(cohort.targets), bulky=True)
+    return cohort.memo.once("cells", lambda: cells_of(on_the_cohorts_ranks(cohort)), bulky=True)
 
 
 def _source(pool: Pool, configurations: list[Configuration], rows: Array | None = None) -> Source:
@@ -154,6 +155,9 @@ def _make(source: Source, encounter: Encounter, configuration: Configuration, pu
     settings, columns = encounter.settings, _columns(encounter.cohort, configuration)
     rng = _stream(encounter, purpose, configuration)
     if configuration.width is None:
+        # A rank fits exactly one patient in any table, which no holdout can show.
+        if encounter.cohort.has_holdout:
+            columns = columns[~ranked_columns(encounter.cohort)[columns]]
         return source.univariate(columns, encounter.predicates, rng)
     most = max(settings.max_attempts * encounter.predicates // settings.predicates, 1)
     return source.multivariate(columns, configuration.width, encounter.predicates, most, rng)
