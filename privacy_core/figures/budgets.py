@@ -43,8 +43,13 @@ def _holds(assessment: Assessment, audit: BudgetAudit) -> bool:
 
 def _statements(assessment: Assessment, audit: BudgetAudit) -> list[tuple[str, str]]:
     domain = _DOMAIN[assessment.context.domain_is_public]
-    if not (audit.proof and audit.proven):
+    if not audit.proven:
         return [("Claimed", audit.summary)]
+    if not audit.proof:
+        trusted = (
+            f"Version 1.1 took its certificate on trust, so ε = {audit.declared.epsilon:g} is only a claim."
+        )
+        return [("Claimed", f"{trusted} {audit.summary}")]
     if not _holds(assessment, audit):
         return [("Not proven", domain), ("Tested", audit.summary)]
     return [

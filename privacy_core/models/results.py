@@ -1,8 +1,6 @@
 """What the privacy models say. Nothing here is about any one patient, and none of it is a cell's value."""
 
-from typing import Any, Literal
-
-from pydantic import model_validator
+from typing import Literal
 
 from privacy_core.protect.certificate import Certificate, Terms
 from privacy_core.settings import Audience, Budget
@@ -140,16 +138,8 @@ class BudgetAudit(Frozen):
     not_measured: str | None = None  # why there is no bound
     certificates: tuple[Certificate, ...] = ()  # that came with the files, whether or not they are believed
     proof: Proof | None = None
-    proven: str | None = None  # what `proof` guarantees, in a plain sentence or two
-
-    @model_validator(mode="before")
-    @classmethod
-    def _claimed_unless_checked(cls, saved: Any) -> Any:
-        """Version 1.1 called every certificate a proof, whoever had written it."""
-        if not isinstance(saved, dict) or not saved.get("proven") or saved.get("proof"):
-            return saved
-        claim = f"Cohort Audit 1.1 took its certificate on trust, so this is its maker's claim: “{saved['proven']}”"
-        return saved | {"proven": None, "summary": f"{claim} {saved.get('summary', '')}"}
+    # What `proof` guarantees, in a plain sentence or two. Version 1.1 wrote it for any certificate, with no `proof`.
+    proven: str | None = None
 
 
 class Spent(Frozen):
