@@ -183,6 +183,16 @@ def test_files_as_they_are_saved_give_the_same_records(form):
     assert cohort.patient == "patient_id"
 
 
+def test_typed_files_give_their_labels(tmp_path):
+    table = TABLE.assign(sex=pd.Categorical(["M", "F", None]))
+    table.to_feather(tmp_path / "a.feather")
+    table.to_stata(tmp_path / "a.dta", write_index=False)
+    pytest.importorskip("pyreadstat")
+    for path in tmp_path.iterdir():
+        cohort = read(path.read_bytes(), AGE | {"sex": {"categories": ["F", "M"]}})
+        np.testing.assert_array_equal(cohort.records, [[40, np.nan, 61], [1, 0, np.nan]])
+
+
 def test_a_list_of_mutations_cannot_be_passed_off_as_a_matrix():
     with pytest.raises(InputError, match="is a list and no matrix"):
         read({"g.csv": "Hugo_Symbol,Tumor_Sample_Barcode\nTP53,S1\nBRCA1,S2"}, MUTATED, TURNED)
