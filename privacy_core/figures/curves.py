@@ -53,7 +53,6 @@ def risk_chart(
         theirs = {
             each.name: chosen(pair.anonymeter for pair in each.comparisons) for each in opinion.generators
         }
-    every = [result for results in ours.values() for result in results]
     figure = lines.figure(view, ours, theirs)
 
     title = words.attack_name(attack) + (f" of “{secret}”" if secret else "")
@@ -67,7 +66,8 @@ def risk_chart(
             f"{assessment.settings.remeasure_noise * 100:g}% of its usual spread. It is run only for an "
             "established leak, with the method that found it, and does not enter the verdict."
         )
-    if any(words.is_lower_limit(result, view.measure, assessment) for result in every):
+    every = [(assessment.generator(name), result) for name, results in ours.items() for result in results]
+    if every and all(words.is_lower_limit(result, view.measure, generator) for generator, result in every):
         title += ": lower limits"
     notes = [*_what_is_drawn(view, ours, method, layer), *_caveats(view, every)] if figure else []
     notes += [] if remeasured else _leaking_elsewhere(view, ours)
@@ -79,12 +79,12 @@ def how_to_read(view: View) -> str:
     """What the lines of a risk chart mean."""
     assessment = view.assessment
     marks = "A filled marker is an established leak, and the larger ones are the published proportions."
+    limits = "an AUC or an excess is a lower limit, drawn in dashes: the truth may lie anywhere above."
     if not assessment.cohort.holdout_usable:
-        return (
-            "Higher is worse. Other real patients stand in for a holdout, so the reference is approximate, and "
-            f"an AUC or an excess is a lower limit, drawn in dashes: the truth may lie anywhere above. {marks}"
-        )
+        return f"Higher is worse. Without a usable holdout the reference is approximate, and {limits} {marks}"
     marks += f" Whiskers are {assessment.settings.confidence * 100:g}% confidence intervals."
+    if any(each.reference_kind == "peer" for each in view.generators):
+        marks += f" Where the holdout was set aside, {limits}"
     if view.measure == "success":
         return f"Higher is worse. Grey is the same attack on patients the generator never saw. {marks}"
     return f"At 0% the attack works no better than on patients the generator never saw; 100% is certainty. {marks}"
@@ -122,7 +122,13 @@ def _strongest_line(results: Iterable[Result]) -> list[Result]:
         established = any(result.established for result in line)
         # Without a leak, a whole curve says more than the luckiest single point.
         points = sum(result.success is not None for result in line)
-        return established, decides, 0 if established else points, max(map(strength, published(line) or line))
+        return (
+            established,
+            decides,
+            bool(line[0].known_genes),
+            0 if established else points,
+            max(map(strength, published(line) or line)),
+        )
 
     best = max(by_way.values(), key=evidence, default=[])
     in_layer = [line for (_, layer), line in by_way.items() if layer == words.layer(best[0])]
@@ -199,6 +205,10 @@ def _what_is_drawn(view: View, drawn: lines.Lines, method: str | None, layer: st
     notes = [f"Each line is in the layer that leaks most: {'; '.join(layered)}."] if layered else []
     if method is None and any(result.method for results in drawn.values() for result in results):
         notes.append("Each leak is drawn under the method that does best there.")
+    measured = {name: results[0] for name, results in drawn.items() if results and results[0].success}
+    uncounted = [name for name, result in measured.items() if not result.known_genes]
+    if 0 < len(uncounted) < len(measured):
+        notes.append(f"For {name_list(uncounted)} the attack uses no genes, so read the axis in per cent.")
     stacked = [
         each.name
         for each in view.generators
@@ -209,13 +219,13 @@ def _what_is_drawn(view: View, drawn: lines.Lines, method: str | None, layer: st
     return notes
 
 
-def _caveats(view: View, results: Sequence[Result]) -> list[str]:
-    assessment = view.assessment
+def _caveats(view: View, drawn: Sequence[tuple[Generator, Result]]) -> list[str]:
+    assessment, results = view.assessment, [result for _, result in drawn]
     notes = words.informative_notes(results, assessment)
     if view.measure == "success" and any(map(words.is_auc, results)):
         notes.append("0.5 is a coin toss and 1 is certainty.")
     if any(
-        getattr(each, view.measure) and not words.shown(each, view.measure, assessment) for each in results
+        getattr(each, view.measure) and not words.shown(each, view.measure, owner) for owner, each in drawn
     ):
         notes.append(f"Some points are not drawn. {words.NO_LOWER_LIMIT}")
     if any(result.established and result.at_the_top for result in results):

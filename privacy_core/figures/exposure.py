@@ -27,7 +27,9 @@ def by_group(assessment: Assessment, generator: str, column: str, risks: Sequenc
     if not measured:
         return Chart(title, "", None, notes or [f"{words.NOT_MEASURED}. {words.NOT_RUN}"])
     lead = f"Each attack at its strongest against {generator}. Groups do not enter the verdict."
-    return grids.risk_grid(View(assessment, "excess"), title, lead, rows, measured[:_MOST_GROUPS], notes)
+    return grids.risk_grid(
+        View(assessment, "excess", generator), title, lead, rows, measured[:_MOST_GROUPS], notes
+    )
 
 
 def columns(assessment: Assessment, generator: Generator) -> list[Chart]:

@@ -101,7 +101,7 @@ def _rows(results: Sequence[tuple[str, Result]], name: Callable[[Result], str]) 
 def risk_grid(
     view: View, title: str, lead: str, rows: _Rows, columns: Sequence[str] = (), remarks: Sequence[str] = ()
 ) -> Chart:
-    """The heat map of `rows`, with a column for each generator unless `columns` names others."""
+    """The heat map of `rows`: a column a generator, or else the groups `columns` of the view's `only` one."""
     assessment, names = view.assessment, columns or [each.name for each in view.generators]
     caption = (
         f"{lead} Cells show the {words.MEASURES[view.measure].lower()}. Colour shows how much is a leak."
@@ -114,8 +114,9 @@ def risk_grid(
         if not result or not getattr(result, view.measure):
             why = words.why_missing(result, view.measure)
             return _Square(None, "n/m", style.hover(name, row, f"{words.NOT_MEASURED}. {why}"))
-        details = style.hover(name, words.configuration(result), *words.describe(result, assessment))
-        text = style.escaped(words.stated(result, view.measure, assessment, brief=True))
+        generator = assessment.generator(view.only or name)
+        details = style.hover(name, words.configuration(result), *words.describe(result, generator))
+        text = style.escaped(words.stated(result, view.measure, generator, brief=True))
         if text == words.UNKNOWN and not result.established:
             return _Square(None, "?", details)
         text = f"({text})" if result.beats_baseline is False else text

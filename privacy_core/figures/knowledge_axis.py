@@ -21,35 +21,40 @@ class KnowledgeAxis:
     ends: list[float]
     spec: Spec
     layout: Spec  # what else the figure needs for it
+    genes: float  # at 100%
 
     @property
     def xs(self) -> list[float]:
         return list(self.places.values())
 
     def x(self, result: Result) -> float:
-        return self.places[position(result)]
+        return self.places[position(result, self.genes)]
 
     def along(self, results: Sequence[Result]) -> list[Result | None]:
-        found = {position(result): result for result in results}
+        found = {position(result, self.genes): result for result in results}
         return [found.get(each) for each in self.places]
 
 
-def position(result: Result) -> float:
-    return result.width or result.known_genes or result.proportion or 1
+def position(result: Result, genes: float = 1) -> float:
+    """A result that counts no genes, such as one on dates, stands at its share of `genes`."""
+    return result.width or result.known_genes or genes * (result.proportion or 1)
 
 
 def knowledge_axis(assessment: Assessment, lines: Sequence[Sequence[Result]]) -> KnowledgeAxis:
     """Logarithmic where the attacker's genes are counted."""
     every = [result for line in lines for result in line]
-    positions = sorted(set(map(position, every)))
-    if all(result.known_genes for result in every) and len(positions) > 1:
-        return _genes_axis(assessment, positions, max(lines, key=lambda line: max(map(position, line))))
+    widest = max(lines, key=lambda line: max(result.known_genes or 0 for result in line))
+    last = max(widest, key=position)
+    genes = last.known_genes / (last.proportion or 1) if last.known_genes else 1
+    positions = sorted({position(result, genes) for result in every})
+    if last.known_genes and len(positions) > 1:
+        return _genes_axis(assessment, positions, widest, genes)
     # Widths grow by leaps, so they stand evenly instead.
     by_width = any(result.width for result in every)
     xs: list[float] = list(range(len(positions))) if by_width else positions
     margin = 0.3 * (xs[-1] - xs[0]) / (len(xs) - 1) if len(xs) > 1 else 0.5
     ends = [xs[0] - margin, xs[-1] + margin]
-    labels = {position(each): str(each.width or words.knowledge(each)) for each in every}
+    labels = {position(each, genes): str(each.width or words.knowledge(each)) for each in every}
     spec = {
         "title": words.knowledge_name(assessment, every[0].attack),
         "tickvals": xs,
@@ -58,11 +63,13 @@ def knowledge_axis(assessment: Assessment, lines: Sequence[Sequence[Result]]) ->
         "showgrid": False,
     }
     return KnowledgeAxis(
-        dict(zip(positions, xs, strict=True)), ends, spec, {"scattermode": "group", "scattergap": _GAP}
+        dict(zip(positions, xs, strict=True)), ends, spec, {"scattermode": "group", "scattergap": _GAP}, genes
     )
 
 
-def _genes_axis(assessment: Assessment, counts: list[float], widest: Sequence[Result]) -> KnowledgeAxis:
+def _genes_axis(
+    assessment: Assessment, counts: list[float], widest: Sequence[Result], genes: float
+) -> KnowledgeAxis:
     """Its labels are those of the `widest` line, since a panel or a layer has fewer genes."""
     span = math.log10(counts[-1] / counts[0])
     ends = [counts[0] / 10 ** (_AIR * span), counts[-1] * 10 ** (_AIR * span)]
@@ -95,7 +102,7 @@ def _genes_axis(assessment: Assessment, counts: list[float], widest: Sequence[Re
         over = {"x": math.log10(fewest * most) / 2, "yref": "paper", "y": 1, "yanchor": "bottom"}
         layout["annotations"] = [over | {"text": "Clinical panels", "showarrow": False, "font": {"size": 11}}]
         layout["margin"] = {"l": 8, "r": 16, "t": 20, "b": 8}
-    return KnowledgeAxis({count: count for count in counts}, ends, spec, layout)
+    return KnowledgeAxis({count: count for count in counts}, ends, spec, layout, genes)
 
 
 def _tick(result: Result) -> str:

@@ -8,7 +8,7 @@ from privacy_core.attacks.registry import ATTACKS
 from privacy_core.errors import name_list
 from privacy_core.figures import style, words
 from privacy_core.figures.exhibits import Spec
-from privacy_core.figures.knowledge_axis import KnowledgeAxis, knowledge_axis, position
+from privacy_core.figures.knowledge_axis import KnowledgeAxis, knowledge_axis
 from privacy_core.figures.view import Measure, View
 from privacy_core.stats.intervals import bounded, normal_quantile
 from privacy_core.stats.results import Result
@@ -44,7 +44,9 @@ def figure(view: View, lines: Lines, theirs: Lines) -> Spec | None:
             if _has(results, field)
         }
 
-    if words.is_lower_limit(first, view.measure, assessment):
+    owners = {name: assessment.generator(name) for name in drawn}
+    exact = [name for name in drawn if not words.is_lower_limit(first, view.measure, owners[name])]
+    if not exact:
         floor = 0.5 if is_auc else 0
         unknown = [Estimate(value=floor, low=floor, high=1)] * 2
         guides = [
@@ -56,7 +58,7 @@ def figure(view: View, lines: Lines, theirs: Lines) -> Spec | None:
         tolerance = assessment.settings.leak_tolerance
         guides = [_level("No leak", axis.ends, 0, "dash"), _level("Tolerance", axis.ends, tolerance, "dot")]
     else:
-        references = {name: _references_of(view, axis.along(results)) for name, results in drawn.items()}
+        references = {name: _references_of(view, axis.along(drawn[name])) for name in exact}
         guides = _references(view, axis.xs, axis.ends, references)
         guides += _baseline(axis.xs, axis.ends, curves("baseline"), curves("reference"))
     ours = [_generator_line(view, name, axis, results) for name, results in drawn.items()]
@@ -70,7 +72,9 @@ def figure(view: View, lines: Lines, theirs: Lines) -> Spec | None:
 
     heights = [y for trace in traces for y in trace["y"] if y is not None]
     shown = (
-        words.shown(result, view.measure, assessment) for results in drawn.values() for result in results
+        words.shown(result, view.measure, owners[name])
+        for name, results in drawn.items()
+        for result in results
     )
     heights += [end for each in shown if each for _, end in each]
     y = {"title": title, "range": _fitted(heights), "tickformat": ".2f" if is_auc else ".0%", "nticks": 7}
@@ -99,14 +103,14 @@ def _values(curve: _Curve) -> list[float | None]:
 
 def _generator_line(view: View, name: str, axis: KnowledgeAxis, results: Sequence[Result]) -> Spec:
     """Lower limits are joined by dashes, and the band above them stands for their whiskers."""
-    assessment, look = view.assessment, style.looks(view.assessment)[name]
-    results = sorted(results, key=position)
-    curve = [words.shown(result, view.measure, assessment) for result in results]
+    generator, look = view.assessment.generator(name), style.looks(view.assessment)[name]
+    results = sorted(results, key=axis.x)
+    curve = [words.shown(result, view.measure, generator) for result in results]
     if not any(curve):
         return style.key(
             f"{style.label(name)}: not shown", marker=look.marker() | {"symbol": f"{look.symbol}-open"}
         )
-    is_limit = words.is_lower_limit(results[0], view.measure, assessment)
+    is_limit = words.is_lower_limit(results[0], view.measure, generator)
     marker = {
         "symbol": [look.symbol if result.established else f"{look.symbol}-open" for result in results],
         "size": [7 if result.further else 11 for result in results],
@@ -127,7 +131,7 @@ def _generator_line(view: View, name: str, axis: KnowledgeAxis, results: Sequenc
         "error_y": {} if is_limit else style.whiskers(curve, look.colour),
         "hoverinfo": "text",
         "hovertext": [
-            style.hover(name, words.configuration(result), *words.describe(result, assessment))
+            style.hover(name, words.configuration(result), *words.describe(result, generator))
             for result in results
         ],
     }
@@ -146,7 +150,7 @@ def _anonymeter_line(
     """Its rings are wide enough to show around our markers, on which they lie where the tools agree."""
     colour = style.looks(view.assessment)[name].colour
     found = {(result.width, result.proportion): result for result in theirs}
-    published = sorted((result for result in ours if not result.further), key=position)
+    published = sorted((result for result in ours if not result.further), key=axis.x)
     curve = _curve([found.get((result.width, result.proportion)) for result in published], view.measure)
     return style.line([axis.x(result) for result in published], _values(curve), colour, "dashdot") | {
         "name": "Anonymeter",
@@ -198,7 +202,7 @@ def _references(
 ) -> list[Spec]:
     """One band for the references that agree, and a dashed line in its generator's colour for each other."""
     looks, middle = style.looks(view.assessment), _middle(curves)
-    name = words.reference_name(view.assessment)
+    name = words.reference_name(*map(view.assessment.generator, curves))
     agreeing = {each: curve for each, curve in curves.items() if any(curve) and _agrees(curve, middle)}
     apart = [
         style.line(*_known(xs, _values(curve)), looks[each].colour, "dash", legendgroup=style.group(each))

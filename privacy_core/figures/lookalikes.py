@@ -106,7 +106,9 @@ def release_scoreboard(assessment: Assessment, scoring: Scoring = "weighted") ->
                 success = board.matched_success or board.success
                 boards.setdefault(release.generator, board.model_copy(update={"success": success}))
     traces = [trace for name, board in boards.items() for trace in _curve(name, looks[name], board, 0.08)]
-    reference = style.key(words.reference_name(assessment), line={"color": style.GREY, "dash": "dash"})
+    reference = style.key(
+        words.reference_name(*assessment.generators), line={"color": style.GREY, "dash": "dash"}
+    )
     first = next(iter(boards.values()), None)
     return Chart(
         "The same search in each release",

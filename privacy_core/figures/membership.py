@@ -21,11 +21,12 @@ def _strongest(generator: Generator) -> Result | None:
 def roc(view: View) -> Chart:
     """Of the strongest method against each generator."""
     assessment, results = view.assessment, {each.name: _strongest(each) for each in view.generators}
-    looks, is_limit = style.looks(assessment), not assessment.cohort.holdout_usable
+    looks = style.looks(assessment)
+    limits = {each.name for each in view.generators if each.reference_kind == "peer"}
     unknown = [
         name
         for name, each in results.items()
-        if each and each.roc and not words.shown(each, "success", assessment)
+        if each and each.roc and not words.shown(each, "success", assessment.generator(name))
     ]
     traces = [
         {
@@ -34,7 +35,11 @@ def roc(view: View) -> Chart:
             "x": result.roc.false_positive_rates,
             "y": result.roc.true_positive_rates,
             "mode": "lines+markers",
-            "line": {"color": looks[name].colour, "width": 2.2, "dash": "dash" if is_limit else "solid"},
+            "line": {
+                "color": looks[name].colour,
+                "width": 2.2,
+                "dash": "dash" if name in limits else "solid",
+            },
             "marker": looks[name].marker(8) | {"maxdisplayed": 6},
             "hoverinfo": "text+x+y",
             "hovertext": style.hover(name, words.configuration(result)),
@@ -48,7 +53,7 @@ def roc(view: View) -> Chart:
         "Members found against false alarms (ROC)",
         "A bolder attacker finds more members and wrongly names more other people. A curve near the top left "
         "corner finds nearly everyone with few mistakes."
-        + (" Without a usable holdout each curve is a lower limit." if is_limit else ""),
+        + (" A dashed curve had no usable holdout, and is a lower limit." if limits else ""),
         style.figure([*traces, diagonal], x, style.SHARE_AXIS | {"title": "Members found"})
         if traces
         else None,

@@ -210,7 +210,7 @@ def _join_details(assessment: Assessment, join: Disclosure) -> list[str]:
     estimates = {
         "Given away": join.success,
         "At the reference's size": join.matched_success,
-        words.reference_name(assessment): join.reference,
+        words.reference_name(*assessment.generators): join.reference,
         f"Excess{words.approximate(assessment)}": join.excess,
     }
     return [f"{name}: {words.with_interval(each)}" for name, each in estimates.items() if each] + [

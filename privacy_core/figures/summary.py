@@ -6,6 +6,7 @@ from privacy_core.assessment.facts import Generator
 from privacy_core.attacks.spec import LEAK_KINDS, LeakKind
 from privacy_core.errors import counted
 from privacy_core.figures import style, words
+from privacy_core.stats.holdout.seen import SEEN
 from privacy_core.stats.results import Finding, Recognised
 from privacy_core.values import Estimate
 
@@ -31,7 +32,8 @@ _FOUND: dict[LeakKind, str] = {
 }
 _NONE_FOUND: dict[LeakKind, str] = {
     "records": "No patient's data or identifier was found in the file: by these checks, {} of patients are in it.",
-    "attributes": "No attack was shown to learn more from part of a patient's record; these remove {} of the doubt.",
+    "attributes": "No attack was shown to learn more from part of a patient's record: by these attacks, {} of "
+    "patients could have a fact given away.",
     "membership": "No attack was shown to tell who took part; these remove {} of the doubt.",
 }
 _REMEASURED = {
@@ -69,6 +71,7 @@ class Summary:
     label: str  # such as "Leak: at least membership"
     meaning: str  # of the kind of leak; empty for another verdict
     advice: str
+    caution: str  # on its reference, if that needs one
     figures: tuple[RiskFigure, ...]  # worst kind first
     worst: RiskFigure | None  # of the kind of leak
     genes: str  # such as "30 genes"; empty where no leak is counted in genes
@@ -82,9 +85,10 @@ class Summary:
 
     @property
     def sentences(self) -> list[tuple[str, str]]:
-        """The three figures, and the genes needed where there are any, each under its heading."""
+        """The three figures, then any genes needed and any caution, each under its heading."""
         genes = [("Genes needed", self.genes_sentence)] if self.genes else []
-        return [*((each.title, each.sentence) for each in self.figures), *genes]
+        caution = [("Holdout", self.caution)] if self.caution else []
+        return [*((each.title, each.sentence) for each in self.figures), *genes, *caution]
 
 
 def summary_of(generator: Generator) -> Summary:
@@ -97,6 +101,7 @@ def summary_of(generator: Generator) -> Summary:
         label=label(generator),
         meaning=meaning,
         advice=LEAK_KINDS[kind].advice if kind else "",
+        caution=f"{SEEN}, so a leak may be larger than shown." if SEEN in generator.summary else "",
         figures=tuple(figures.values()),
         worst=figures[kind] if kind else None,
         genes=counted(generator.genes_needed, "gene") if generator.genes_needed else "",

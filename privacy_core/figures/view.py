@@ -13,6 +13,7 @@ Measure = Literal["success", "excess"]
 class View:
     assessment: Assessment
     measure: Measure = "success"
+    only: str | None = None  # a generator's name, where one is looked at alone
 
     @property
     def generators(self) -> list[Generator]:

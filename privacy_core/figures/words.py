@@ -20,6 +20,7 @@ ALARMING = "● "
 YES, REFUTED = f"{ALARMING}Yes", f"{ALARMING}Refuted"
 NO_REFERENCE = "There was nobody outside the cohort to compare with."
 SMALLEST_COUNT = 5
+_NEAR_CHANCE = 0.05  # as an excess
 MEASURES = {"success": "Attack success", "excess": "Excess risk"}
 VERDICT_NAMES = {"leak": "Leak", "inconclusive": "Inconclusive", "no_leak_found": "No leak found"}
 
@@ -117,32 +118,30 @@ def knowledge_name(assessment: Assessment, attack: str) -> str:
     }[registry.ATTACKS[attack].grows_with]
 
 
-def is_lower_limit(result: Result, measure: str, assessment: Assessment) -> bool:
+def is_lower_limit(result: Result, measure: str, generator: Generator) -> bool:
     """Peers show only part of a leak, so what is measured against them can be far too low."""
-    return not assessment.cohort.holdout_usable and (measure == "excess" or is_auc(result))
+    return generator.reference_kind == "peer" and (measure == "excess" or is_auc(result))
 
 
-def shown(result: Result | None, measure: str, assessment: Assessment) -> Estimate | None:
+def shown(result: Result, measure: str, generator: Generator) -> Estimate | None:
     """The "success" or the "excess" as it may be drawn. From peers it is a lower limit, or None at chance."""
-    if result is None or not is_lower_limit(result, measure, assessment):
-        return getattr(result, measure, None)
-    if not result.excess or result.excess.low <= (
-        0 if result.established else assessment.settings.leak_tolerance
-    ):
+    if not is_lower_limit(result, measure, generator):
+        return result.excess if measure == "excess" else result.success
+    if not result.excess or result.excess.low <= (0 if result.established else _NEAR_CHANCE):
         return None
     least = result.excess.low if measure == "excess" else (1 + result.excess.low) / 2
     return Estimate(value=least, low=least, high=1)
 
 
-def stated(result: Result, measure: str, assessment: Assessment, *, brief: bool = False) -> str:
+def stated(result: Result, measure: str, generator: Generator, *, brief: bool = False) -> str:
     """What is `shown`, in words. If `brief`, without its interval."""
     estimate, show = (
-        shown(result, measure, assessment),
+        shown(result, measure, generator),
         success_format(result) if measure == "success" else percent,
     )
     if estimate is None:
         return UNKNOWN if getattr(result, measure) else NOT_MEASURED
-    if is_lower_limit(result, measure, assessment):
+    if is_lower_limit(result, measure, generator):
         return f"{'≥' if brief else 'At least'} {show(estimate.low)}"
     return show(estimate.value) if brief else with_interval(estimate, show)
 
@@ -151,8 +150,9 @@ def excess_name(assessment: Assessment) -> str:
     return f"Excess risk{approximate(assessment)}"
 
 
-def reference_name(assessment: Assessment) -> str:
-    return "Reference (holdout)" if assessment.cohort.holdout_usable else "Reference (approximate)"
+def reference_name(*generators: Generator) -> str:
+    is_approximate = any(each.reference_kind == "peer" for each in generators)
+    return "Reference (approximate)" if is_approximate else "Reference (holdout)"
 
 
 def all_columns(assessment: Assessment) -> int:
@@ -216,7 +216,7 @@ def is_informative_only(result: Result) -> bool:
     return result.excess is not None and result.adjusted_p_value is None
 
 
-def describe(result: Result, assessment: Assessment) -> list[str]:
+def describe(result: Result, generator: Generator) -> list[str]:
     """All that is known of one result, a line a fact."""
     if not result.success:
         return [f"{NOT_MEASURED}. {result.not_measured}"]
@@ -224,16 +224,16 @@ def describe(result: Result, assessment: Assessment) -> list[str]:
     estimates = {
         "Success at the reference's size": result.matched_success,
         "Baseline": result.baseline,
-        reference_name(assessment): result.reference,
+        reference_name(generator): result.reference,
     }
-    lines = [f"Success: {stated(result, 'success', assessment)}"]
+    lines = [f"Success: {stated(result, 'success', generator)}"]
     lines += [f"{name}: {with_interval(each, show)}" for name, each in estimates.items() if each]
-    lines.append(f"Excess: {why_missing(result, 'excess') or stated(result, 'excess', assessment)}")
-    if result.replicate_range and not is_lower_limit(result, "success", assessment):
+    lines.append(f"Excess: {why_missing(result, 'excess') or stated(result, 'excess', generator)}")
+    if result.replicate_range and not is_lower_limit(result, "success", generator):
         lines.append("Success by replicate: " + " to ".join(map(show, result.replicate_range)))
     if result.predicates is not None:
         lines.append(f"Descriptions tried: {result.predicates:,}")
-    if result.beats_baseline is False and not is_lower_limit(result, "success", assessment):
+    if result.beats_baseline is False and not is_lower_limit(result, "success", generator):
         lines.append("No better than guessing.")
     if result.established:
         lines.append(

@@ -88,19 +88,19 @@ def strongest_attacks(assessment: Assessment, criterion: Criterion) -> Listing:
         "",
         "",
         ["Generator", "Strongest attack", "Success", "Reference", "Excess", "Leak found?"],
-        [_row(assessment, generator, result, criterion) for generator, result in measured],
+        [_row(generator, result, criterion) for generator, result in measured],
         [*_cautions(assessment, [result for _, result in measured]), *words.gap_notes(gaps)],
     )
 
 
-def _row(assessment: Assessment, generator: Generator, result: Result, criterion: Criterion) -> list[Cell]:
+def _row(generator: Generator, result: Result, criterion: Criterion) -> list[Cell]:
     show = words.success_format(result)
     return [
         generator.name,
         attack_in_words(generator, result),
-        words.stated(result, "success", assessment, brief=True),
+        words.stated(result, "success", generator, brief=True),
         show(result.reference.value) if result.reference else words.NOT_MEASURED,
-        words.stated(result, "excess", assessment),
+        words.stated(result, "excess", generator),
         outcome(generator, criterion),
     ]
 
@@ -114,7 +114,7 @@ def attack_in_words(generator: Generator, result: Result) -> str:
 
 def _cautions(assessment: Assessment, results: Sequence[Result]) -> Iterator[str]:
     tolerance = assessment.settings.leak_tolerance
-    if results and not assessment.cohort.holdout_usable:
+    if results and any(each.reference_kind == "peer" for each in ranked(assessment)):
         yield (
             "Without a usable holdout the reference is approximate, an AUC or an excess is a lower limit, and "
             "most tests cannot decide. “Unknown” rules nothing out."

@@ -15,6 +15,7 @@ _LABELS = {
     "leak_tolerance": "Excess that is tolerated",
     "attacks": "Attacks",
     "proportions": "Shares of columns that the attacker uses",
+    "gene_counts": "Also tried with 1, 3, 10… genes",
     "widths": "Columns in one description",
     "predicates": "Descriptions tried",
     "max_attempts": "Most attempts to make them",

@@ -89,15 +89,35 @@ def test_figures_from_peers_are_lower_limits_and_never_a_line_at_chance(assessme
         found=[result("membership", 0.7, 0.5, method="span", established=True) | {"excess": around(0.63)}],
         unseen=[result("membership", 0.48, 0.5, method="span")],
     )
-    view = View(
-        field.model_copy(update={"cohort": field.cohort.model_copy(update={"holdout_usable": False})})
-    )
+    by_peers = tuple(each.model_copy(update={"reference_kind": "peer"}) for each in field.generators)
+    view = View(field.model_copy(update={"generators": by_peers}))
     chart = curves.risk_chart(view, "membership")
     assert line(chart, "found")["y"] == pytest.approx([0.8, 0.8])
     assert line(chart, "unseen: not shown")["y"] == [None]
     assert chart.title.endswith("lower limits")
     assert grids.by_attack(view).figure["data"][2]["text"] == ["<b>≥ 0.80 ●</b>", "?"]
     assert "Success: Unknown" in grids.by_attack(view).figure["data"][2]["hovertext"][1]
+
+
+def test_a_generator_whose_holdout_was_set_aside_is_the_only_lower_limit(assessment):
+    copy, fresh = assessment.generators
+    mixed = assessment.model_copy(
+        update={"generators": (copy, fresh.model_copy(update={"reference_kind": "peer"}))}
+    )
+    chart = curves.risk_chart(View(mixed), "membership")
+    assert line(chart, COPY) == line(curves.risk_chart(View(assessment), "membership"), COPY)
+    assert style.label(FRESH) + ": not shown" in [trace.get("name") for trace in chart.figure["data"]]
+
+
+def test_a_line_that_counts_no_genes_stands_at_its_share_of_the_axis(assessment):
+    dates = planted(
+        assessment, a=[result("membership", 0.9, 0.5, layer="dates", established=True)]
+    ).generators
+    chart = curves.risk_chart(
+        View(assessment.model_copy(update={"generators": assessment.generators + dates}))
+    )
+    assert (chart.figure["layout"]["xaxis"]["type"], line(chart, "a")["x"]) == ("log", [30, 60])
+    assert "For a the attack uses no genes, so read the axis in per cent." in chart.notes
 
 
 def test_each_point_of_a_leak_is_under_the_method_that_does_best_there(assessment):

@@ -13,7 +13,9 @@ from tests.pages.cohorts import SMALL_RUN
 def told():
     tables = demo_tables()
     releases = tables.releases | {protected.PROTECTED: protected.protected_release(tables.real)}
-    settings = Settings(**SMALL_RUN | {"proportions": [0.75, 1.0]}, privacy_models=False)
+    settings = Settings(
+        **SMALL_RUN | {"proportions": [0.75, 1.0], "gene_counts": False}, privacy_models=False
+    )
     run = examine(tables.real, releases, holdout=tables.holdout, settings=settings)
     return run, scenes(run)
 

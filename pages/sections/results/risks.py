@@ -26,7 +26,7 @@ def show_risk_chart(assessment: Assessment) -> None:
             targets = curves.targets(assessment, attack)
             secret = choose("Secret, most exposed first", targets, f"secret of {attack}", _target_name, 210)
             method = _choose_way("Method", curves.methods(assessment, attack), attack, words.way_name, attack)
-            layers = curves.layers(assessment, attack) if len(assessment.cohort.layers) > 1 else []
+            layers = curves.layers(assessment, attack)
             layer = _choose_way("Layer", layers, attack, str, "All layers together")
             view = View(assessment, switch("Show", words.MEASURES, "measure"))
             can_remeasure = any(

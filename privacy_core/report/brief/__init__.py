@@ -69,7 +69,7 @@ def brief_content(assessment: Assessment, name: str) -> dict[str, Any]:
             "tone": generator.verdict,
             "headline": summary.label,
             "meaning": summary.meaning,
-            "summary": "" if is_in_figures else _cut(generator.summary, _PARAGRAPH),
+            "summary": summary.caution if is_in_figures else _cut(generator.summary, _PARAGRAPH),
             "outdated": assessment.outdated,
         },
         "proof": budgets.proof(assessment, generator),

@@ -41,7 +41,7 @@ def _criterion(assessment: Assessment, generator: Generator, criterion: Criterio
     if result and result.success:
         show, spec = words.success_format(result), ATTACKS[result.attack]
         figures = f"Best try: {words.in_sentence(criteria.attack_in_words(generator, result))}. "
-        figures += f"{spec.success_label}: {words.in_sentence(words.stated(result, 'success', assessment, brief=True))}"
+        figures += f"{spec.success_label}: {words.in_sentence(words.stated(result, 'success', generator, brief=True))}"
         figures += f", against {show(result.reference.value)} with no leak." if result.reference else "."
     evidence = findings[0].message if findings else ""
     if findings:  # which has its own figures, corrected for luck
@@ -64,8 +64,11 @@ def not_tested(assessment: Assessment, generator: Generator) -> Iterator[str]:
     missing = [spec.title for spec in (*ATTACKS.values(), *METHODS.values()) if spec.name not in ran]
     if missing:
         yield f"Attacks that were not run or could not be measured: {name_list(map(words.in_sentence, missing))}."
-    if assessment.cohort.holdout_objection or not assessment.cohort.holdout_usable:
-        yield assessment.cohort.holdout_objection or "The attacks had no holdout, so they can clear nothing."
+    if assessment.cohort.holdout_objection or generator.reference_kind == "peer":
+        yield (
+            assessment.cohort.holdout_objection
+            or "The attacks had no usable holdout, so they can clear nothing."
+        )
     yield "Attacks other than these, which may be stronger, and an attacker who holds the generator itself."
     yield "This file combined with other releases or outside data, and what it reveals of patients' relatives."
     yield "Whether the holdout was really kept from the generator, and whether the controls work."

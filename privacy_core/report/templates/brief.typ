@@ -47,10 +47,10 @@
     )
     line(length: 100%, stroke: rule)
     labelled(data.context.slice(0, 3))
-    block(above: 0.7em, data.context.slice(3).enumerate().map(((place, (label, words))) => {
+    block(above: 0.7em, data.context.slice(3).enumerate().map(((place, (label, words))) => box({
       if place == 0 { box(width: 6.6em, text(grey, label)) } else { text(grey, label); h(0.8em) }
       words
-    }).join(h(3em)))
+    })).join([#h(2em, weak: true) ]))
   })
 
   banner(data.verdict.tone, {
