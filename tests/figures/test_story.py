@@ -14,7 +14,7 @@ def told():
     tables = demo_tables()
     releases = tables.releases | {protected.PROTECTED: protected.protected_release(tables.real)}
     settings = Settings(
-        **SMALL_RUN | {"proportions": [0.75, 1.0], "gene_counts": False}, privacy_models=False
+        **SMALL_RUN | {"proportions": Settings().proportions, "gene_counts": False}, privacy_models=False
     )
     run = examine(tables.real, releases, holdout=tables.holdout, settings=settings)
     return run, scenes(run)
