@@ -60,6 +60,19 @@ def chimeras(real: pd.DataFrame, strangers: pd.DataFrame, rng: Rng) -> pd.DataFr
     return _with_genes(strangers, mixed + 0.1 * rng.normal(size=mixed.shape))
 
 
+def loner(real: pd.DataFrame, strangers: pd.DataFrame, rng: Rng) -> pd.DataFrame:
+    """The genes of the patient who is least like any other, under a little noise."""
+    values = _genes(real).to_numpy()
+    farthest = np.sort(cdist(values, values), axis=1)[:, 1].argmax()
+    return _with_genes(strangers, values[[farthest]] + 0.2 * rng.normal(size=values.shape[1]))
+
+
+def logged_records(real: pd.DataFrame, strangers: pd.DataFrame, rng: Rng) -> pd.DataFrame:
+    """Everyone's clinical record, with its numbers logged."""
+    records = real[clinical_columns(real)]
+    return strangers.assign(**records).assign(**np.log1p(records.select_dtypes("number")).round(4))
+
+
 def left_in_order(real: pd.DataFrame, strangers: pd.DataFrame, rng: Rng) -> pd.DataFrame:
     """Each row is a stranger with a fifth of one patient mixed in, and stands at that patient's place."""
     return _with_genes(strangers, (0.2 * _genes(real) + 0.8 * _genes(strangers)).to_numpy())
@@ -95,6 +108,8 @@ ADVERSARIES: dict[str, Adversary] = {
         mirrored,
         relabelled_under_noise,
         chimeras,
+        loner,
+        logged_records,
         left_in_order,
         keeping_away,
         rotated,

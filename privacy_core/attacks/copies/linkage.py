@@ -23,7 +23,6 @@ from privacy_core.values import Array
 _TOLERANCES = np.array([0, 0.05, 0.3], np.float32)
 # A stranger of the same rare kind comes near an outlier in many columns at once, so nearness is never very rare.
 _LEAST_SHARES = np.array([0, 0.01, 0.1])
-_LEAST_SHARE_OF_RANKS = 0.25  # every ranked table of a size holds the same values
 _NEAR_THE_MIDDLE, _FAR_OUT = 0.15, 4  # in spreads
 _FEWEST_FILLED = 4
 _PAIRS_SAMPLED = 20_000
@@ -46,20 +45,22 @@ class Linkage:
     def between(
         cls, people: Array, rows: Array, is_category: Array, agrees: tuple[float, ...] = COPIED
     ) -> "Linkage":
-        least = np.array([_LEAST_SHARE_OF_RANKS if is_ranked(column) else 0 for column in people])
-        least = np.maximum(least[:, None], np.maximum(_LEAST_SHARES, 1 / max(people.shape[1], rows.shape[1])))
-        least = np.where(
-            is_category[:, None], least[:, :1], least
-        )  # labels agree at every tolerance or at none
+        ranked = np.array([is_ranked(column) for column in people]) & ~is_category
+        # Labels agree at every tolerance or at none.
+        least = np.where(is_category[:, None], 0, _LEAST_SHARES).clip(1 / max(people.shape[1], rows.shape[1]))
         people, rows, filled = _on_one_scale(people, rows, is_category)
         # What either table holds often is common: a generator may favour a value, or fill gaps with it.
         shares = np.maximum(_shares_near(people, people, own=1), _shares_near(people, rows, own=0)).clip(
             least
         )
+        # Any ranked table holds each rank once, so equal ranks say no more than like ones.
+        shares[:, ranked] = shares[:, ranked, -1:]
         known = ~(np.isnan(people) | filled).T[..., None]
         exact, close = (
             _weights(shares, each) * known for each in (agrees, (0, agrees[0] + agrees[1], agrees[2]))
         )
+        for weights in (exact, close):
+            weights[:, ranked, 1:-1] = weights[:, ranked, :1]
         redundancy = _redundancy(cls(people, people, exact, close))[:, None]
         return cls(people, rows, np.ascontiguousarray(exact / redundancy), close / redundancy)
 

@@ -36,6 +36,7 @@ from privacy_core.values import Array
 
 _LEAST_COLUMNS, _MOST_CALLS = 2, 256
 _FILLED = 0.05  # the p-value from which a column has fewer gaps in the release
+_PASSING = 0.1  # over t. Markov's bound of 1 is met only if every copy has the same score
 _TRUST = 20  # in the slope of 1 that the log of a likelihood ratio has
 
 
@@ -127,8 +128,8 @@ def _rare_matches(
     tail = tail_law(unrelated, least_slope=1, trust=_TRUST)
 
     def law(scores: Array) -> Array:
-        # A likelihood ratio passes t with chance 1/t at most, even where the release reuses single values.
-        return np.maximum(tail(scores), pairs * np.exp(-np.maximum(scores, 0)))
+        # Peers cannot show what the reuse of single values adds, but a likelihood ratio passes t at a known rate.
+        return np.maximum(tail(scores), _PASSING * pairs * np.exp(-np.maximum(scores, 0)))
 
     found = excess(score[matched], unrelated, law, rows / cohort.patients).at_level(level)
     return replace(found, places=matched[found.places])
