@@ -131,13 +131,18 @@ def _strongest_line(results: Iterable[Result]) -> list[Result]:
         )
 
     best = max(by_way.values(), key=evidence, default=[])
-    in_layer = [line for (_, layer), line in by_way.items() if layer == words.layer(best[0])]
+    alike = [line for line in by_way.values() if _footing(line[0]) == _footing(best[0])]
     # Some methods cannot run on very few genes, so the longest line fills in.
-    points = {position(result): result for result in (*max(in_layer, key=len, default=[]), *best)}
-    for result in chain(*in_layer):
+    points = {position(result): result for result in (*max(alike, key=len, default=[]), *best)}
+    for result in chain(*alike):
         if result.established:
             points[position(result)] = max(points.get(position(result), result), result, key=strength)
     return sorted(points.values(), key=position)
+
+
+def _footing(result: Result) -> tuple[str, bool]:
+    """Results can share a line if they are in one layer, and either all count genes or none does."""
+    return words.layer(result), bool(result.known_genes)
 
 
 def attacks(assessment: Assessment) -> dict[str, int]:

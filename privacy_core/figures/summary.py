@@ -23,6 +23,7 @@ KEY = (
     "have missed, and “at least” a lower limit: the truth may be far higher."
 )
 UNTESTED = "A worse kind could not be tested."
+_AS_REAL_DATA = "Not for open release; share it only as you would real patient data."
 _FOUND: dict[LeakKind, str] = {
     "records": "Anyone who opens the file can read the data or identifiers of {} of the patients.",
     "attributes": "Someone who knows part of a patient's record learns more, or singles them out: the file "
@@ -93,14 +94,14 @@ class Summary:
 
 def summary_of(generator: Generator) -> Summary:
     figures = {kind: _figure(generator, kind) for kind in LEAK_KINDS}
-    kind, meaning = generator.leak_kind, ""
-    if kind:
-        meaning = LEAK_KINDS[kind].who_learns
-        meaning += f" {UNTESTED}" if generator.is_at_least else ""
+    kind = generator.leak_kind
+    meaning, advice = (LEAK_KINDS[kind].who_learns, LEAK_KINDS[kind].advice) if kind else ("", "")
+    if generator.is_at_least:
+        meaning, advice = f"{meaning} {UNTESTED}", _AS_REAL_DATA if kind == "membership" else advice
     return Summary(
         label=label(generator),
         meaning=meaning,
-        advice=LEAK_KINDS[kind].advice if kind else "",
+        advice=advice,
         caution=f"{SEEN}, so a leak may be larger than shown." if SEEN in generator.summary else "",
         figures=tuple(figures.values()),
         worst=figures[kind] if kind else None,

@@ -61,8 +61,11 @@ def _tier(generators: list[Generator]) -> Tier:
 
 def unmeasured(assessment: Assessment) -> list[str]:
     """A sentence for each reason why some of the three figures are missing."""
-    reasons = (reason for each in ranked(assessment) for reason in each.unmeasured_risks.values())
-    return [f"{words.NOT_MEASURED}: {words.in_sentence(reason)}" for reason in dict.fromkeys(reasons)]
+    reasons = dict.fromkeys(
+        reason for each in ranked(assessment) for reason in each.unmeasured_risks.values()
+    )
+    distinct = [reason for reason in reasons if sum(reason in other for other in reasons) == 1]
+    return [f"{words.NOT_MEASURED}. {reason}" for reason in distinct]
 
 
 def headline(assessment: Assessment) -> tuple[str, str, str]:

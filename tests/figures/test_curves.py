@@ -120,6 +120,17 @@ def test_a_line_that_counts_no_genes_stands_at_its_share_of_the_axis(assessment)
     assert "For a the attack uses no genes, so read the axis in per cent." in chart.notes
 
 
+def test_a_method_that_counts_no_genes_adds_no_point_to_a_line_that_does(assessment):
+    copy = assessment.generator(COPY)
+    clinical = Result(proportion=1, **result("membership", 0.75, 0.5, method="peak", established=True))
+    more = assessment.model_copy(
+        update={"generators": (copy.model_copy(update={"pooled": (*copy.pooled, clinical)}),)}
+    )
+    drawn = line(curves.risk_chart(View(more), "membership"), COPY)
+    assert drawn["x"] == [1, 3, 10, 30, 60]
+    assert 0.75 not in drawn["y"]
+
+
 def test_each_point_of_a_leak_is_under_the_method_that_does_best_there(assessment):
     def at(share, method, auc):
         return Result(

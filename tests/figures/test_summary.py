@@ -50,6 +50,7 @@ def test_a_milder_kind_is_at_least_where_a_worse_one_was_not_tested(summarised):
     untested = summarised(**leak, risks=tested.model_copy(update={"attributes": None}))
     assert untested.label == "Leak: at least membership"
     assert "A worse kind could not be tested" in untested.meaning
+    assert "controlled access" not in untested.advice
 
 
 def test_a_membership_leak_says_where_it_is_whom_it_finds_and_whether_it_lasts(summarised):
