@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from privacy_core.errors import InputError
     from privacy_core.settings import Settings
     from privacy_core.tables import read_table
+    from privacy_core.trials import run_trials
 
 __all__ = [
     "Assessment",
@@ -24,6 +25,7 @@ __all__ = [
     "load_assessment",
     "protect",
     "read_table",
+    "run_trials",
 ]
 
 # Imported on first use, so that the command starts without loading what it does not need.
@@ -35,6 +37,7 @@ _HOMES = {
     "examine": "assessment.api",
     "load_assessment": "assessment.api",
     "read_table": "tables",
+    "run_trials": "trials",
 }
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())

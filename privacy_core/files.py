@@ -2,8 +2,9 @@
 
 import os
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 
@@ -12,16 +13,20 @@ def write_atomically(path: str | Path, content: str | bytes) -> None:
     write_together({Path(path): content})
 
 
-def write_together(contents: Mapping[Path, str | bytes]) -> None:
-    """Replaces all of the files or none. Text is saved as UTF-8. An OSError names the file at fault."""
+def write_together(contents: Mapping[Path, str | bytes], private: Container[Path | None] = ()) -> None:
+    """Replaces all of the files or none. Text is saved as UTF-8. An OSError names the file at fault.
+
+    Those that are `private` can be read by the user alone, from their first byte on.
+    """
     encoded = {path: each.encode() if isinstance(each, str) else each for path, each in contents.items()}
     # Such as /dev/stdout, which must not be replaced.
     streams = [path for path in encoded if path.exists() and not path.is_file()]
     with ExitStack() as tidy:
         drafts = {path: _spare_name(path, tidy) for path in encoded if path not in streams}
         for path, draft in drafts.items():
-            with _blaming(path), draft.open("xb") as file:
-                if path.exists():
+            opener = partial(os.open, mode=0o600 if path in private else 0o666)
+            with _blaming(path), open(draft, "xb", opener=opener) as file:
+                if path.exists() and path not in private:
                     draft.chmod(path.stat().st_mode)
                 file.write(encoded[path])
                 file.flush()

@@ -19,6 +19,7 @@ from benchmarks.validation import (
     pipelines,
     public,
     summaries,
+    trials,
     zoo,
 )
 from benchmarks.validation.scenarios import POPULATIONS
@@ -65,6 +66,18 @@ def _pipelines(seeds: range, shared: Path) -> None:
 def _ablation(seeds: range, shared: Path) -> None:
     rows = _each(ablation.trial, [shared], ablation.cases(shared), _share(seeds, 100))
     _show(f"What finds each leak, in {len(_share(seeds, 100))} seeds", ablation.table(rows))
+
+
+def _trials(seeds: range, shared: Path) -> None:
+    folder, some = shared / "leaks", _share(seeds, 10)
+    rows = [
+        _each(trials.simulated, trials.HARMLESS, _share(seeds, 5)),
+        _each(trials.simulated, trials.CARELESS, some),
+    ]
+    if (folder / "disclosure.py").is_file():
+        cases = [*trials.COPYING_NOTHING, *zoo.load(folder, "disclosure")["CASES"]]
+        rows.append(_each(trials.leaking, [folder], cases, some))
+    _show("Trial runs, without a holdout", trials.table(pd.concat(rows, ignore_index=True)))
 
 
 def _awkward(seeds: range, _: Path) -> None:
@@ -115,6 +128,7 @@ _PARTS = {
     for part in (
         _zoo,
         _disclosure,
+        _trials,
         _pipelines,
         _adversaries,
         _ablation,

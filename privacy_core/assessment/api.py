@@ -14,6 +14,7 @@ from privacy_core.assessment.run import Run
 from privacy_core.assessment.sources import run_sources
 from privacy_core.assessment.steps import Progress, no_progress, once_a_step
 from privacy_core.assessment.storage import assessment_from_json
+from privacy_core.assessment.trial_runs import TrialRuns, in_folder
 from privacy_core.errors import InputError
 from privacy_core.protect import Protected
 from privacy_core.settings import Settings
@@ -29,6 +30,7 @@ def assess(
     synthetic: Releases,
     *,
     holdout: Patients | None = None,
+    trials: Mapping[str, TrialRuns | str | Path] | None = None,
     clinical: Sequence[str] | None = None,
     settings: Settings | None = None,
     inference_model: Any = None,
@@ -42,7 +44,8 @@ def assess(
         real: The cohort that the generators learned from: a DataFrame, a path, or the paths of its parts.
         synthetic: Each generator's name, with its release or a list of replicates. Each is a DataFrame, a path
             or what `protect` returns. A shell-style pattern or a folder stands for all of its files.
-        holdout: Like patients whom no generator saw, given as `real` is. Without one, no release is cleared.
+        holdout: Like patients whom no generator saw, given as `real` is. A clearance takes these or trials.
+        trials: A generator's name, with what `run_trials` returned for it or the folder of its trials.
         clinical: The clinical columns; other numeric ones are then genes. Without it, roles are suggested.
         settings: How to attack. The default is the full protocol.
         inference_model: A scikit-learn classifier or regressor, or a list of one of each, to try beside the
@@ -63,6 +66,7 @@ def assess(
         real,
         synthetic,
         holdout=holdout,
+        trials=trials,
         clinical=clinical,
         settings=settings,
         inference_model=inference_model,
@@ -77,6 +81,7 @@ def examine(
     synthetic: Releases,
     *,
     holdout: Patients | None = None,
+    trials: Mapping[str, TrialRuns | str | Path] | None = None,
     clinical: Sequence[str] | None = None,
     settings: Settings | None = None,
     inference_model: Any = None,
@@ -92,12 +97,13 @@ def examine(
     if progress is True:
         progress = once_a_step(lambda line: print(line, file=sys.stderr))
     return run_sources(
-        _patients("cohort", real),
+        patient_source("cohort", real),
         _releases(synthetic),
-        None if holdout is None else _patients("holdout", holdout),
+        None if holdout is None else patient_source("holdout", holdout),
         clinical=clinical,
         settings=settings or Settings(),
         earlier=read_earlier(earlier),
+        trials={str(name): _trial_runs(name, each) for name, each in (trials or {}).items()},
         vouched=vouched,
         progress=progress or no_progress,
         inference_model=inference_model,
@@ -157,7 +163,15 @@ def _releases(synthetic: Releases) -> list[tuple[str, ReleaseSource]]:
     return releases
 
 
-def _patients(role: str, given: object) -> RealSource:
+def _trial_runs(name: str, given: object) -> TrialRuns:
+    if isinstance(given, str | Path):
+        return in_folder(given)
+    if not isinstance(given, TrialRuns):
+        raise InputError(f"The trials of {name} must be what `run_trials` returned, or their folder.")
+    return given
+
+
+def patient_source(role: str, given: object) -> RealSource:
     if isinstance(given, pd.DataFrame):
         return given
     paths = [given] if isinstance(given, str | Path) else given

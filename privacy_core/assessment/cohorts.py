@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,8 +10,9 @@ from privacy_core.attacks.cohort import Cohort, cohort_of, side_by_side
 from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.parts import usable_columns
 from privacy_core.attacks.pool import Pool
+from privacy_core.references.holdout.review import review_holdout
+from privacy_core.references.reference import Reference
 from privacy_core.settings import Settings
-from privacy_core.stats.holdout.review import HoldoutReview, review_holdout
 from privacy_core.study.model import Release, Study, Table
 
 
@@ -21,32 +23,37 @@ class Cohorts:
         self._study, self._settings = study, settings
         self._last: tuple[Table | None, Cohort] | None = None
 
-    def against(self, real: Table, holdout: Table | None, release: Table) -> Cohort:
+    def against(
+        self, real: Table, holdout: Table | None, release: Table, *, in_trials: bool = False
+    ) -> Cohort:
         usable = usable_columns(real, release)
         if self._last:
             last_holdout, last = self._last
-            if last.real is real and last_holdout is holdout and np.array_equal(last.usable, usable):
+            is_same = last.real is real and last_holdout is holdout and last.in_trials == in_trials
+            if is_same and np.array_equal(last.usable, usable):
                 return last
         self.close()
-        self._last = holdout, cohort_of(self._study, self._settings, real, holdout, usable)
+        cohort = cohort_of(self._study, self._settings, real, holdout, usable)
+        self._last = holdout, replace(cohort, in_trials=in_trials)
         return self._last[1]
 
     @contextmanager
-    def meeting(self, releases: Sequence[Release], review: HoldoutReview) -> Iterator[Encounter]:
+    def meeting(self, releases: Sequence[Release], reference: Reference) -> Iterator[Encounter]:
         """With one release, or with several in one table. Afterwards frees what was worked out about those rows."""
         first = releases[0]
         table = first.table if len(releases) == 1 else side_by_side([each.table for each in releases])
-        pool = Pool(self.against(first.real, first.holdout if review.usable else None, table), table)
+        holdout = first.holdout if reference.kind == "holdout" else None
+        pool = Pool(self.against(first.real, holdout, table, in_trials=reference.kind == "trials"), table)
         try:
             yield Encounter(pool, release=first)
         finally:
             pool.memo.clear()
 
-    def review(self) -> HoldoutReview:
+    def review(self) -> Reference:
         """Of the study's holdout, which needs no release."""
         study = self._study
         if study.holdout is None:
-            return HoldoutReview()
+            return Reference()
         return review_holdout(self.against(study.real, study.holdout, study.real))
 
     def close(self) -> None:
@@ -55,6 +62,6 @@ class Cohorts:
         self._last = None
 
 
-def holdout_review(study: Study, settings: Settings) -> HoldoutReview:
+def holdout_review(study: Study, settings: Settings) -> Reference:
     with closing(Cohorts(study, settings)) as cohorts:
         return cohorts.review()

@@ -40,7 +40,7 @@ def completed(
     found = details.generator(generator.name)
     with (
         closing(Cohorts(study, settings)) as cohorts,
-        cohorts.meeting(found.releases_behind(best), found.holdout) as encounter,
+        cohorts.meeting(found.releases_behind(best), found.reference) as encounter,
     ):
         pool = (dict(layer_encounters(encounter))[best.layer] if best.layer else encounter).pool
         return _side_by_side(pool, pool.cohort.profile.order[: best.known_genes], patient)
@@ -49,7 +49,7 @@ def completed(
 def _side_by_side(pool: Pool, known: Array, patient: int) -> pd.DataFrame:
     cohort, study = pool.cohort, pool.cohort.study
     hidden, row = hidden_among(cohort.profile.order, known), first_samples(cohort.units)[patient]
-    ours = from_release(pool, known, hidden)
+    ours = from_release(pool, known, hidden, cohort.units >= cohort.patients)
     # The middle one of the holdout; without any, the same patient as if the generator had never seen them.
     if cohort.has_holdout:
         theirs, shares = ours.for_outsiders, ours.for_outsiders.recovered[cohort.real.rows :]

@@ -64,6 +64,7 @@ def cost_of(study: Study, settings: Settings) -> Cost:
     """Several layers are attacked together and then each alone, and replicates one by one and then stacked."""
     held_out = study.holdout.rows if study.holdout else 0
     columns, rows = len(study.clinical) + len(study.genes), [each.table.rows for each in study.releases]
+    rows += [each.table.rows for trials in study.trials.values() for each in trials.releases]
     cost = run_cost(study.real.rows, columns, rows, settings, held_out)
     stack = max(
         sum(each.table.rows for each in study.releases if each.generator == name) for name in study.generators

@@ -6,10 +6,10 @@ import numpy as np
 
 from privacy_core.attacks.copies.closeness import Closeness
 from privacy_core.attacks.outcome import Copies, Trials
+from privacy_core.references.reference import Reference
+from privacy_core.references.seen import Nearness
 from privacy_core.stats.estimators import present
 from privacy_core.stats.groups import Members
-from privacy_core.stats.holdout.review import HoldoutReview
-from privacy_core.stats.holdout.seen import Nearness
 from privacy_core.stats.results import ColumnLeak, Result
 from privacy_core.study.model import Release, Study, first_samples
 
@@ -20,6 +20,7 @@ class ReleaseDetails:
 
     release: Release
     trials: Trials = field(default_factory=dict)
+    scored: Trials | None = None  # for the Privacy Score, where `trials` are those of trial runs
     gene_sets: dict[str, Trials] = field(default_factory=dict)
     closeness: Closeness | None = None
     copies: Copies | None = None  # the finds that are worth telling; None if no check ran
@@ -31,7 +32,7 @@ class ReleaseDetails:
 
 @dataclass(eq=False)
 class GeneratorDetails:
-    holdout: HoldoutReview = field(default_factory=HoldoutReview)  # as it serves this generator
+    reference: Reference = field(default_factory=Reference)
     releases: list[ReleaseDetails] = field(default_factory=list)
     stack: Trials = field(default_factory=dict)  # its replicates, attacked as one table
     results: list[Result] = field(default_factory=list)
@@ -54,7 +55,7 @@ class GeneratorDetails:
 @dataclass(eq=False)
 class Details:
     generators: dict[str, GeneratorDetails] = field(default_factory=dict)
-    holdout: HoldoutReview = field(default_factory=HoldoutReview)  # before any release was looked at
+    holdout: Reference = field(default_factory=Reference)  # before any release was looked at
     outliers: dict[str, Members] = field(default_factory=dict)
     as_copy: Trials = field(default_factory=dict)  # the attacks with the cohort itself as the release
     genes_found: dict[str, int] = field(default_factory=dict)
@@ -63,14 +64,15 @@ class Details:
     @property
     def holdout_usable(self) -> bool:
         """It is like the cohort, and not every generator has seen it."""
-        served = [each.holdout.usable for each in self.generators.values()]
-        return any(served) if served else self.holdout.usable
+        return self.holdout.usable and not (
+            self.generators and all(each.reference.was_seen for each in self.generators.values())
+        )
 
     @property
     def holdout_remark(self) -> str | None:
         """What holds for every generator."""
         if self.holdout.usable and not self.holdout_usable:
-            return next(iter(self.generators.values())).holdout.remark
+            return next(iter(self.generators.values())).reference.remark
         return self.holdout.remark
 
     @property

@@ -79,6 +79,7 @@ class Generator(Frozen):
     unmeasured_risks: dict[LeakKind, str] = Field(
         default_factory=dict
     )  # why, for each of `risks` that is None
+    caution: str = ""  # that it seems to have seen its outsiders, if so
     genes_needed: int | None = None  # the fewest known genes at which a leak is established
 
     @property

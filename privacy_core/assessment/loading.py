@@ -1,14 +1,15 @@
 """From tables in whichever form they were given to a Study, holding one release's table in memory at a time."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import pandas as pd
 
-from privacy_core.assessment.result import InputFile
+from privacy_core.assessment.result import FileRole, InputFile
+from privacy_core.assessment.trial_runs import TrialReader, TrialRuns
 from privacy_core.errors import InputError
 from privacy_core.protect import Protected
 from privacy_core.settings import Settings
@@ -45,18 +46,21 @@ def load(
     holdout: RealSource | None,
     settings: Settings,
     clinical: Sequence[str] | None = None,
+    trials: Mapping[str, TrialRuns] | None = None,
 ) -> Loaded:
     """Reads, checks and encodes the tables. Raises InputError as `build_study` does."""
     loader = Loader(settings)
     cohort = loader.table("cohort", real)
+    trial_reader = TrialReader(cohort, trials or {}, settings)
     study = build_study(
         cohort,
         loader.releases(releases),
         holdout=None if holdout is None else loader.table("holdout", holdout),
         clinical=clinical,
         settings=settings,
+        trials=trial_reader.frames(lambda name, source: loader.table("trial", source, name)),
     )
-    return Loaded(study, cohort, tuple(loader.inputs), tuple(loader.warnings))
+    return Loaded(trial_reader.attached(study), cohort, tuple(loader.inputs), tuple(loader.warnings))
 
 
 @dataclass
@@ -67,19 +71,19 @@ class Loader:
     inputs: list[InputFile] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def table(
-        self, role: Literal["cohort", "holdout", "release"], source: RealSource, generator: str | None = None
-    ) -> pd.DataFrame:
-        if isinstance(source, list):
-            reading = self.settings.reading
-            source = join_files(
-                [read_file(RawFile(path.name, path), reading.get(path.name)) for path in source]
-            )
+    def read(self, source: RealSource) -> pd.DataFrame | LoadedTable:
+        if not isinstance(source, list):
+            return source
+        reading = self.settings.reading
+        return join_files([read_file(RawFile(path.name, path), reading.get(path.name)) for path in source])
+
+    def table(self, role: FileRole, source: RealSource, generator: str | None = None) -> pd.DataFrame:
+        source = self.read(source)
         if not isinstance(source, LoadedTable):
             return source
+        whose = {"trial_of" if role == "trial" else "generator": generator}
         self.inputs += [
-            InputFile(role=role, name=file.name, sha256=file.sha256, generator=generator)
-            for file in source.files
+            InputFile(role=role, name=file.name, sha256=file.sha256, **whose) for file in source.files
         ]
         self.warnings += source.warnings
         return source.frame

@@ -27,11 +27,15 @@ _NEWER_ATTACKS = {
 }
 
 
+FileRole = Literal["cohort", "holdout", "release", "trial"]
+
+
 class InputFile(Frozen):
-    role: Literal["cohort", "holdout", "release"]
+    role: FileRole
     name: str
     sha256: str
-    generator: str | None = None
+    generator: str | None = None  # of a release that is to be shared
+    trial_of: str | None = None  # the generator of a trial's release
 
 
 class Assessment(Frozen):

@@ -14,6 +14,7 @@ from privacy_core.assessment.loading import Loaded, RealSource, Releases, Releas
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.run import Run, run_study
 from privacy_core.assessment.steps import Progress, logger
+from privacy_core.assessment.trial_runs import TrialRuns
 from privacy_core.errors import InputError, name_list
 from privacy_core.protect import Protected
 from privacy_core.protect.certificate import Certificate, certificate_path, read_certificate
@@ -35,6 +36,7 @@ def run_sources(
     earlier: Mapping[str, Assessment],
     progress: Progress,
     vouched: Mapping[str, str] | None = None,
+    trials: Mapping[str, TrialRuns] | None = None,
     inference_model: Any = None,
     every_release: bool = False,
 ) -> Run:
@@ -46,7 +48,7 @@ def run_sources(
     hashes = release_hashes(releases)
     credentials = _credentials(releases, hashes, vouched or {})
     settings = credentials.declared(settings, hashes)
-    loaded = load(real, releases, holdout, settings, clinical)
+    loaded = load(real, releases, holdout, settings, clinical, trials)
     if every_release and loaded.study.refused:
         raise InputError(loaded.study.refused[0].message)
     loaded = replace(loaded, cohort=_identifying_part(loaded.cohort, credentials))

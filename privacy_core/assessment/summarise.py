@@ -41,7 +41,10 @@ def summarise(study: Study, settings: Settings, details: Details, steps: Steps) 
     found = {name: details.generator(name) for name in names}
     scores = {
         name: privacy_score(
-            [_all_layers(each.trials) for each in found[name].releases], name, patients, settings
+            [_all_layers(each.scored or each.trials) for each in found[name].releases],
+            name,
+            patients,
+            settings,
         )
         for name in names
     }
@@ -56,7 +59,7 @@ def summarise(study: Study, settings: Settings, details: Details, steps: Steps) 
             name=name,
             **vars(judgements[name]),
             rank=places[name],
-            reference_kind="holdout" if found[name].holdout.usable else "peer",
+            reference_kind=found[name].reference.kind,
             replicates=tuple(each.release.label for each in releases),
             privacy_score=score and score.estimate,
             replicate_scores=score.replicates if score else (),
@@ -151,8 +154,7 @@ def _saved_groups(
 
 
 def _held_out(study: Study, found: GeneratorDetails) -> int:
-    """The patients who serve as this generator's outsiders."""
-    return study.holdout_people.count if study.holdout_people and found.holdout.usable else 0
+    return study.holdout_people.count if study.holdout_people and found.reference.kind == "holdout" else 0
 
 
 def _evidence(study: Study, name: str, found: GeneratorDetails, budget: BudgetAudit | None) -> Evidence:
@@ -162,11 +164,12 @@ def _evidence(study: Study, name: str, found: GeneratorDetails, budget: BudgetAu
         stacked=found.stacked,
         remeasured=found.remeasured,
         has_genes=bool(study.genes),
-        holdout_was_seen=found.holdout.was_seen,
-        holdout_objection=found.holdout.remark if found.holdout.spoils else None,
+        holdout_was_seen=found.reference.was_seen,
+        holdout_objection=found.reference.remark if found.reference.spoils else None,
         copies=[each.copies for each in releases if each.copies is not None],
         patients=study.people.count,
-        holdout_patients=_held_out(study, found),
+        holdout_patients=study.people.count if found.reference.kind == "trials" else _held_out(study, found),
+        in_trials=found.reference.kind == "trials",
         refuted_budget=budget.summary if budget and budget.refuted else None,
         unattacked=list(dict.fromkeys(name for each in releases for name in each.release.unattacked)),
         doubts=[doubt for each in releases for doubt in each.release.doubts],
@@ -190,7 +193,7 @@ def _audit(study: Study, settings: Settings, name: str, found: GeneratorDetails)
         # Replicates of separately trained models may together spend more than one budget.
         for replicate in ((*trials, found.stack) if settings.budgets[name].one_model else trials)
         for configuration, outcome in replicate.items()
-        if isinstance(outcome, Outcome) and outcome.kind == "scores" and not outcome.peer
+        if isinstance(outcome, Outcome) and outcome.kind == "scores" and not (outcome.peer or outcome.paired)
         if configuration.proportion == settings.proportions[-1]
     ]
     return audit_budget(

@@ -31,6 +31,7 @@ class Cohort:
     targets: Table  # the real rows, and then the held-out ones
     units: Array  # a target: its patient. Held-out patients are numbered on from the real ones
     usable: Array  # over clinical columns and then genes
+    in_trials: bool = False  # its own patients are the outsiders, each for one trial
     memo: Memo = field(default_factory=Memo, init=False)
     # Kept when the cohort is narrowed to some genes, which leaves searches of the clinical columns as they are.
     clinical_memo: Memo = field(default_factory=Memo)
@@ -42,6 +43,11 @@ class Cohort:
     @property
     def has_holdout(self) -> bool:
         return self.targets.rows > self.real.rows
+
+    @property
+    def has_outsiders(self) -> bool:
+        """Else peers stand in for them."""
+        return self.has_holdout or self.in_trials
 
     def shuffled(self, purpose: str, keep: Array) -> Array:
         """The kept columns in a seeded order that is the same for every release."""

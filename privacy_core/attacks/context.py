@@ -35,6 +35,12 @@ class Encounter:
         return self.release
 
     @cached_property
+    def outsiders(self) -> Array:
+        """For each target, whether the pool's generator was kept from them."""
+        left_out = self.release.left_out if self.release else None
+        return self.cohort.units >= self.cohort.patients if left_out is None else left_out[self.cohort.units]
+
+    @cached_property
     def matched(self) -> Pool | None:
         """A release larger than the cohort, cut to its size: more rows alone would make it look closer."""
         rows, wanted = self.pool.table.rows, self.cohort.real.rows
@@ -66,7 +72,7 @@ class Encounter:
         real, held_out = by_patient(play(self.pool))
         if baseline is not None:
             baseline = np.where(np.isnan(real), np.nan, by_patient(baseline)[0])
-        if self.cohort.has_holdout:
+        if self.cohort.has_outsiders:
             return Outcome(kind, real, held_out, peer=False, baseline=baseline)
         others = self.scaled_peers if gives_distances else peers(self.cohort, self.pool.table.rows)
         by_peers = by_patient(play(others))[0]

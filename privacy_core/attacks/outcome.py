@@ -25,6 +25,15 @@ class Configuration:
 
 
 @dataclass(frozen=True, eq=False)
+class Paired:
+    """What trial runs add to an outcome. Its reference is then each patient as an outsider."""
+
+    by_trial: Array  # patients × trials, on one scale
+    parts: Array  # a patient: the trial that left them out
+    as_member: Array  # a patient: the mean over the other trials
+
+
+@dataclass(frozen=True, eq=False)
 class Outcome:
     """NaN marks a patient who is left out.
 
@@ -52,6 +61,7 @@ class Outcome:
     head_start: float = 0.0
     # It is tested only where its attack has shown a leak already, and so costs the verdict no power.
     secondary: bool = False
+    paired: Paired | None = None
 
     @property
     def compared(self) -> Array:

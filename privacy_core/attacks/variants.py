@@ -134,7 +134,7 @@ def check_copies(encounter: Encounter, name: str) -> Copies:
 def on_stack(encounter: Encounter) -> Trials:
     """What gains from more rows: completion, and some membership methods."""
     stacking = {name: spec for name, spec in METHODS.items() if spec.gains_from_stacking}
-    traces = encounter.cohort.has_holdout and MEMBERSHIP.name in encounter.settings.attacks
+    traces = encounter.cohort.has_outsiders and MEMBERSHIP.name in encounter.settings.attacks
     return (trial.attack(stacking, encounter) if traces else {}) | play(encounter, [COMPLETION.name])
 
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from privacy_core.cli import assess, dashboard, protect, report, verify
+from privacy_core.cli import assess, dashboard, protect, report, trials, verify
 from privacy_core.cli.options import BAD_INPUT
 from privacy_core.cli.terminal import complain
 from privacy_core.errors import InputError
@@ -13,7 +13,7 @@ from privacy_core.errors import InputError
 # Rich's tracebacks print local variables, which would be patients' values.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(dashboard.dashboard)
-for command in (assess.assess, report.report, verify.verify, protect.protect):
+for command in (assess.assess, trials.trials, report.report, verify.verify, protect.protect):
     app.command()(command)
 
 

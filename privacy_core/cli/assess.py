@@ -41,6 +41,12 @@ def assess(
         ),
     ],
     holdout: Annotated[list[Path] | None, file_option("Like patients whom no generator saw.")] = None,
+    trials: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=FOLDER", help="A generator's trial runs, which serve in place of a holdout."
+        ),
+    ] = None,
     clinical: Annotated[
         str | None, names_option("The clinical columns; other numeric ones are then genes.")
     ] = None,
@@ -96,6 +102,7 @@ def assess(
     from privacy_core.assessment.api import read_earlier
     from privacy_core.assessment.sources import run_sources
     from privacy_core.assessment.storage import read_form, with_form
+    from privacy_core.assessment.trial_runs import in_folder
     from privacy_core.cli.summary import print_summary
 
     patients = [*real, *(holdout or [])]
@@ -124,6 +131,7 @@ def assess(
             settings=settings,
             earlier=read_earlier(earlier or []),
             vouched=_vouched(vouch or []),
+            trials={name: in_folder(folder) for name, folder in _folders(trials or [], releases).items()},
             progress=progress,
             every_release=fail_on_leak,  # a gate must not pass what it could not look at
         )
@@ -185,6 +193,19 @@ def _layers(arguments: list[str]) -> dict[str, list[str]]:
     return layers
 
 
+def _folders(arguments: list[str], releases: list[tuple[str, list[Path]]]) -> dict[str, str]:
+    """Names may hold "=", so each argument is read against the generators' names."""
+    folders = {}
+    for argument in arguments:
+        name = max((name for name, _ in releases if argument.startswith(f"{name}=")), key=len, default=None)
+        if name is None or name in folders:
+            raise InputError(
+                f"--trials takes NAME=FOLDER, once for a NAME that --synthetic gives, not {argument}."
+            )
+        folders[name] = argument.removeprefix(f"{name}=")
+    return folders
+
+
 def _vouched(arguments: list[str]) -> dict[str, str]:
     vouched = {}
     for argument in arguments:
@@ -218,4 +239,4 @@ def _save(run: "Run", out: Path | None, report: Path | None, exposed: Path | Non
         contents[report] = document_for(report, run.assessment)
     if exposed:
         contents[exposed] = exposed_csv({name: run.exposed_patients(name) for name in run.study.generators})
-    write_together(contents)
+    write_together(contents, private={exposed})

@@ -6,7 +6,6 @@ from privacy_core.assessment.facts import Generator
 from privacy_core.attacks.spec import LEAK_KINDS, LeakKind
 from privacy_core.errors import counted
 from privacy_core.figures import style, words
-from privacy_core.stats.holdout.seen import SEEN
 from privacy_core.stats.results import Finding, Recognised
 from privacy_core.values import Estimate
 
@@ -102,7 +101,7 @@ def summary_of(generator: Generator) -> Summary:
         label=label(generator),
         meaning=meaning,
         advice=advice,
-        caution=f"{SEEN}, so a leak may be larger than shown." if SEEN in generator.summary else "",
+        caution=generator.caution,
         figures=tuple(figures.values()),
         worst=figures[kind] if kind else None,
         genes=counted(generator.genes_needed, "gene") if generator.genes_needed else "",

@@ -11,6 +11,8 @@ from privacy_core.stats.evidence import Evidence
 from privacy_core.stats.power import CLEARING_EXCESS, detectable_excess, smallest_split
 from privacy_core.stats.results import Result
 
+_NO_OUTSIDERS = "there is no usable holdout, or trial runs, to compare with."
+_TRY_TRIALS = "Trial runs can settle it, and take no patient out of the release."
 _REVERSED = 4  # standard errors: 1 in 1,000 by chance among 40 tests
 
 
@@ -30,14 +32,10 @@ def obstacle_to_limits(
     if found := blind_spot(evidence):
         return found
     if evidence.holdout_objection:
-        usable = (
-            "the holdout does not serve every attack."
-            if evidence.holdout_patients
-            else "there is no usable holdout."
-        )
-        return usable, evidence.holdout_objection
+        fault = "not every attack had a fair comparison." if evidence.holdout_patients else _NO_OUTSIDERS
+        return fault, evidence.holdout_objection
     if not evidence.holdout_patients:
-        return "there is no usable holdout to compare with.", _holdout_advice(evidence)
+        return _NO_OUTSIDERS, _TRY_TRIALS
     if any(map(_points_the_other_way, evidence.membership)):
         return (
             "it resembles the held-out patients more than the cohort's, beyond chance.",
@@ -93,10 +91,10 @@ def _points_the_other_way(result: Result) -> bool:
 def _holdout_advice(evidence: Evidence) -> str:
     """Patients are counted as they will be after the split."""
     patients, held_out = evidence.patients, evidence.holdout_patients
+    if evidence.in_trials:
+        return "Only a larger cohort, or a protected release, would settle it."
     if detectable_excess(patients, held_out) <= CLEARING_EXCESS:
-        return "A larger holdout would show whether that is a leak or chance."
+        return "A larger holdout, or trial runs, would show whether that is a leak or chance."
     if needed := smallest_split(patients + held_out):
-        return f"Keep at least {needed} of the patients out of training, at random, and train again."
-    return (
-        "No split of so few is enough: only a larger cohort, with some kept out of training, would settle it."
-    )
+        return f"{_TRY_TRIALS} Or keep at least {needed} of the patients out of training, at random, and train again."
+    return f"No split of so few is enough. {_TRY_TRIALS}"

@@ -5,15 +5,17 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 from scipy.special import bdtrc, ndtr, ndtri
 
-from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome
+from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Paired
 from privacy_core.stats import intervals
 from privacy_core.stats.auc import among_the_top, auc, mann_whitney, recognised, roc
+from privacy_core.stats.paired import outsider_ranks_low, paired_auc, paired_excess
 from privacy_core.stats.power import CLEARING_CONFIDENCE, SIGNIFICANCE
 from privacy_core.stats.results import Result
 from privacy_core.values import Array, Estimate
 
 _CHANCE = Estimate(value=0.5, low=0.5, high=0.5)
 _CERTAIN = 1 - 1e-9
+_NO_VALUES = "No patient has the values that this attack needs."
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,10 @@ def estimate(configuration: Configuration, outcome: Outcome | NotMeasured, confi
         outcome = replace(outcome, real=outcome.compared, matched=None)
     real, compared, reference = present(outcome.real), present(outcome.compared), present(outcome.reference)
     if not len(real) or (outcome.kind == "scores" and not len(reference)):
-        return Result(**named, not_measured="No patient has the values that this attack needs.")
+        return Result(**named, not_measured=_NO_VALUES)
     compare = {"wins": _wins, "shares": _shares, "credits": _credits, "scores": _scores}[outcome.kind]
+    if outcome.paired:
+        return _of_trials(configuration, outcome, outcome.paired, confidence)
     fair = compare(outcome, compared, reference, confidence) if len(compared) else None
     whole = fair if fair and outcome.matched is None else compare(outcome, real, reference, confidence)
     baseline = _CHANCE
@@ -77,6 +81,51 @@ def estimate(configuration: Configuration, outcome: Outcome | NotMeasured, confi
         recognised=recognised(real, reference, confidence)
         if has_curve and leans and not outcome.peer
         else None,
+    )
+
+
+def _of_trials(configuration: Configuration, outcome: Outcome, paired: Paired, confidence: float) -> Result:
+    """Each patient's own ranks decide. The figures compare members with outsiders, as one release's attacker does."""
+    kept = ~np.isnan(outcome.real + outcome.reference + paired.by_trial.sum(axis=1))
+    if not kept.any():
+        return Result(**asdict(configuration), not_measured=_NO_VALUES)
+    members, outsiders, is_auc = paired.as_member[kept], outcome.reference[kept], outcome.kind == "scores"
+    p_value, curve, named, bound = (
+        outsider_ranks_low(paired.by_trial[kept], paired.parts[kept]),
+        None,
+        None,
+        None,
+    )
+    if is_auc:
+        success, baseline, reference = paired_auc(members, outsiders, confidence), _CHANCE, _CHANCE
+        excess: Estimate | None = intervals.bounded(*(2 * end - 1 for _, end in success))
+        bound = max(2 * paired_auc(members, outsiders, CLEARING_CONFIDENCE).high - 1, 0)
+        curve = None if configuration.further else roc(outcome.real[kept], outsiders, confidence)
+        named = (
+            recognised(outcome.real[kept], outsiders, confidence)
+            if curve and p_value <= SIGNIFICANCE
+            else None
+        )
+    else:
+        guessing = np.zeros(1) if outcome.baseline is None else outcome.baseline[kept]
+        success, baseline, reference = (
+            intervals.mean_share(each, confidence) for each in (members, np.nan_to_num(guessing), outsiders)
+        )
+        excess = paired_excess(members, outsiders, confidence) if reference.value < _CERTAIN else None
+    return Result(
+        **asdict(configuration),
+        success=success,
+        baseline=baseline,
+        reference=reference,
+        excess=excess,
+        beats_baseline=success.value > baseline.value + 1e-12,
+        patients=len(members),
+        reference_patients=len(members),
+        predicates=outcome.predicates,
+        p_value=p_value if excess else None,
+        upper_bound=bound,
+        roc=curve,
+        recognised=named,
     )
 
 

@@ -19,6 +19,7 @@ class Evidence:
     remeasured: Sequence[Result] = ()
     holdout_objection: str | None = None  # why a holdout that was given does not serve every attack
     holdout_was_seen: bool = False
+    in_trials: bool = False  # the outsiders are then the patients themselves
     refuted_budget: str | None = None
     doubts: Sequence[str] = ()
     unattacked: Sequence[str] = ()  # columns of the cohort that a release holds and no attack reads

@@ -37,7 +37,7 @@ def excess_finding(result: Result, size: Estimate, *, against_peers: bool) -> Fi
             f"recognised, and of 100 outsiders {_about(alarms)} wrongly named"
         )
     elif attack.is_auc:
-        counted = ", beyond chance. Counting those who are recognised takes a holdout"
+        counted = ", beyond chance. Counting those who are recognised takes a holdout or trial runs"
     elif attack is COMPLETION and not result.secret and result.success and result.reference:
         others = "from other real patients" if against_peers else "for an outsider"
         counted = (

@@ -84,7 +84,10 @@ def _within(outcome: Outcome | NotMeasured, members: Members) -> Outcome | NotMe
     def only(values: Array, chosen: Array = members[0]) -> Array:
         return np.where(chosen, values, np.nan)
 
-    real, reference = only(outcome.real), only(outcome.reference, members[0 if outcome.peer else 1])
+    real, reference = (
+        only(outcome.real),
+        only(outcome.reference, members[0 if outcome.peer or outcome.paired else 1]),
+    )
     if len(present(real)) < SMALLEST_GROUP:
         return NotMeasured(f"Too small: fewer than {SMALLEST_GROUP} patients.")
     if len(present(reference)) < _SMALLEST_REFERENCE:

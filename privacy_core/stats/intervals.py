@@ -44,20 +44,20 @@ def quasi_poisson(rate: float, dispersion: float, confidence: float) -> Estimate
     return bounded(rate, rate + pull / 2 - reach, rate + pull / 2 + reach)
 
 
-def _variance_of_mean(shares: Array) -> float:
+def variance_of_mean(shares: Array) -> float:
     """With half a patient of doubt, so that shares which are all alike do not claim certainty."""
     return float(shares.var()) / max(len(shares) - 1, 1) + 0.25 / len(shares) ** 2
 
 
 def mean_share(shares: Array, confidence: float) -> Estimate:
-    mean, reach = float(shares.mean()), normal_quantile(confidence) * math.sqrt(_variance_of_mean(shares))
+    mean, reach = float(shares.mean()), normal_quantile(confidence) * math.sqrt(variance_of_mean(shares))
     return bounded(mean, mean - reach, mean + reach)
 
 
 def excess_of_shares(shares: Array, reference: Array, confidence: float) -> Estimate:
     """The excess of two mean shares, with Fieller's (1954) interval for the ratio of what each leaves."""
-    ours, theirs = _variance_of_mean(shares), _variance_of_mean(reference)
-    return _excess(
+    ours, theirs = variance_of_mean(shares), variance_of_mean(reference)
+    return excess_interval(
         float(shares.mean()),
         float(reference.mean()),
         lambda excess: ours + (1 - excess) ** 2 * theirs,
@@ -91,7 +91,7 @@ def excess_of_wins(
         own_variance = own * (1 - own) - ratio * steadiness * by_luck
         return own_variance / trials + ratio**2 * (1 - steadiness) * by_luck / reference_trials
 
-    return _excess(wins / trials, reference_wins / reference_trials, variance, confidence)
+    return excess_interval(wins / trials, reference_wins / reference_trials, variance, confidence)
 
 
 def excess_of_rates(
@@ -117,10 +117,10 @@ def excess_of_rates(
             fitted = 2 * reference_weight * excess / (root - middle) if root > middle else 0.0
         return dispersion * ((excess + keep * fitted) / patients + keep**2 * fitted / reference_patients)
 
-    return _excess(rate, reference, variance, confidence)
+    return excess_interval(rate, reference, variance, confidence)
 
 
-def _excess(
+def excess_interval(
     success: float, reference: float, variance: Callable[[float], float], confidence: float
 ) -> Estimate:
     limit = normal_quantile(confidence) ** 2

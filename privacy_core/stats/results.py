@@ -12,7 +12,7 @@ Verdict = Literal["no_leak_found", "inconclusive", "leak"]
 FindingKind = Literal[
     "copied", "disguised_copy", "row_order", "identifiers", "refuted_epsilon", "excess", "failure"
 ]
-ReferenceKind = Literal["holdout", "peer"]
+ReferenceKind = Literal["holdout", "peer", "trials"]
 
 
 class Roc(Frozen):

@@ -8,7 +8,7 @@ from privacy_core.stats.results import Result, Risk, Risks
 from privacy_core.stats.selection import unproven_size
 from privacy_core.values import Estimate
 
-NEEDS_HOLDOUT = "It takes a usable holdout to rule this out."
+NEEDS_HOLDOUT = "It takes a usable holdout, or trial runs, to rule this out."
 
 
 def three_risks(

@@ -10,7 +10,6 @@ from privacy_core.stats.clearance import blind_spot, obstacle_to_clearing, obsta
 from privacy_core.stats.copies import copied_beyond_chance
 from privacy_core.stats.evidence import Evidence
 from privacy_core.stats.findings import budget_finding, copy_finding, excess_finding
-from privacy_core.stats.holdout.seen import SEEN
 from privacy_core.stats.intervals import wilson
 from privacy_core.stats.power import detectable_excess
 from privacy_core.stats.results import Finding, Recognised, Result, Risk, Risks, Verdict, strength
@@ -51,6 +50,7 @@ class Judgement:
     risks: Risks
     unmeasured_risks: dict[LeakKind, str]
     genes_needed: int | None
+    caution: str
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,8 @@ class _Leak:
 def judge(evidence: Evidence, settings: Settings) -> Judgement:
     leaks, detectable = _leaks(evidence, settings), _detectable(evidence, settings)
     findings, kind = [leak.finding for leak in leaks], leaks[0].finding.leak_kind if leaks else None
+    seen = evidence.holdout_objection if evidence.holdout_was_seen else None
+    caution = f"{seen.partition(':')[0]}, so a leak may be larger than shown." if seen else ""
     verdict: Verdict
     if kind:
         verdict, summary, advice = (
@@ -72,8 +74,7 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
             findings[0].message,
             f"{LEAK_KINDS[kind].advice} {findings[0].advice}",
         )
-        if evidence.holdout_was_seen:
-            summary += f" {SEEN}, so the leak may be larger."
+        summary = f"{summary} {caution}".strip()
         findings[0] = findings[0].model_copy(update={"advice": advice})
     elif evidence.failures and not evidence.results:
         verdict, summary, advice = "inconclusive", evidence.failures[0], "Mend the file, and assess it again."
@@ -116,6 +117,7 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
         recognised=best.recognised if best else None,
         survives_remeasuring=any(each.established for each in remeasured) if best and remeasured else None,
         only_together=bool(leaks) and not any(leak.in_one_file for leak in leaks),
+        caution=caution,
         risks=risks,
         unmeasured_risks=unmeasured,
         genes_needed=genes_needed([*evidence.results, *evidence.stacked]),

@@ -11,7 +11,7 @@ from privacy_core.settings import Settings
 from privacy_core.study import checks
 from privacy_core.study.encode import Encoded, Encoder
 from privacy_core.study.matching import Matched, match_columns
-from privacy_core.study.model import Refusal, Release, Study
+from privacy_core.study.model import Refusal, Release, Study, TrialReleases
 from privacy_core.study.names import ColumnComparison
 from privacy_core.study.people import Roster, read_roster
 from privacy_core.study.quoting import masked, telling_codes
@@ -32,6 +32,7 @@ def build_study(
     holdout: pd.DataFrame | None = None,
     clinical: Sequence[str] | None = None,
     settings: Settings,
+    trials: Iterable[tuple[str, int, str, pd.DataFrame]] = (),
 ) -> Study:
     """Check and encode a cohort, its holdout and its releases, or raise InputError.
 
@@ -40,7 +41,7 @@ def build_study(
     it, roles are suggested. `settings.roles` overrules both.
 
     A release that cannot be used, or comes as the error met in reading it, is set aside in `Study.refused`,
-    unless that leaves none.
+    unless that leaves none. A trial's release is (generator, part, label, frame).
     """
     listed = [clinical] if isinstance(clinical, str) else clinical
     builder = _Builder(real, holdout, None if listed is None else [str(name) for name in listed], settings)
@@ -62,7 +63,17 @@ def build_study(
             else "There is no release to assess. Add at least one synthetic table."
         )
     checks.refuse_unknown_budgets([*replicates, *(refusal.generator for refusal in refused)], settings)
-    return builder.study(tuple(encoded), tuple(refused))
+    tried: dict[str, TrialReleases] = {}
+    for name, part, label, frame in trials:
+        known = tried.get(generator := builder.public_name(name), TrialReleases())
+        try:
+            tried[generator] = replace(
+                known, releases=(*known.releases, builder.trial(generator, part, label, frame))
+            )
+        except InputError as error:
+            tried[generator] = replace(known, faults=(*known.faults, str(error)))
+        del frame
+    return replace(builder.study(tuple(encoded), tuple(refused)), trials=tried)
 
 
 def study_without_releases(real: pd.DataFrame, holdout: pd.DataFrame, settings: Settings) -> Study:
@@ -220,6 +231,23 @@ class _Builder:
             tuple(finds.reused),
             tuple(name for name in self._roles.left_out if name in matched.names),
         )
+
+    def trial(self, generator: str, part: int, label: str, frame: pd.DataFrame) -> Release:
+        """A trial's release, which never goes out, and so is not searched."""
+        sheet, matched = self._match(frame, label)
+        checks.refuse_unrelated_release(label, matched.columns, self._width)
+        encoded, blank, _ = self._encode(sheet, matched, is_release=True)
+        compared, invented = self._rounder.compare(encoded), self._search.identifying
+        table, source_rows = distinct_rows(compared.table)
+        checks.refuse_tiny_release(label, table)
+        doubts = (
+            *checks.scale_doubts(label, self._roles, compared, invented),
+            *checks.column_doubts(
+                label, self._lacking(matched.columns, self._empty | invented), blank, self._width
+            ),
+            *checks.value_doubts(label, encoded, invented),
+        )
+        return Release(generator, part, label, table, source_rows, compared.real, None, doubts)
 
     def study(self, releases: tuple[Release, ...], refused: tuple[Refusal, ...]) -> Study:
         return Study(

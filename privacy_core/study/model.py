@@ -102,6 +102,18 @@ class Release:
     doubts: tuple[str, ...] = ()  # why it cannot be cleared: blunted attacks, or parts that nobody searched
     reused: tuple[Reuse, ...] = ()
     unattacked: tuple[str, ...] = ()  # the cohort's identifiers and ignored columns that it holds
+    left_out: Array | None = (
+        None  # for a trial's release, by patient: whether its generator was kept from them
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class TrialReleases:
+    """One generator's trials: a release for each part of the cohort, or why they cannot be used."""
+
+    releases: tuple[Release, ...] = ()  # whose `replicate` is their part
+    parts: Array = field(default_factory=lambda: np.empty(0, np.int64))  # a patient: their part
+    faults: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -132,6 +144,7 @@ class Study:
     # Real identifiers to keep out of what is saved, and the names given in place of generators' that held one.
     private_codes: frozenset[Code] = field(default=frozenset(), repr=False)
     aliases: Mapping[str, str] = field(default_factory=dict, repr=False)
+    trials: Mapping[str, TrialReleases] = field(default_factory=dict)  # by generator
 
     @property
     def generators(self) -> tuple[str, ...]:

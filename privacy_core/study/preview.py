@@ -89,12 +89,13 @@ class CohortPreview:
         return found
 
     @cached_property
-    def _units(self) -> Array:
+    def units(self) -> Array:
+        """For each row, its patient."""
         return read_roster(self._sheet, self._roles.identifiers, self._settings).people.units
 
     @property
     def patients(self) -> int:
-        return int(self._units.max()) + 1
+        return int(self.units.max()) + 1
 
     def held_out(self, patients: int, seed: int) -> Array:
         """For each row, whether it belongs to one of so many patients drawn at random.
@@ -106,4 +107,4 @@ class CohortPreview:
                 f"{counted(self.patients, 'patient')} cannot be split with {patients:,} held out. Hold out "
                 f"at least one patient, and leave at least {FEWEST_PATIENTS}."
             )
-        return np.random.default_rng(seed).permutation(self.patients)[self._units] < patients
+        return np.random.default_rng(seed).permutation(self.patients)[self.units] < patients

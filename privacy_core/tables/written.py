@@ -1,6 +1,6 @@
 """Some of a table's patients as a CSV file, with each cell as its own file wrote it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -21,10 +21,11 @@ _FORMULA = r"(?s)^\s*([=@].|[-+].*(\w\(|[|!]))"
 _BYTES_A_CELL = 64
 
 
-def written_rows(table: LoadedTable, rows: Array) -> bytes:
+def written_rows(table: LoadedTable, rows: Array, replaced: Mapping[int, Array] | None = None) -> bytes:
     """UTF-8 CSV of the frame's columns for the patients at these positions. Reads the files again.
 
     Decimal commas stay, unless another of the files has points. A formula gets an apostrophe before it.
+    `replaced` gives other numbers, for all patients, for the columns at some positions.
     """
     rows = np.asarray(rows, dtype=np.intp)
     readings = [file.reading for file in table.files]
@@ -34,6 +35,10 @@ def written_rows(table: LoadedTable, rows: Array) -> bytes:
     with reserving_memory():
         check_memory(table.name, _BYTES_A_CELL * len(rows) * table.frame.shape[1])
         pool, index = _pooled(table, rows, keeps_commas)
+        for column, numbers in (replaced or {}).items():
+            cells = numbers_as_text(numbers[rows]).cast(pool.type)
+            index[:, column] = len(pool) + np.arange(len(rows))
+            pool = pa.concat_arrays([pool, pc.replace_substring(cells, ".", ",") if keeps_commas else cells])
         step = max(CHUNK_CELLS // index.shape[1], 1)
         chunks = (pool.take(index[start : start + step].ravel()) for start in range(0, len(rows), step))
         header = pa.array(list(table.frame.columns), pa.string())

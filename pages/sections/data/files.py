@@ -43,7 +43,7 @@ def show_files(space: Workspace, box: Purpose) -> None:
 def show_holdout(space: Workspace, check: HoldoutCheck | None) -> None:
     """Its tick waits for the `check` against the cohort."""
     for dataset in space.of("holdout"):
-        doubts = [*_doubts(space, dataset), *filter(None, [check and check.remark])]
+        doubts = [*_doubts(space, dataset), *([check.remark] if check and check.remark else [])]
         fault = dataset.problem or (check.fault if check else None)
         _show_dataset(dataset, fault, doubts, _FINE if check else _UNCHECKED)
 

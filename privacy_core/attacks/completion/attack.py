@@ -46,19 +46,21 @@ def holding(encounter: Encounter, known: Array, share: float, candidates: Array 
     hidden = hidden_among(cohort.profile.order if candidates is None else candidates, known)
     columns: dict[str | None, int | None] = {None: None} if len(hidden) else {}
     columns.update(secrets(cohort).items())
-    guesses = from_release(encounter.pool, known, hidden)
+    guesses = from_release(encounter.pool, known, hidden, encounter.outsiders)
 
-    def references(outsiders: Guesses) -> dict[str | None, Array]:
+    def references(tried: Guesses) -> dict[str | None, Array]:
         """The best that the fit does for people whom it never saw, and not what a fit for members does."""
-        attempts = dict.fromkeys((outsiders.chosen, outsiders.for_outsiders, outsiders.blind))
+        attempts = dict.fromkeys((tried.chosen, tried.for_outsiders, tried.blind))
+        left_out = encounter.file.left_out if cohort.in_trials else None
         return {
             name: max(
-                (_by_patient(cohort, guess, column)[cohort.has_holdout] for guess in attempts), key=np.nansum
+                (_by_patient(cohort, guess, column)[cohort.has_holdout] for guess in attempts),
+                key=lambda values: np.nansum(values if left_out is None else values[left_out]),
             )
             for name, column in columns.items()
         }
 
-    if cohort.has_holdout:
+    if cohort.has_outsiders:
         reference = references(guesses)
     else:
         key = "completion", known.tobytes(), hidden.tobytes()
@@ -67,7 +69,7 @@ def holding(encounter: Encounter, known: Array, share: float, candidates: Array 
     def outcome(secret: str | None, column: int | None) -> Outcome | NotMeasured:
         real, blind = (_by_patient(cohort, guess, column)[0] for guess in (guesses.chosen, guesses.blind))
         found = Outcome(
-            "shares" if column is None else "wins", real, reference[secret], not cohort.has_holdout, blind
+            "shares" if column is None else "wins", real, reference[secret], not cohort.has_outsiders, blind
         )
         if column is not None:
             return obstacle_to(cohort, column) or found

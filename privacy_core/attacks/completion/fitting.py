@@ -43,13 +43,13 @@ class Guesses:
     blind: Guess  # the rows' means and commonest labels
 
 
-def from_release(pool: Pool, known: Array, hidden: Array) -> Guesses:
-    """`known` and `hidden` are places among the genes."""
+def from_release(pool: Pool, known: Array, hidden: Array, outsiders: Array) -> Guesses:
+    """`known` and `hidden` are places among the genes, and `outsiders` marks targets."""
     cohort = pool.cohort
     problem = _Problem(ScaledGenes(_best_scale(pool), cohort, pool.table, hidden), cohort.targets)
     ridge = problem.ridge(known)
-    # An outsider's best strength need not be anyone's likeliest, so with a holdout all the strong ones are tried.
-    strong = (_USUAL, *_STRONGER) if cohort.has_holdout else (_USUAL, _STRONGER[0])
+    # An outsider's best strength need not be anyone's likeliest, so for them all the strong ones are tried.
+    strong = (_USUAL, *_STRONGER) if outsiders.any() else (_USUAL, _STRONGER[0])
     fits = {strength: ridge.fit(strength) for strength in strong}
     for steps in (_STRONGER, _WEAKER):
         for before, strength in pairwise((_USUAL, *steps)):
@@ -60,8 +60,8 @@ def from_release(pool: Pool, known: Array, hidden: Array) -> Guesses:
     for place, fit in enumerate(fits.values()):
         np.copyto(predicted, fit.predicted, where=likeliest == place)
     chosen = best = problem.guess(predicted)
-    if cohort.has_holdout:
-        best = _best([problem.guess(fits[strength].predicted) for strength in strong], cohort.real.rows)
+    if outsiders.any():
+        best = _best([problem.guess(fits[strength].predicted) for strength in strong], outsiders)
     return Guesses(chosen, best, problem.blind)
 
 
@@ -87,9 +87,9 @@ def from_peers(cohort: Cohort, known: Array, hidden: Array) -> Guesses:
     return Guesses(best, best, by_row(problem.blind))
 
 
-def _best(guesses: list[Guess], first_outsider: int = 0) -> Guess:
+def _best(guesses: list[Guess], outsiders: Array | slice = slice(None)) -> Guess:
     """Wins at clinical columns are too noisy to choose by, so the genes choose for them too."""
-    return max(guesses, key=lambda guess: np.nansum(guess.recovered[first_outsider:]))
+    return max(guesses, key=lambda guess: np.nansum(guess.recovered[outsiders]))
 
 
 class _Problem:

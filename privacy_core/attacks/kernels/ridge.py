@@ -43,6 +43,7 @@ class Ridge:
         dtype = np.float64 if min(known.shape) <= _LARGEST_IN_FLOAT64 else np.float32
         self._by_rows, same = self._columns > self._rows, targets is known
         self._lengths = np.einsum("ct,ct->t", targets, targets, dtype=float)
+        self._questions: Array
         self._products = Symmetric(min(known.shape), dtype)
         if not self._by_rows:
             known, self._questions = known.astype(dtype, copy=False), targets.astype(dtype, copy=False)

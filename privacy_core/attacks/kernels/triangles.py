@@ -30,7 +30,9 @@ class Symmetric:
     def __init__(self, size: int, dtype: type = np.float64):
         self.step = panel_rows(size)
         self.spans = _cut(size, self.step)
-        self.panels = [np.zeros((span.stop - span.start, span.stop), dtype) for span in self.spans]
+        self.panels: list[Array] = [
+            np.zeros((span.stop - span.start, span.stop), dtype) for span in self.spans
+        ]
 
     def additions(self, x: Array) -> list[Callable[[], None]]:
         """The pieces of work that add XᵀX, largest first."""

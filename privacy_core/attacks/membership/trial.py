@@ -48,8 +48,10 @@ def obstacle_to(cohort: Cohort, method: MethodSpec, level: int) -> NotMeasured |
         return NotMeasured(
             f"This method needs at least {method.least_numbers} of the known columns to be numbers."
         )
-    if method.needs_holdout and not cohort.has_holdout:
-        return NotMeasured("This method needs a usable holdout: other real patients cannot stand in for one.")
+    if method.needs_holdout and not cohort.has_outsiders:
+        return NotMeasured(
+            "This method needs a usable holdout or trial runs: other real patients cannot stand in."
+        )
     reason = method.obstacle(cohort) if method.obstacle else None
     return NotMeasured(reason) if reason else None
 

@@ -32,7 +32,7 @@ def single_out(encounter: Encounter, configurations: Sequence[Configuration]) ->
     }
     possible = [each for each in configurations if (each.width or 1) <= shared]
     trials |= _against_the_cohort(encounter, possible)
-    if cohort.has_holdout:
+    if cohort.has_outsiders:
         return trials
     made = {each: outcome for each, outcome in trials.items() if isinstance(outcome, Outcome)}
     for (each, outcome), matched, peers in zip(made.items(), *_in_halves(encounter, list(made)), strict=True):

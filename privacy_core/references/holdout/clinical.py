@@ -6,8 +6,8 @@ import numpy as np
 
 from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.kernels.sorting import ranks
+from privacy_core.references.holdout.shuffles import differences
 from privacy_core.seeds import stream
-from privacy_core.stats.holdout.shuffles import differences
 from privacy_core.study.model import first_samples
 from privacy_core.values import Array
 

@@ -12,9 +12,9 @@ from privacy_core.attacks.membership.trial import obstacle_to, scores
 from privacy_core.attacks.pool import peers
 from privacy_core.attacks.registry import METHODS
 from privacy_core.errors import name_list
+from privacy_core.references.holdout.shuffles import contrasts, differences
 from privacy_core.stats.auc import mann_whitney
 from privacy_core.stats.estimators import present
-from privacy_core.stats.holdout.shuffles import contrasts, differences
 from privacy_core.values import Array
 
 # In standard errors. Two patients who are each other's nearest count twice, which widens these a little.
