@@ -13,6 +13,7 @@ from benchmarks.validation.draws import SETTINGS
 from benchmarks.validation.scenarios import Rng
 from benchmarks.validation.zoo import load
 from privacy_core import assess
+from privacy_core.errors import InputError
 
 Pipeline = Callable[[Rng], Tables]
 
@@ -157,15 +158,19 @@ def tables(folder: Path, case: str, seed: int) -> Tables:
 def trial(folder: Path, case: str, seed: int) -> pd.DataFrame:
     real, holdout, release = tables(folder, case, seed)
     settings = SETTINGS.model_copy(update={"seed": seed})
-    (found,) = assess(
-        real, {"": release}, holdout=holdout, clinical=clinical_columns(real), settings=settings
-    ).generators
-    row = {"case": case, "leaks": cases(folder)[case][0], "verdict": found.verdict}
-    return pd.DataFrame([row | {"kind": found.leak_kind, "upper limit": found.upper_bound}])
+    row, clinical = {"case": case, "leaks": cases(folder)[case][0]}, clinical_columns(real)
+    try:
+        (found,) = assess(
+            real, {"": release}, holdout=holdout, clinical=clinical, settings=settings
+        ).generators
+    except InputError:
+        return pd.DataFrame([row | {"verdict": "refused", "kind": "none", "upper limit": 1.0}])
+    row["verdict"] = found.verdict
+    return pd.DataFrame([row | {"kind": found.leak_kind or "none", "upper limit": found.upper_bound or 1.0}])
 
 
 def table(rows: pd.DataFrame) -> pd.DataFrame:
-    by_case = rows.astype({"upper limit": float}).groupby(["leaks", "case"])
+    by_case = rows.groupby(["leaks", "case"])
     return pd.crosstab([rows["leaks"], rows["case"]], rows["verdict"]).assign(
         least_upper_limit=by_case["upper limit"].min(),
         kind=by_case["kind"].agg(lambda kinds: kinds.value_counts().to_dict()),

@@ -159,6 +159,13 @@ def test_a_holdout_changes_nothing_that_linkage_finds():
         assert np.flatnonzero(found.patients).tolist() == list(range(6))
 
 
+def test_many_short_records_are_found_word_for_word_though_peers_come_close():
+    rng = np.random.default_rng(0)
+    real, others = (records(600, rng)[["sex", "stage", "charge"]] for _ in range(2))
+    assert len(copied(real, pd.concat([real[:300], others[300:]])) & set(range(300))) > 200
+    assert not copied(real, others)
+
+
 def test_carts_clinical_records_of_leukaemia_are_found_without_a_holdout(shared_data):
     real, release = (
         pd.read_csv(shared_data / "leukemia" / name) for name in ("real.csv", "releases/cart_0.csv")

@@ -72,16 +72,18 @@ class Linkage:
         ]
         return np.where(np.isnan(apart), 0, added)
 
-    def distances(self, row: Array, gaps_agree: Array | bool = False) -> Array:
-        """By how much each person's row falls short of a copy of them.
+    def distances(self, row: Array, gaps_agree: Array | bool = False) -> list[Array]:
+        """By how much each person's row falls short of a copy of them: by `weights`, and by `close_weights`.
 
-        Equal counts only as close here, so a row earns nothing by reusing one value. A gap in the row
-        disagrees, except in the columns that `gaps_agree` marks.
+        By the second, a row earns nothing by reusing one value. A gap in the row disagrees, except in the columns
+        that `gaps_agree` marks.
         """
         apart = np.abs(self.people - self.rows[:, row]).T
-        levels = np.searchsorted(_TOLERANCES, np.where(np.isnan(apart) & gaps_agree, 0, apart))
-        met = np.take_along_axis(self.close_weights, levels[..., None], axis=2)
-        return (self.close_weights[..., :1] - met).sum(axis=(1, 2))
+        levels = np.searchsorted(_TOLERANCES, np.where(np.isnan(apart) & gaps_agree, 0, apart))[..., None]
+        return [
+            (weights[..., :1] - np.take_along_axis(weights, levels, axis=2)).sum(axis=(1, 2))
+            for weights in (self.weights, self.close_weights)
+        ]
 
     def best(self, barred: Array | None = None) -> tuple[Array, Array]:
         """Each person's highest score and its row, passing over their `barred` rows, which are padded with −1."""

@@ -37,6 +37,7 @@ from privacy_core.values import Array
 _LEAST_COLUMNS, _MOST_CALLS = 2, 256
 _FILLED = 0.05  # the p-value from which a column has fewer gaps in the release
 _PASSING = 0.1  # over t. Markov's bound of 1 is met only if every copy has the same score
+_WORD_FOR_WORD = 0.01  # of the distance to the nearest peer
 _TRUST = 20  # in the slope of 1 that the log of a likelihood ratio has
 
 
@@ -46,6 +47,7 @@ class _Matches:
 
     score: Array
     row: Array
+    exact_distance: Array
     distance: Array
 
     @classmethod
@@ -53,7 +55,7 @@ class _Matches:
         cls, linkage: Linkage, barred: Array | None = None, gaps_agree: Array | bool = False
     ) -> "_Matches":
         score, row = linkage.best(barred)
-        return cls(score, row, linkage.distances(row, gaps_agree))
+        return cls(score, row, *linkage.distances(row, gaps_agree))
 
 
 def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
@@ -98,14 +100,20 @@ def _search(encounter: Encounter, linkage: Linkage, what: str, level: float, ran
     filled = sign_test(our_gaps, their_gaps, len(units) / linkage.rows.shape[1]) < _FILLED
     to_peers = _Matches.of(replace(linkage, rows=linkage.people), peers(cohort, len(units)).own_rows, filled)
     # Ranks squeeze the tails, where two strangers of one rare kind then look alike.
-    rare = NOBODY if ranked else _rare_matches(cohort, to_release, to_peers, linkage.rows.shape[1], level / 2)
+    rare = NOBODY if ranked else _rare_matches(cohort, to_release, to_peers, linkage.rows.shape[1], level / 3)
 
     drawn, to_drawn = as_many_as_peers(cohort, encounter.file), to_release
     if len(drawn) < linkage.rows.shape[1]:
         to_drawn = _Matches.of(replace(linkage, rows=linkage.rows.take(drawn, axis=1)))
-    near, far = (least_by_patient(cohort, each.distance) for each in (to_drawn, to_peers))
-    near[units[rare.places]] = np.nan  # the others must be too many without these
-    many = nearer_than_peers(near, far).at_level(level / 2)
+    near, far, near_exactly, far_exactly = (
+        least_by_patient(cohort, each)
+        for each in (to_drawn.distance, to_peers.distance, to_drawn.exact_distance, to_peers.exact_distance)
+    )
+    near[units[rare.places]] = near_exactly[units[rare.places]] = (
+        np.nan
+    )  # the others must be too many without these
+    tests = nearer_than_peers(near, far), nearer_than_peers(near_exactly, far_exactly, _WORD_FOR_WORD)
+    many = max((test.at_level(level / 3) for test in tests), key=lambda test: len(test.places))
     found = np.union1d(rare.places, np.flatnonzero(np.isin(units, many.places)))
     return Copied.at(
         cohort, found, to_release.row[found], what=what, by_chance=rare.by_chance + many.by_chance
