@@ -32,7 +32,8 @@ def cases(shared: Path) -> dict[str, Callable[[int], Case]]:
         real, holdout = (read_table(path.parents[1] / name) for name in ("real.csv", "holdout.csv"))
         return real, holdout, [read_table(path)], None
 
-    folder, found = shared / "leaks", {}
+    folder = shared / "leaks"
+    found: dict[str, Callable[[int], Case]] = {}
     for script in (zoo.load(folder, name) for name in ("zoo", "disclosure") if folder.is_dir()):
         found |= {name: partial(script["make"], name) for name in script["CASES"]}
     for name, (leaks, _) in pipelines.cases(folder).items():

@@ -30,7 +30,8 @@ def _with_rows(release: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
 
 def gaps_filled_with_medians(rng: Rng) -> Tables:
     """Twenty real records, whose gaps were filled before training."""
-    real, holdout, others = (table.mask(rng.random(table.shape) < 0.25) for table in _registry(rng))
+    whole = (records(size, rng, tests=3) for size in _SIZES)
+    real, holdout, others = (table.mask(rng.random(table.shape) < 0.25) for table in whole)
     usual = real.mode().iloc[0].to_dict() | real.median(numeric_only=True).to_dict()
     return Tables(real, holdout, _with_rows(others, real[:20]).fillna(usual))
 
@@ -143,7 +144,7 @@ def cases(folder: Path) -> dict[str, tuple[bool, Pipeline]]:
         return Tables(real, holdout, release)
 
     script = load(folder, "pipelines") if (folder / "pipelines.py").is_file() else {}
-    found = {}
+    found: dict[str, tuple[bool, Pipeline]] = {}
     for leaks, kind, own in ((True, "LEAKS", LEAKS), (False, "HARMLESS", HARMLESS)):
         found |= {make.__name__: (leaks, partial(shared, make)) for make in script.get(kind, ())}
         found |= {make.__name__: (leaks, make) for make in own}
