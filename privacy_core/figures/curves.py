@@ -80,11 +80,11 @@ def how_to_read(view: View) -> str:
     assessment = view.assessment
     marks = "A filled marker is an established leak, and the larger ones are the published proportions."
     limits = "an AUC or an excess is a lower limit, drawn in dashes: the truth may lie anywhere above."
-    if not assessment.cohort.holdout_usable:
+    if all(each.reference_kind == "peer" for each in view.generators):
         return f"Higher is worse. Without a usable holdout the reference is approximate, and {limits} {marks}"
     marks += f" Whiskers are {assessment.settings.confidence * 100:g}% confidence intervals."
     if any(each.reference_kind == "peer" for each in view.generators):
-        marks += f" Where the holdout was set aside, {limits}"
+        marks += f" For a generator without a usable holdout, {limits}"
     if view.measure == "success":
         return f"Higher is worse. Grey is the same attack on patients the generator never saw. {marks}"
     return f"At 0% the attack works no better than on patients the generator never saw; 100% is certainty. {marks}"

@@ -151,8 +151,8 @@ def excess_name(assessment: Assessment) -> str:
 
 
 def reference_name(*generators: Generator) -> str:
-    is_approximate = any(each.reference_kind == "peer" for each in generators)
-    return "Reference (approximate)" if is_approximate else "Reference (holdout)"
+    kinds = {each.reference_kind for each in generators}
+    return f"Reference ({'approximate' if 'peer' in kinds else ' or '.join(sorted(kinds))})"
 
 
 def all_columns(assessment: Assessment) -> int:

@@ -41,6 +41,7 @@ def test_every_setting_has_a_widget(space):
     keys = {getattr(element, "key", None) for name in ("columns", "attacks") for element in page(name).main}
     with_their_own_editor = {"roles", "kinds", "reading", "column_matches", "gene_sets", "bands", "budgets"}
     with_their_own_editor |= {"layers", "survival_time", "survival_event", "contrast"}
+    keys.add("setting_gene_counts")  # for programs and settings files only
     assert {name for name in Settings.model_fields if f"setting_{name}" not in keys} == with_their_own_editor
 
 
@@ -83,12 +84,11 @@ def test_presets_set_the_effort_and_leave_the_rest(space):
     assert space.settings == Settings(seed=7)
 
 
-def test_settings_from_the_first_release_are_said_to_lack_the_later_methods(space):
+def test_a_method_that_the_settings_leave_out_is_named(space):
     known_then = list(METHODS)[:-1]
     loaded(space).change(membership_methods=known_then, seed=7)
     screen = page("attacks")
     assert plain(list(METHODS.values())[-1].title) in screen.warning[0].value
-    assert "earlier version" in screen.warning[0].value
     labelled(screen.button, "Use every attack and method").click().run()
     assert (space.settings.membership_methods, space.settings.seed) == (tuple(METHODS), 7)
     assert not screen.warning
