@@ -13,7 +13,7 @@ import sys
 import numpy as np
 import pandas as pd
 
-from privacy_core.models.anonymity import what_if
+from privacy_core.privacy_models.anonymity import what_if
 from privacy_core.settings import Settings
 from privacy_core.study import build_study
 

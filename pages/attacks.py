@@ -5,10 +5,10 @@ from pages.sections.attacks.checks import show_checks
 from pages.sections.attacks.effort import show_cost, show_omissions, show_presets
 from pages.server import setup
 from pages.server.visitors import workspace
-from pages.widgets.again import run_button
 from pages.widgets.common import heading
 from pages.widgets.guards import point_to
 from pages.widgets.progress import show_job
+from pages.widgets.rerun import run_button
 from privacy_core.errors import counted
 
 space = workspace()

@@ -5,7 +5,7 @@ import streamlit as st
 from pages.sections.models import privacy_models
 from pages.sections.models.what_if import show_what_if
 from pages.widgets.draw import open_page, sections, show
-from privacy_core.figures.models import GUIDE
+from privacy_core.presentation.charts.models import GUIDE
 
 results = open_page("Privacy models", "The formal checks that committees ask for by name.")
 

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from pages.sections.report import after, documents, form
+from pages.sections.report import decision, documents, form
 from pages.widgets.draw import open_page
 
 results = open_page("Report", "Take one file to the ethics committee.")
@@ -10,6 +10,6 @@ with left:
 with right:
     generator = documents.offer_documents(results.assessment)
     documents.offer_files(results)
-after.record_decision(results.assessment, generator)
-after.check_outgoing_file(results.assessment)
-after.show_attempts(results.assessment)
+decision.record_decision(results.assessment, generator)
+decision.check_outgoing_file(results.assessment)
+decision.show_attempts(results.assessment)

@@ -4,7 +4,7 @@ from pages.sections.results import circumstances, risks, standings
 from pages.sections.results.second_opinion import show_second_opinion
 from pages.widgets.common import go_button
 from pages.widgets.draw import html, open_page, sections
-from privacy_core.figures import verdicts
+from privacy_core.presentation.wording import verdicts
 
 results = open_page("Results", style=standings.STYLE)
 assessment = results.assessment

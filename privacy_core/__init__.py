@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from privacy_core import protect
-    from privacy_core.assessment.api import assess, examine, load_assessment
-    from privacy_core.assessment.result import Assessment
+    from privacy_core.api import Assessment, assess, examine, load_assessment
     from privacy_core.errors import InputError
     from privacy_core.settings import Settings
     from privacy_core.tables import read_table
@@ -30,12 +29,12 @@ __all__ = [
 
 # Imported on first use, so that the command starts without loading what it does not need.
 _HOMES = {
-    "Assessment": "assessment.result",
+    "Assessment": "api",
     "InputError": "errors",
     "Settings": "settings",
-    "assess": "assessment.api",
-    "examine": "assessment.api",
-    "load_assessment": "assessment.api",
+    "assess": "api",
+    "examine": "api",
+    "load_assessment": "api",
     "read_table": "tables",
     "run_trials": "trials",
 }

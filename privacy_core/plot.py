@@ -11,9 +11,10 @@ from plotly.graph_objects import Figure
 
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import InputError
-from privacy_core.figures import comparison, curves, grids, style, words
-from privacy_core.figures.exhibits import Chart
-from privacy_core.figures.view import Measure, View
+from privacy_core.presentation.charts import comparison, curves, grids, style
+from privacy_core.presentation.charts.exhibits import Chart
+from privacy_core.presentation.charts.view import Measure, View
+from privacy_core.presentation.wording import words
 
 __all__ = ["attack_heat_map", "risk_curves", "trade_off"]
 

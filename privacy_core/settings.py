@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, Field, ValidationError
 
 from privacy_core.errors import InputError, name_list
+from privacy_core.names.attacks import ATTACK_NAMES, METHOD_NAMES
 from privacy_core.tables.options import ReadOptions
 from privacy_core.values import Frozen
 
@@ -24,23 +25,18 @@ def _ascending(items: tuple[_Item, ...]) -> tuple[_Item, ...]:
     return tuple(sorted(set(items)))
 
 
-def _registered(table: str) -> tuple[str, ...]:
-    from privacy_core.attacks import registry  # here, as the attacks read the settings
-
-    return tuple(getattr(registry, table))
-
-
-def _chosen_from(table: str, names: tuple[str, ...]) -> tuple[str, ...]:
-    if unknown := [name for name in names if name not in _registered(table)]:
-        raise ValueError(f"{name_list(unknown)} is not one of {', '.join(_registered(table))}")
+def _chosen_from(allowed: tuple[str, ...], names: tuple[str, ...]) -> tuple[str, ...]:
+    if unknown := [name for name in names if name not in allowed]:
+        raise ValueError(f"{name_list(unknown)} is not one of {', '.join(allowed)}")
     return _once_each(names)
 
 
-def _some_of(table: str) -> Any:
-    """A choice among the names in one of the registry's tables; by default, all."""
-    return Field(default_factory=partial(_registered, table), min_length=1)
-
-
+_Attacks = Annotated[
+    tuple[str, ...], Field(min_length=1), AfterValidator(partial(_chosen_from, ATTACK_NAMES))
+]
+_Methods = Annotated[
+    tuple[str, ...], Field(min_length=1), AfterValidator(partial(_chosen_from, METHOD_NAMES))
+]
 _Names = Annotated[tuple[str, ...], AfterValidator(_once_each)]
 _Proportion = Annotated[float, Field(gt=0, le=1)]
 _Width = Annotated[int, Field(ge=1, le=200)]
@@ -67,9 +63,7 @@ class Settings(Frozen):
     confidence: float = Field(default=0.95, ge=0.5, le=0.999)
     leak_tolerance: float = Field(default=0.05, ge=0, lt=1)
 
-    attacks: Annotated[tuple[str, ...], AfterValidator(partial(_chosen_from, "ATTACKS"))] = _some_of(
-        "ATTACKS"
-    )
+    attacks: _Attacks = ATTACK_NAMES
     proportions: Annotated[tuple[_Proportion, ...], Field(min_length=1), AfterValidator(_ascending)] = (
         0.25,
         0.5,
@@ -94,9 +88,7 @@ class Settings(Frozen):
     number_tolerance: float = Field(default=0.05, ge=0, le=1)
     date_tolerance: float = Field(default=0.05, ge=0, le=1)
     inference_model: Literal["linear", "random_forest"] | None = None
-    membership_methods: Annotated[tuple[str, ...], AfterValidator(partial(_chosen_from, "METHODS"))] = (
-        _some_of("METHODS")
-    )
+    membership_methods: _Methods = METHOD_NAMES
     remeasure_noise: float = Field(default=0.25, ge=0, le=10)
     anonymeter: Literal["off", "slice", "full"] = "off"
 

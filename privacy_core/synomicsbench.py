@@ -12,16 +12,16 @@ from typing import Any
 
 import pandas as pd
 
-from privacy_core.anonymeter_run.items import InferenceItem, Item, LinkabilityItem, SinglingOutItem, tally
-from privacy_core.anonymeter_run.queries import successful_queries
-from privacy_core.assessment.api import labelled
+from privacy_core.assessment.arguments import labelled
 from privacy_core.assessment.measure import bare_trials
 from privacy_core.assessment.steps import logger
 from privacy_core.assessment.storage import settings_from
-from privacy_core.attacks.outcome import Configuration, NotMeasured, Trials
+from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcomes
 from privacy_core.attacks.registry import INFERENCE, LINKABILITY, MULTIVARIATE, UNIVARIATE
 from privacy_core.errors import InputError, name_list
 from privacy_core.files import write_atomically
+from privacy_core.second_opinion.items import InferenceItem, Item, LinkabilityItem, SinglingOutItem, tally
+from privacy_core.second_opinion.queries import successful_queries
 from privacy_core.settings import Settings
 from privacy_core.study import apply_missing_indicators, build_study
 from privacy_core.study.model import Study
@@ -113,7 +113,7 @@ def eval_inference_genes_clinical(
     fields = {"proportions": (1.0,), "number_tolerance": 0, "date_tolerance": 0, "roles": roles}
     found = _run(INFERENCE.name, *_study(ori, syns, control, clinical, fields))
 
-    def item(trials: Trials, secret: str) -> InferenceItem | dict[str, str]:
+    def item(trials: Outcomes, secret: str) -> InferenceItem | dict[str, str]:
         configuration = Configuration(INFERENCE.name, 1.0, secret=secret)
         counts = tally(trials.get(configuration, NotMeasured("It is an identifier.")))
         return {"error": counts.reason} if isinstance(counts, NotMeasured) else InferenceItem(counts)
@@ -166,7 +166,7 @@ def _study(
     return study, settings
 
 
-def _run(attack: str, study: Study, settings: Settings) -> dict[str, Trials]:
+def _run(attack: str, study: Study, settings: Settings) -> dict[str, Outcomes]:
     return {name: trials[0] for name, trials in bare_trials(study, settings, [attack]).items()}
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from privacy_core.anonymeter_run.internals import Draws, contained
+from privacy_core.second_opinion.internals import Draws, contained
 
 evaluators = pytest.importorskip("anonymeter.evaluators")
 

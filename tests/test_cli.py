@@ -11,7 +11,7 @@ import pytest
 from privacy_core import Settings, assess, cli, load_assessment, read_table
 from privacy_core.assessment.storage import settings_to_json
 from tests.attacks.stage import SMALL
-from tests.models.studies import CLINICAL, patients
+from tests.privacy_models.studies import CLINICAL, patients
 from tests.report.paper import pages_of
 
 NAMES = [f"MRN{7 * number + 1000}" for number in range(60)]

@@ -17,7 +17,7 @@ import privacy_core
 from privacy_core import Settings, assess, cli, launch, load_assessment, plot, synomicsbench
 from privacy_core.assessment.storage import read_form
 from privacy_core.tables.options import ReadOptions
-from tests.models.studies import patients
+from tests.privacy_models.studies import patients
 from tests.report.paper import pages_of
 
 ROOT = Path(__file__).resolve().parents[1]

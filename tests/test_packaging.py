@@ -10,7 +10,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 from tests.browser.driver import PATIENCE, ROOT, serving
-from tests.models.studies import patients
+from tests.privacy_models.studies import patients
 
 
 def run(*command):

@@ -6,8 +6,8 @@ import pytest
 
 from privacy_core import InputError
 from privacy_core import synomicsbench as bench
-from privacy_core.anonymeter_run import installed, rates, second_opinion
-from tests.models.studies import CLINICAL, patients, study_of
+from privacy_core.second_opinion import installed, rates, second_opinion
+from tests.privacy_models.studies import CLINICAL, patients, study_of
 
 REAL, FRESH, CONTROL = (patients(60, seed, genes=20) for seed in range(3))
 RELEASES = {"copy": REAL, "half": pd.concat([REAL[:30], FRESH[30:]]), "fresh": FRESH}

@@ -12,7 +12,7 @@ import pandas as pd
 
 from benchmarks.protect.cohorts import Entries
 from privacy_core.assessment.steps import no_progress
-from privacy_core.models.budget import epsilon_bounds
+from privacy_core.privacy_models.budget import epsilon_bounds
 from privacy_core.protect.curator import Curator
 from privacy_core.protect.model import fit_model
 from privacy_core.protect.queries import Query

@@ -13,9 +13,9 @@ from pages.widgets.common import warn
 from pages.widgets.guards import require_results
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
-from privacy_core.figures import verdicts
-from privacy_core.figures.exhibits import Chart, Listing, Spec
-from privacy_core.report.markup import asset, part
+from privacy_core.presentation.charts.exhibits import Chart, Listing, Spec
+from privacy_core.presentation.report.markup import asset, part
+from privacy_core.presentation.wording import verdicts
 
 # Done here and not in the figures, so that an exported image is dark on white under either theme.
 _FOLLOW_THEME = """

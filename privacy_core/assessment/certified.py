@@ -13,8 +13,8 @@ import pandas as pd
 
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import InputError, counted
-from privacy_core.models.budget import certify, group_budget
-from privacy_core.models.results import BudgetAudit, Proof
+from privacy_core.privacy_models.budget import certify, group_budget
+from privacy_core.privacy_models.results import BudgetAudit, Proof
 from privacy_core.protect.certificate import Certificate, Ledger, Spending, Terms, ledger_of
 from privacy_core.protect.ledger import Entries, Entry, LedgerFile, LedgerStore, entries_on, readable_entries
 from privacy_core.protect.patients import cells_in, patient_keys

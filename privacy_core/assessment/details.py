@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from privacy_core.attacks.copies.closeness import Closeness
-from privacy_core.attacks.outcome import Copies, Trials
+from privacy_core.attacks.outcome import Copies, Outcomes
 from privacy_core.references.reference import Reference
 from privacy_core.references.seen import Nearness
 from privacy_core.stats.estimators import present
@@ -19,9 +19,9 @@ class ReleaseDetails:
     """Filled in step by step, so that what was measured before a fault stands."""
 
     release: Release
-    trials: Trials = field(default_factory=dict)
-    scored: Trials | None = None  # for the Privacy Score, where `trials` are those of trial runs
-    gene_sets: dict[str, Trials] = field(default_factory=dict)
+    trials: Outcomes = field(default_factory=dict)
+    scored: Outcomes | None = None  # for the Privacy Score, where `trials` are those of trial runs
+    gene_sets: dict[str, Outcomes] = field(default_factory=dict)
     closeness: Closeness | None = None
     copies: Copies | None = None  # the finds that are worth telling; None if no check ran
     reused: list[ColumnLeak] = field(default_factory=list)
@@ -34,7 +34,7 @@ class ReleaseDetails:
 class GeneratorDetails:
     reference: Reference = field(default_factory=Reference)
     releases: list[ReleaseDetails] = field(default_factory=list)
-    stack: Trials = field(default_factory=dict)  # its replicates, attacked as one table
+    stack: Outcomes = field(default_factory=dict)  # its replicates, attacked as one table
     results: list[Result] = field(default_factory=list)
     stacked: list[Result] = field(default_factory=list)
     remeasured: list[Result] = field(default_factory=list)
@@ -48,7 +48,7 @@ class GeneratorDetails:
         releases = [each.release for each in self.releases]
         return releases if result.replicate is None else [releases[result.replicate]]
 
-    def trials_behind(self, result: Result) -> Trials:
+    def trials_behind(self, result: Result) -> Outcomes:
         return self.stack if result.replicate is None else self.releases[result.replicate].trials
 
 
@@ -57,7 +57,7 @@ class Details:
     generators: dict[str, GeneratorDetails] = field(default_factory=dict)
     holdout: Reference = field(default_factory=Reference)  # before any release was looked at
     outliers: dict[str, Members] = field(default_factory=dict)
-    as_copy: Trials = field(default_factory=dict)  # the attacks with the cohort itself as the release
+    as_copy: Outcomes = field(default_factory=dict)  # the attacks with the cohort itself as the release
     genes_found: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 

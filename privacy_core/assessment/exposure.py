@@ -7,7 +7,7 @@ import pandas as pd
 
 from privacy_core.assessment.details import Details
 from privacy_core.assessment.facts import Generator
-from privacy_core.attacks.outcome import Configuration, Outcome, Trials
+from privacy_core.attacks.outcome import Configuration, Outcome, Outcomes
 from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS
 from privacy_core.stats.estimators import present
 from privacy_core.stats.groups import headlines
@@ -76,7 +76,7 @@ def _reached(outcome: Outcome) -> Array:
     return outcome.real.astype(np.float32) > np.float32(reference.max())
 
 
-def _secrets_guessed(trials: Trials, headline: Configuration, patients: int) -> Array:
+def _secrets_guessed(trials: Outcomes, headline: Configuration, patients: int) -> Array:
     wins = [
         outcome.real >= 0.5
         for configuration, outcome in trials.items()

@@ -5,7 +5,7 @@ from itertools import takewhile
 from pydantic import Field
 
 from privacy_core.attacks.spec import LEAK_KINDS, LeakKind
-from privacy_core.models.results import Anonymity, BudgetAudit
+from privacy_core.privacy_models.results import Anonymity, BudgetAudit
 from privacy_core.stats.results import (
     ColumnLeak,
     Finding,

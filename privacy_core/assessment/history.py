@@ -98,9 +98,15 @@ def with_earlier(assessment: Assessment, results: Iterable[Assessment]) -> Asses
             earlier.append(attempt)
     earlier.sort(key=lambda each: each.created_at or _UNDATED)
     count = _different_releases([run for run in (*earlier, own) if _same_holdout(own, run)])
+    # A decision stays with its file, so a later one on the same file must come last.
+    by_age = sorted(related, key=lambda each: each.created_at or _UNDATED)
+    every = [*(decision for each in by_age for decision in each.decisions), *assessment.earlier_decisions]
+    decisions = tuple(dict.fromkeys(every[::-1]))[::-1]
     counted = assessment.attempts.model_copy(update={"on_this_holdout": count, "earlier": tuple(earlier)})
     ledger = merged(each.ledger for each in (assessment, *related))
-    updated = assessment.model_copy(update={"attempts": counted, "ledger": ledger})
+    updated = assessment.model_copy(
+        update={"earlier_decisions": decisions, "attempts": counted, "ledger": ledger}
+    )
     return _reworded(updated, picking_caution(assessment), picking_caution(updated))
 
 

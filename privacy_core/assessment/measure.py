@@ -9,13 +9,13 @@ from typing import Any
 
 from privacy_core.assessment.cohorts import Cohorts
 from privacy_core.assessment.details import Details, GeneratorDetails
-from privacy_core.assessment.one_release import ReleaseSteps
+from privacy_core.assessment.release_steps import ReleaseSteps
 from privacy_core.assessment.steps import Steps
 from privacy_core.attacks import variants
-from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.copies.closeness import isolation
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.gene_sets import gene_set_places
-from privacy_core.attacks.outcome import Trials
+from privacy_core.attacks.outcome import Outcomes
 from privacy_core.attacks.pool import Pool, itself
 from privacy_core.attacks.registry import (
     ATTACKS,
@@ -155,7 +155,7 @@ class _Attacker:
                 return
             attacker = partial(variants.remeasuring, best.method)
 
-            def play(releases: Sequence[Release]) -> Trials:
+            def play(releases: Sequence[Release]) -> Outcomes:
                 with self.cohorts.meeting(releases, reference) as encounter:
                     return reference.adjusted(variants.in_layer(encounter, best.layer, attacker))
 
@@ -175,9 +175,9 @@ class _Attacker:
             yield ReleaseSteps(encounter, self.steps)
 
 
-def bare_trials(study: Study, settings: Settings, attacks: Sequence[str]) -> dict[str, list[Trials]]:
+def bare_trials(study: Study, settings: Settings, attacks: Sequence[str]) -> dict[str, list[Outcomes]]:
     """By generator and replicate: those attacks and nothing else, with any holdout taken on trust."""
-    trials: dict[str, list[Trials]] = {name: [] for name in study.generators}
+    trials: dict[str, list[Outcomes]] = {name: [] for name in study.generators}
     with closing(Cohorts(study, settings)) as cohorts:
         for release in study.releases:
             pool = Pool(cohorts.against(release.real, release.holdout, release.table), release.table)

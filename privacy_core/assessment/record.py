@@ -36,3 +36,4 @@ class Decision(Frozen):
     conditions: str = ""
     decided_by: str = ""
     decided_on: date | None = None
+    files: tuple[str, ...] = ()  # the SHA-256 of each file that it is on; of the values, for a DataFrame

@@ -1,22 +1,22 @@
 """The one result that the dashboard, the report, the command line and the JSON all show."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import pandas as pd
 from pydantic import AwareDatetime, Field, model_validator
 
-from privacy_core.anonymeter_run.results import SecondOpinion
 from privacy_core.assessment.attempts import Attempts
 from privacy_core.assessment.facts import CohortFacts, Generator
 from privacy_core.assessment.migration import migrated_result
 from privacy_core.assessment.record import Context, Decision
 from privacy_core.errors import InputError, name_list
 from privacy_core.files import write_atomically
-from privacy_core.models.results import PrivacyModels, TotalBudget
+from privacy_core.privacy_models.results import PrivacyModels, TotalBudget
 from privacy_core.protect.certificate import Ledger
+from privacy_core.second_opinion.results import SecondOpinion
 from privacy_core.settings import Settings
 from privacy_core.stats.results import Difference, Result
 from privacy_core.values import Estimate, Frozen
@@ -50,7 +50,8 @@ class Assessment(Frozen):
     author: str = ""
     notes: str = ""
     context: Context = Context()
-    decision: Decision | None = None
+    decision: Decision | None = None  # the last that was recorded on this result
+    earlier_decisions: tuple[Decision, ...] = ()  # on any file of these patients, oldest first
     settings: Settings
     cohort: CohortFacts
     warnings: tuple[str, ...]
@@ -114,24 +115,30 @@ class Assessment(Frozen):
 
         return [take(label) for label in labels]
 
-    def summary(self) -> pd.DataFrame:
-        """Returns a DataFrame with a row a generator, in the order given: its verdict and headline figures."""
-        return pd.DataFrame(
-            {"generator": each.name, "verdict": each.verdict, "leak_kind": each.leak_kind, "rank": each.rank}
-            | _in_words(each)
-            | {key: cell for kind, risk in each.risks for key, cell in _columns(kind, risk).items()}
-            | {"genes_needed": each.genes_needed}
-            | _columns("worst_leak", each.worst_leak)
-            | {
-                "upper_bound": each.upper_bound,
-                "privacy_score": each.privacy_score.value if each.privacy_score else None,
-                "usefulness": each.fidelity.overall if each.fidelity else None,
-                "replicates": len(each.replicates),
-                "summary": each.summary,
-                "advice": each.advice,
-            }
-            for each in self.generators
-        ).astype(dict.fromkeys(("upper_bound", "privacy_score", "usefulness"), float))
+    def hashes_of(self, name: str) -> tuple[str, ...]:
+        """What a decision on that generator is tied to: its files, or the values of tables that came in none."""
+        files = [file.sha256 for release in self.release_files(name) for file in release]
+        return tuple(sorted(files or self.attempts.contents.releases.get(name, ())))
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        """All of them, oldest first, each with its files."""
+        last = self.decision
+        if last and not last.files and any(each.name == last.generator for each in self.generators):
+            last = last.model_copy(update={"files": self.hashes_of(last.generator)})
+        return (*self.earlier_decisions, last) if last else self.earlier_decisions
+
+    def decision_on(self, hashes: Collection[str]) -> Decision | None:
+        """The latest that covers all of these files, under whatever name."""
+        return next(
+            (each for each in self.decisions[::-1] if hashes and set(hashes) <= set(each.files)), None
+        )
+
+    def with_decision(self, decision: Decision) -> Self:
+        """It takes the place of any earlier one on its generator's files."""
+        decision = decision.model_copy(update={"files": self.hashes_of(decision.generator)})
+        others = tuple(each for each in self.decisions if each.files != decision.files)
+        return self.model_copy(update={"decision": decision, "earlier_decisions": others})
 
     def to_frame(self) -> pd.DataFrame:
         """Returns a DataFrame with a row a result. An estimate takes three columns, such as `excess_low`."""
@@ -150,50 +157,8 @@ class Assessment(Frozen):
         """Writes the result to `path` as JSON, whole or not at all. Raises OSError if that fails."""
         write_atomically(path, self.model_dump_json())
 
-    def report(
-        self,
-        path: str | Path,
-        *,
-        brief: str | None = None,
-        context: Mapping[str, Any] | str | Path | None = None,
-    ) -> None:
-        """Writes the committee's report, or the two-page brief on one generator.
 
-        Args:
-            path: Where to write. A name that ends in .pdf gives a PDF, and any other HTML.
-            brief: A generator's name, for its brief in place of the full report.
-            context: The brief's form, as a dict or a JSON file. It overrules the answers saved in the result.
-
-        Raises:
-            InputError: If there is no such generator, or the form cannot be used.
-            OSError: If a file cannot be read or written. An existing report is then left as it was.
-        """
-        from privacy_core.assessment.storage import with_form
-        from privacy_core.report import document_for
-
-        write_atomically(path, document_for(Path(path), with_form(self, context), brief))
-
-    def __repr__(self) -> str:
-        from privacy_core.report.glance import as_text
-
-        return as_text(self)
-
-    __str__ = __repr__
-
-    def _repr_html_(self) -> str:
-        from privacy_core.report.glance import as_html
-
-        return as_html(self)
-
-
-def _in_words(generator: Generator) -> dict[str, object]:
-    from privacy_core.figures.summary import summary_of
-
-    summary = summary_of(generator)
-    return {"label": summary.label} | {f"{each.kind}_in_words": each.sentence for each in summary.figures}
-
-
-def _columns(name: str, estimate: Estimate | None) -> dict[str, object]:
+def estimate_columns(name: str, estimate: Estimate | None) -> dict[str, object]:
     ends = (estimate.value, estimate.low, estimate.high) if estimate else (float("nan"),) * 3
     return dict(zip((name, f"{name}_low", f"{name}_high"), ends, strict=True))
 
@@ -202,7 +167,7 @@ def _flat(result: Result) -> dict[str, object]:
     row: dict[str, object] = {}
     for field, value in result:
         if field in ("success", "baseline", "reference", "excess", "matched_success", "at_the_top"):
-            row |= _columns(field, value)
+            row |= estimate_columns(field, value)
         elif field not in ("roc", "replicate_range", "recognised"):
             row[field] = value
     return row

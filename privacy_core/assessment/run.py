@@ -7,22 +7,22 @@ from typing import Any, Literal
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from privacy_core.anonymeter_run import second_opinion
-from privacy_core.assessment.beside import beside_nearest
-from privacy_core.assessment.completed import completed
+from privacy_core.assessment.completion_view import completed
 from privacy_core.assessment.cost import require_room
 from privacy_core.assessment.details import Details
 from privacy_core.assessment.exposure import exposure, membership_outcome
 from privacy_core.assessment.history import first_attempt
 from privacy_core.assessment.measure import bare_trials, measure, steps_needed
+from privacy_core.assessment.nearest_row_view import beside_nearest
+from privacy_core.assessment.redaction import withheld
 from privacy_core.assessment.result import Assessment, InputFile
 from privacy_core.assessment.steps import Progress, Steps, logger, no_progress
 from privacy_core.assessment.summarise import OUTLIERS, risks_by_group, summarise
-from privacy_core.assessment.withholding import withheld
 from privacy_core.attacks.inference.learned import estimators_for
 from privacy_core.attacks.registry import SCORED_ATTACKS
 from privacy_core.errors import InputError, name_list
 from privacy_core.memory import reserving_memory
+from privacy_core.second_opinion import second_opinion
 from privacy_core.settings import Settings
 from privacy_core.stats.family import family_results
 from privacy_core.stats.results import GroupRisk, Result

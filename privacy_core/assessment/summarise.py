@@ -12,11 +12,11 @@ from privacy_core.assessment.details import Details, GeneratorDetails, ReleaseDe
 from privacy_core.assessment.facts import CohortFacts, Generator, LayerFacts
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.steps import Steps
-from privacy_core.attacks.outcome import Configuration, Outcome, Trials
+from privacy_core.attacks.outcome import Configuration, Outcome, Outcomes
 from privacy_core.attacks.registry import COPY_CHECKS, INFERENCE, SCORED_ATTACKS
-from privacy_core.models.assess import assess_models
-from privacy_core.models.budget import audit_budget, compose_budgets
-from privacy_core.models.results import BudgetAudit
+from privacy_core.privacy_models.assess import assess_models
+from privacy_core.privacy_models.budget import audit_budget, compose_budgets
+from privacy_core.privacy_models.results import BudgetAudit
 from privacy_core.settings import Settings
 from privacy_core.stats.columns import leakiest_columns
 from privacy_core.stats.estimators import present
@@ -207,11 +207,11 @@ def _audit(study: Study, settings: Settings, name: str, found: GeneratorDetails)
     )
 
 
-def _all_layers(trials: Trials) -> Trials:
+def _all_layers(trials: Outcomes) -> Outcomes:
     return {key: outcome for key, outcome in trials.items() if key.layer is None}
 
 
-def _pooled(replicates: Sequence[Trials], settings: Settings) -> tuple[Result, ...]:
+def _pooled(replicates: Sequence[Outcomes], settings: Settings) -> tuple[Result, ...]:
     return pooled(family_results(replicates, settings), settings.confidence)
 
 

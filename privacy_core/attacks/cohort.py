@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from privacy_core.attacks.kernels.moments import column_moments
+from privacy_core.arrays.moments import column_moments
 from privacy_core.attacks.memo import Memo
 from privacy_core.attacks.parts import Part, prefix_lengths
 from privacy_core.seeds import stream

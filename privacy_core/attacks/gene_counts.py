@@ -8,9 +8,9 @@ import numpy as np
 
 from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.completion.attack import MOST_HIDDEN, holding
-from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.narrowing import narrowed, within
-from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Trials
+from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
 from privacy_core.attacks.registry import ATTACKS, COMPLETION, METHODS
 from privacy_core.values import Array
 
@@ -19,7 +19,7 @@ _AS_GOOD = 0.1  # a count this near to a proportion's would repeat it
 _FROM_GENES = [name for name, spec in ATTACKS.items() if spec.starts_from_genes]
 
 
-def on_gene_set(encounter: Encounter, places: Array) -> Trials:
+def on_gene_set(encounter: Encounter, places: Array) -> Outcomes:
     """Holding all of the set, whose ascending `places` these are, and no others."""
     if not len(places):
         return dict.fromkeys(
@@ -41,15 +41,15 @@ def further_counts(cohort: Cohort) -> list[int]:
     return [genes for genes in counts if all(abs(genes - cut) > _AS_GOOD * cut for cut in cuts)]
 
 
-def at_further_counts(encounter: Encounter) -> Trials:
+def at_further_counts(encounter: Encounter) -> Outcomes:
     """What can be measured at each of `further_counts`. A small count is the average of several draws of genes."""
-    cohort, trials = encounter.cohort, Trials()
+    cohort, trials = encounter.cohort, Outcomes()
     if not (cohort.settings.gene_counts and cohort.study.has_measured_genes):
         return trials
     order = cohort.profile.order
     methods = tuple(name for name in cohort.settings.membership_methods if METHODS[name].every_proportion)
 
-    def on_draw(genes: int, draw: int) -> Trials:
+    def on_draw(genes: int, draw: int) -> Outcomes:
         places = np.sort(order.take(range(draw * genes, (draw + 1) * genes), mode="wrap"))
         few = cohort.memo.once(
             ("draw", genes, draw), lambda: _holding_only(cohort, places, methods), bulky=True
@@ -73,9 +73,9 @@ def _holding_only(cohort: Cohort, places: Array, methods: tuple[str, ...]) -> Co
     return narrowed(cohort, places, cohort.settings.model_copy(update=choices))
 
 
-def _play(encounter: Encounter, few: Cohort, places: Array, candidates: Array | None = None) -> Trials:
+def _play(encounter: Encounter, few: Cohort, places: Array, candidates: Array | None = None) -> Outcomes:
     """`few` is the cohort narrowed to `places`. Completion alone needs the other genes too."""
-    narrow, known, trials = within(encounter, few, places), places[few.profile.order], Trials()
+    narrow, known, trials = within(encounter, few, places), places[few.profile.order], Outcomes()
     for name in _FROM_GENES:
         if name in encounter.settings.attacks:
             is_completion = name == COMPLETION.name and len(known)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.parts import filled
 from privacy_core.attacks.pool import Pool
 from privacy_core.settings import Settings

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from privacy_core.arrays.search_results import Found, RowSets
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.kernels.found import Found, RowSets
 from privacy_core.attacks.parts import Part, filled
 from privacy_core.attacks.pool import Pool
 from privacy_core.values import Array

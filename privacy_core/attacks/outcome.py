@@ -97,6 +97,6 @@ class NotMeasured:
     reason: str
 
 
-Trials = dict[Configuration, Outcome | NotMeasured]
+Outcomes = dict[Configuration, Outcome | NotMeasured]
 # By the check's name and the layer, which is None for the whole table. One that could not run is absent.
 Copies = dict[tuple[str, str | None], Copied]

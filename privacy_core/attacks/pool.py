@@ -5,11 +5,11 @@ from hashlib import blake2b
 
 import numpy as np
 
+from privacy_core.arrays.distance import spreads
+from privacy_core.arrays.nearest import Gower, Measure, search
+from privacy_core.arrays.overlap import Overlap
+from privacy_core.arrays.search_results import Found
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.kernels.distance import spreads
-from privacy_core.attacks.kernels.found import Found
-from privacy_core.attacks.kernels.nearest import Gower, Measure, search
-from privacy_core.attacks.kernels.overlap import Overlap
 from privacy_core.attacks.memo import Memo
 from privacy_core.attacks.parts import Part
 from privacy_core.seeds import stream

@@ -1,4 +1,4 @@
-"""Every attack, membership method and copy check. A new one is a file with its spec, and a line here."""
+"""Every attack, membership method and copy check. A new one is a file with its spec, and a name here or in names/."""
 
 from importlib import import_module
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from privacy_core.attacks.inference.learned import LEARNED
 from privacy_core.attacks.membership.trial import spec_with
 from privacy_core.attacks.spec import AttackSpec, CopySpec, MethodSpec, Spec
+from privacy_core.names.attacks import METHOD_NAMES
 
 
 def _specs(*modules: str) -> dict[str, Any]:
@@ -13,26 +14,13 @@ def _specs(*modules: str) -> dict[str, Any]:
     return {spec.name: spec for spec in specs}
 
 
-METHODS: dict[str, MethodSpec] = _specs(
-    "membership.nearest",
-    "membership.span",
-    "membership.mahalanobis",
-    "membership.value_reuse",
-    "membership.value_gap",
-    "membership.mean_tracing",
-    "membership.class_tracing",
-    "membership.variance_tracing",
-    "membership.peak",
-    "membership.windows",
-    "membership.sorted_values",
-    "membership.record_linkage",
-)
+METHODS: dict[str, MethodSpec] = _specs(*(f"membership.{name}" for name in METHOD_NAMES))
 # Where several checks find the same patients, the first of them says how.
 COPY_CHECKS: dict[str, CopySpec] = _specs(
     "copies.close_row",
     "copies.records",
     "copies.rescaled",
-    "copies.faint",
+    "copies.blurred",
     "copies.few_columns",
     "copies.relabelled",
     "copies.row_order",

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from privacy_core.arrays.moments import column_moments, standardised
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.kernels.moments import column_moments, standardised
 from privacy_core.parallel import column_blocks, in_parallel
 from privacy_core.study.model import Table
 from privacy_core.values import Array

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.pool import Pool
 from privacy_core.study.model import ClinicalColumn, Table, layers_among
 from privacy_core.values import Array

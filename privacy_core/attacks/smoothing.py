@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from privacy_core.attacks.kernels.distance import gower, spreads
+from privacy_core.arrays.distance import gower, spreads
 from privacy_core.attacks.pool import Pool
 from privacy_core.seeds import stream
 from privacy_core.study.model import first_samples

@@ -6,15 +6,13 @@ the verdict read the specs.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from privacy_core.attacks.cohort import Cohort
+from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.outcome import Copied, NotMeasured, Outcomes
+from privacy_core.attacks.pool import Pool
 from privacy_core.values import Array
-
-if TYPE_CHECKING:
-    from privacy_core.attacks.cohort import Cohort
-    from privacy_core.attacks.context import Encounter
-    from privacy_core.attacks.outcome import Copied, NotMeasured, Trials
-    from privacy_core.attacks.pool import Pool
 
 # Worst first.
 LeakKind = Literal["records", "attributes", "membership"]
@@ -48,6 +46,10 @@ LEAK_KINDS: dict[LeakKind, LeakMeaning] = {
 }
 
 
+# In place of membership's advice, where a worse kind could not be tested.
+AS_REAL_DATA = "Not for open release; share it only as you would real patient data."
+
+
 @dataclass(frozen=True, kw_only=True)
 class Spec:
     name: str  # in settings and results
@@ -63,7 +65,7 @@ class Spec:
 
 @dataclass(frozen=True, kw_only=True)
 class AttackSpec(Spec):
-    run: Callable[["Encounter"], "Trials"]
+    run: Callable[[Encounter], Outcomes]
     criterion: Criterion
     success_label: str  # what its success measures, as the title of an axis
     reached_label: str  # heads its column in the list of patients
@@ -87,12 +89,12 @@ class AttackSpec(Spec):
 class MethodSpec(Spec):
     """A way to tell members from others. `score` gives each target a number, higher for "was in the cohort"."""
 
-    score: Callable[["Pool", int], Array]  # of the rows searched, and the proportion's place in the settings
+    score: Callable[[Pool, int], Array]  # of the rows searched, and the proportion's place in the settings
     holds: str = "a person's exact profile"
     leak_kind: LeakKind = "membership"
     finding: str = "An attacker who holds a person's profile can tell who was in the cohort"
     least_numbers: int = 1  # the numeric columns that it needs
-    obstacle: Callable[["Cohort"], str | None] | None = None  # any other reason why it cannot run
+    obstacle: Callable[[Cohort], str | None] | None = None  # any other reason why it cannot run
     needs_holdout: bool = False  # peers cannot stand in, as it learns from the targets themselves
     every_proportion: bool = True  # else it runs at the largest only
     gains_from_stacking: bool = False  # it also attacks a generator's replicates in one table
@@ -109,7 +111,7 @@ class CopySpec(Spec):
     """A check of each patient on their own. It needs no holdout."""
 
     # It is given its share of the error budget: the chance with which it may accuse a harmless release.
-    check: Callable[["Encounter", float], "Copied | NotMeasured"]
+    check: Callable[[Encounter, float], Copied | NotMeasured]
     kind: CopyKind  # of its finding
     happened: str  # completes "12 of the 300 patients …"; may name {what} was found, and the {columns}
     in_table: bool = True  # it looks at the synthetic table, and so also at each layer alone

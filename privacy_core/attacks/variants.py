@@ -9,11 +9,11 @@ import numpy as np
 from privacy_core.attacks import linkability
 from privacy_core.attacks.cohort import Cohort, is_sparse, remeasured
 from privacy_core.attacks.completion.attack import holding
-from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.copies.chance import LEVEL
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.membership import trial
 from privacy_core.attacks.narrowing import layer_encounters, without_clinical
-from privacy_core.attacks.outcome import Configuration, Copied, Copies, Trials
+from privacy_core.attacks.outcome import Configuration, Copied, Copies, Outcomes
 from privacy_core.attacks.parts import Part, prefix_lengths
 from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.registry import (
@@ -27,14 +27,14 @@ from privacy_core.attacks.registry import (
 )
 from privacy_core.attacks.secret_genes import with_secret_genes
 
-Attacker = Callable[[Encounter], Trials]
+Attacker = Callable[[Encounter], Outcomes]
 
 _SECRET_GENES = 3
 
 
-def play(encounter: Encounter, attacks: Sequence[str]) -> Trials:
+def play(encounter: Encounter, attacks: Sequence[str]) -> Outcomes:
     """Those of `attacks` that the settings ask for, on all layers together."""
-    trials: Trials = {}
+    trials: Outcomes = {}
     for name in attacks:
         if name in encounter.settings.attacks:
             trials |= _counted(encounter.cohort, ATTACKS[name].run(encounter))
@@ -42,15 +42,15 @@ def play(encounter: Encounter, attacks: Sequence[str]) -> Trials:
     return trials
 
 
-def by_layer(encounter: Encounter, attacker: Attacker) -> Trials:
+def by_layer(encounter: Encounter, attacker: Attacker) -> Outcomes:
     """On all layers together, and then on each alone."""
-    trials: Trials = {}
+    trials: Outcomes = {}
     for name in (None, *dict(layer_encounters(encounter))):
         trials |= in_layer(encounter, name, attacker)
     return trials
 
 
-def in_layer(encounter: Encounter, name: str | None, attacker: Attacker) -> Trials:
+def in_layer(encounter: Encounter, name: str | None, attacker: Attacker) -> Outcomes:
     """On the layer of that name; without one, on all together."""
     layer = dict(layer_encounters(encounter))[name] if name else encounter
     trials = _counted(layer.cohort, attacker(layer))
@@ -58,7 +58,7 @@ def in_layer(encounter: Encounter, name: str | None, attacker: Attacker) -> Tria
     return {replace(key, layer=name): outcome for key, outcome in trials.items()}
 
 
-def _counted(cohort: Cohort, trials: Trials) -> Trials:
+def _counted(cohort: Cohort, trials: Outcomes) -> Outcomes:
     """With the number of genes beside each proportion of them."""
     genes = len(cohort.profile.order) if cohort.study.has_measured_genes else 0
 
@@ -72,14 +72,14 @@ def _counted(cohort: Cohort, trials: Trials) -> Trials:
     return {counted(key): outcome for key, outcome in trials.items()}
 
 
-def between_layers(encounter: Encounter) -> Trials:
+def between_layers(encounter: Encounter) -> Outcomes:
     """Linkability of each pair of layers, and completion of each from each other, at the largest proportion."""
     cohort, parts = encounter.cohort, {}
     for layer in cohort.study.layers:
         held = cohort.profile.order[: cohort.profile.cuts[-1]]
         if len(order := held[np.isin(held, layer.places)]):
             parts[layer.name] = Part("genes", order, (len(order),), is_sparse(layer))
-    share, attacks, trials = cohort.settings.proportions[-1], cohort.settings.attacks, Trials()
+    share, attacks, trials = cohort.settings.proportions[-1], cohort.settings.attacks, Outcomes()
     for one, other in combinations(parts, 2) if LINKABILITY.name in attacks else ():
         linked = linkability.between(encounter, parts[one], parts[other])
         trials[Configuration(LINKABILITY.name, share, layer=one, linked_to=other)] = linked
@@ -90,13 +90,13 @@ def between_layers(encounter: Encounter) -> Trials:
     return trials
 
 
-def guess_genes(encounter: Encounter) -> Trials:
+def guess_genes(encounter: Encounter) -> Outcomes:
     """Linkability and inference for a table without clinical columns: a few genes of each layer stand in.
 
     These results carry their layer's name, which keeps them out of the Privacy Score.
     """
     cohort = encounter.cohort
-    trials: Trials = {}
+    trials: Outcomes = {}
     for layer in (
         () if cohort.study.clinical or encounter.settings.secrets is not None else cohort.study.layers
     ):
@@ -131,14 +131,14 @@ def check_copies(encounter: Encounter, name: str) -> Copies:
     return {(name, layer): found for layer, found in checked if isinstance(found, Copied)}
 
 
-def on_stack(encounter: Encounter) -> Trials:
+def on_stack(encounter: Encounter) -> Outcomes:
     """What gains from more rows: completion, and some membership methods."""
     stacking = {name: spec for name, spec in METHODS.items() if spec.gains_from_stacking}
     traces = encounter.cohort.has_outsiders and MEMBERSHIP.name in encounter.settings.attacks
     return (trial.attack(stacking, encounter) if traces else {}) | play(encounter, [COMPLETION.name])
 
 
-def remeasuring(method: str, encounter: Encounter) -> Trials:
+def remeasuring(method: str, encounter: Encounter) -> Outcomes:
     """One membership method, for an attacker with a noisy copy of each profile."""
     noisy = Encounter(Pool(remeasured(encounter.cohort), encounter.pool.table))
     return trial.attack({method: METHODS[method]}, noisy)

@@ -99,7 +99,7 @@ def assess(
     ] = False,
 ) -> None:
     """Attacks each release and prints a verdict for each generator."""
-    from privacy_core.assessment.api import read_earlier
+    from privacy_core.assessment.arguments import read_earlier
     from privacy_core.assessment.sources import run_sources
     from privacy_core.assessment.storage import read_form, with_form
     from privacy_core.assessment.trial_runs import in_folder
@@ -230,7 +230,7 @@ def _settings(
 
 def _save(run: "Run", out: Path | None, report: Path | None, exposed: Path | None) -> None:
     from privacy_core.files import write_together
-    from privacy_core.report import document_for, exposed_csv
+    from privacy_core.presentation.report import document_for, exposed_csv
 
     contents: dict[Path, str | bytes] = {}
     if out:

@@ -63,7 +63,7 @@ def protect(
     ] = None,
 ) -> None:
     """Makes a differentially private release of the domain's columns. It takes no seed."""
-    from privacy_core.models.budget import promise
+    from privacy_core.privacy_models.budget import promise
     from privacy_core.protect import release, review
     from privacy_core.protect.certificate import certificate_path
     from privacy_core.protect.domain import read_domain

@@ -18,7 +18,7 @@ def report(
     context: Annotated[Path | None, file_option("The brief's form, as JSON.")] = None,
 ) -> None:
     """Writes the committee's report, or a brief, from a saved result. It needs no patient data."""
-    from privacy_core.assessment.api import load_assessment
+    from privacy_core.api import load_assessment
 
     check_paths([result, context], [out])
     assessment = load_assessment(result)

@@ -13,10 +13,11 @@ from privacy_core.assessment.history import picking_caution
 from privacy_core.assessment.result import Assessment
 from privacy_core.cli.terminal import printable, write
 from privacy_core.errors import counted
-from privacy_core.figures import budgets, verdicts, words
-from privacy_core.figures.summary import UNITS, summary_of
-from privacy_core.report.glance import verdict_in_words, verdict_of
-from privacy_core.report.settings import changed_settings
+from privacy_core.presentation.charts import budgets
+from privacy_core.presentation.report.glance import verdict_in_words, verdict_of
+from privacy_core.presentation.report.settings import changed_settings
+from privacy_core.presentation.wording import verdicts, words
+from privacy_core.presentation.wording.summary import UNITS, summary_of
 
 _COLOURS = {"leak": "bold red", "inconclusive": "yellow", "no_leak_found": "green"}
 _FORMS = {

@@ -15,8 +15,8 @@ def verify(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The file that is about to go out.")],
 ) -> None:
     """Tells whether a file is, byte for byte, a release that was assessed. Exits with 3 if it is not."""
-    from privacy_core.assessment.api import load_assessment
-    from privacy_core.report.verification import verification
+    from privacy_core.api import load_assessment
+    from privacy_core.presentation.report.verification import verification
 
     check_paths([result, file], [])
     assessment = load_assessment(result)

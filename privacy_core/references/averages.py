@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import chi2
 
 from privacy_core.attacks.cohort import Cohort, moments
-from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.scales import keeps_plain_means, standard_scores
 from privacy_core.seeds import stream
 from privacy_core.values import Array

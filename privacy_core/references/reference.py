@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from privacy_core.attacks.outcome import Configuration, Outcome, Trials
+from privacy_core.attacks.outcome import Configuration, Outcome, Outcomes
 from privacy_core.attacks.registry import ATTACKS, METHODS
 from privacy_core.stats.results import ReferenceKind
 from privacy_core.values import Array
@@ -32,7 +32,7 @@ class Reference:
         """It has true outsiders, and so can clear a release."""
         return self.kind != "peer"
 
-    def adjusted(self, trials: Trials) -> Trials:
+    def adjusted(self, trials: Outcomes) -> Outcomes:
         return {
             key: self._adjust(key, outcome) if isinstance(outcome, Outcome) and not outcome.peer else outcome
             for key, outcome in trials.items()

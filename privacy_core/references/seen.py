@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.membership.trial import obstacle_to, scores
 from privacy_core.attacks.narrowing import layer_encounters
 from privacy_core.attacks.pool import peers

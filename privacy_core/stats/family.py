@@ -6,7 +6,7 @@ from statistics import fmean, variance
 
 import numpy as np
 
-from privacy_core.attacks.outcome import Configuration, Outcome, Trials
+from privacy_core.attacks.outcome import Configuration, Outcome, Outcomes
 from privacy_core.settings import Settings
 from privacy_core.stats.estimators import deciding_p_value, estimate
 from privacy_core.stats.intervals import bounded, holm, normal_quantile
@@ -15,7 +15,7 @@ from privacy_core.stats.results import Result, Roc
 from privacy_core.values import Estimate
 
 
-def family_results(replicates: Sequence[Trials], settings: Settings) -> list[Result]:
+def family_results(replicates: Sequence[Outcomes], settings: Settings) -> list[Result]:
     """A result for each replicate and configuration, with Holm's correction over them all.
 
     Secondary outcomes are a second family, of those attacks alone that have shown a leak in the first.
@@ -40,7 +40,7 @@ def family_results(replicates: Sequence[Trials], settings: Settings) -> list[Res
 
 
 def family_with_stack(
-    replicates: Sequence[Trials], stack: Trials, settings: Settings
+    replicates: Sequence[Outcomes], stack: Outcomes, settings: Settings
 ) -> tuple[list[Result], list[Result]]:
     """The replicates' results and those of their stack, corrected as one family."""
     results = family_results([*replicates, stack], settings)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Trials
+from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
 from privacy_core.attacks.registry import ATTACKS
 from privacy_core.settings import Settings
 from privacy_core.stats.estimators import deciding_p_value, estimate, present
@@ -47,7 +47,7 @@ def outlier_groups(real: Array, held_out: Array) -> dict[str, Members]:
 def group_risks(
     column: str,
     groups: Mapping[str, Members],
-    replicates: Sequence[Trials],
+    replicates: Sequence[Outcomes],
     configurations: Mapping[Configuration, int],
     settings: Settings,
 ) -> tuple[GroupRisk, ...]:

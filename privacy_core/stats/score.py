@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from privacy_core.attacks.outcome import Outcome, Trials
+from privacy_core.attacks.outcome import Outcome, Outcomes
 from privacy_core.attacks.registry import ATTACKS, SCORED_ATTACKS
 from privacy_core.seeds import stream
 from privacy_core.settings import Settings
@@ -25,7 +25,7 @@ class Score:
 
 
 def privacy_score(
-    replicates: Sequence[Trials], generator: str, patients: int, settings: Settings
+    replicates: Sequence[Outcomes], generator: str, patients: int, settings: Settings
 ) -> Score | None:
     """With a bootstrap over patients and replicates. None where none of the four attacks was measured."""
     scored = [_scored(trials, settings) for trials in replicates]
@@ -44,7 +44,7 @@ def privacy_score(
     return Score(estimate, tuple(scores[:, 0].tolist()), unscored, draws)
 
 
-def anchors(copy: Trials, settings: Settings) -> tuple[float | None, float | None]:
+def anchors(copy: Outcomes, settings: Settings) -> tuple[float | None, float | None]:
     """From the attacks on the cohort itself: its score as a copy, and as other people to its reference."""
     scored = _scored(copy, settings)
     if not scored:
@@ -66,7 +66,7 @@ def central_range(draws: Array, confidence: float) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _scored(trials: Trials, settings: Settings) -> dict[str, list[Outcome]]:
+def _scored(trials: Outcomes, settings: Settings) -> dict[str, list[Outcome]]:
     scored: dict[str, list[Outcome]] = {}
     for configuration, outcome in trials.items():
         attack = configuration.attack

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from privacy_core.attacks.registry import ATTACKS, spec_of
-from privacy_core.attacks.spec import LEAK_KINDS, LeakKind
+from privacy_core.attacks.spec import AS_REAL_DATA, LEAK_KINDS, LeakKind
 from privacy_core.errors import name_list
 from privacy_core.settings import Settings
 from privacy_core.stats.clearance import blind_spot, obstacle_to_clearing, obstacle_to_limits
@@ -67,12 +67,18 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
     findings, kind = [leak.finding for leak in leaks], leaks[0].finding.leak_kind if leaks else None
     seen = evidence.holdout_objection if evidence.holdout_was_seen else None
     caution = f"{seen.partition(':')[0]}, so a leak may be larger than shown." if seen else ""
+    copied = max(map(copied_beyond_chance, evidence.copies), default=None)
+    share_copied = None if copied is None else wilson(copied, evidence.patients, settings.confidence)
+    risks, unmeasured = three_risks(
+        _shown(leaks, share_copied), _limits(evidence, settings, share_copied), share_copied
+    )
     verdict: Verdict
     if kind:
+        first_step = AS_REAL_DATA if kind == "membership" and unmeasured else LEAK_KINDS[kind].advice
         verdict, summary, advice = (
             "leak",
             findings[0].message,
-            f"{LEAK_KINDS[kind].advice} {findings[0].advice}",
+            f"{first_step} {findings[0].advice}",
         )
         summary = f"{summary} {caution}".strip()
         findings[0] = findings[0].model_copy(update={"advice": advice})
@@ -94,11 +100,6 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
         summary += f" Not attacked, only searched for real values: {name_list(evidence.unattacked)}."
     sizes = [leak.size for leak in leaks if leak.size and leak.finding.leak_kind == kind]
     suspected = unproven_size(evidence.membership, settings.confidence)
-    copied = max(map(copied_beyond_chance, evidence.copies), default=None)
-    share_copied = None if copied is None else wilson(copied, evidence.patients, settings.confidence)
-    risks, unmeasured = three_risks(
-        _shown(leaks, share_copied), _limits(evidence, settings, share_copied), share_copied
-    )
     best = strongest_membership(evidence.membership)
     remeasured = [result for result in evidence.remeasured if result.adjusted_p_value is not None]
     return Judgement(

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 
-from privacy_core.assessment.api import Patients, patient_source
+from privacy_core.assessment.arguments import Patients, patient_source
 from privacy_core.assessment.loading import Loader
 from privacy_core.assessment.steps import Progress, logger, no_progress, once_a_step
 from privacy_core.assessment.trial_runs import TrialRuns, in_folder

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from privacy_core import InputError, Settings, assess
-from tests.models.studies import patients
+from tests.privacy_models.studies import patients
 
 QUICK = Settings(attacks=["linkability"], proportions=[1], privacy_models=False)
 REAL, FRESH = patients(40, 0, genes=60), patients(40, 1, genes=60)

@@ -6,7 +6,7 @@ from privacy_core import InputError, Settings, memory
 from privacy_core.assessment.cost import cost_of, require_room, run_cost
 from privacy_core.assessment.run import run_study
 from privacy_core.assessment.warm_up import warm_up
-from tests.models.studies import patients, study_of
+from tests.privacy_models.studies import patients, study_of
 
 
 def test_a_run_that_would_not_fit_is_refused_with_both_figures(monkeypatch):

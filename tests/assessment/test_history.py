@@ -3,8 +3,8 @@ import pytest
 from privacy_core import Settings, assess, load_assessment
 from privacy_core.assessment.history import continue_history, with_earlier
 from privacy_core.assessment.storage import with_form
-from privacy_core.report import attempts
-from tests.models.studies import patients
+from privacy_core.presentation.report import attempts
+from tests.privacy_models.studies import patients
 
 QUICK = Settings(attacks=["linkability"], proportions=[1], privacy_models=False, fidelity=False)
 REAL, HOLDOUT, A, B, C = (patients(40, seed, genes=60) for seed in range(5))

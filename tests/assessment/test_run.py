@@ -9,11 +9,11 @@ from sklearn.linear_model import LogisticRegression
 from privacy_core import InputError, Settings, assess, examine, parallel
 from privacy_core.assessment.result import InputFile
 from privacy_core.assessment.run import run_study
-from privacy_core.attacks import context
+from privacy_core.attacks import encounter
 from privacy_core.attacks.registry import ATTACKS
 from privacy_core.errors import Cancelled
 from tests.attacks.stage import SMALL, judged, result
-from tests.models.studies import CLINICAL, patients, study_of
+from tests.privacy_models.studies import CLINICAL, patients, study_of
 
 REAL = patients(120, 0, genes=60).assign(patient_id=[f"MRN{7 * number + 1000}" for number in range(120)])
 FRESH, HOLDOUT = patients(120, 1, genes=60), patients(120, 2, genes=60)
@@ -40,7 +40,7 @@ def test_the_seed_fixes_the_result_whatever_the_number_of_threads(monkeypatch, w
 @pytest.mark.parametrize("holdout", [HOLDOUT, None])
 def test_saving_memory_on_a_very_large_cohort_changes_no_result(monkeypatch, holdout):
     usual = judged(REAL, FRESH[:90], holdout, neighbours=2)
-    monkeypatch.setattr(context, "MOST_CELLS_KEPT", 0)
+    monkeypatch.setattr(encounter, "MOST_CELLS_KEPT", 0)
     assert judged(REAL, FRESH[:90], holdout, neighbours=2) == usual
 
 

@@ -13,7 +13,7 @@ from privacy_core.assessment.storage import (
     settings_to_json,
 )
 from privacy_core.attacks.registry import ATTACKS, METHODS
-from privacy_core.report import render_report, results_csv
+from privacy_core.presentation.report import render_report, results_csv
 
 SAVED = Path(__file__).parent / "saved"
 VERSIONS = [*range(1, FORMAT_VERSION + 1), "2_layers"]

@@ -2,10 +2,10 @@
 
 from privacy_core import Settings, assess
 from privacy_core.attacks.cohort import cohort_of
-from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.parts import usable_columns
 from privacy_core.attacks.pool import Pool
-from tests.models.studies import study_of
+from tests.privacy_models.studies import study_of
 
 SMALL = {
     "predicates": 300,

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import multivariate_normal, norm
 
 from privacy_core import Settings, examine
-from privacy_core.attacks.kernels.ridge import Ridge
+from privacy_core.arrays.ridge import Ridge
 from tests.attacks.stage import SMALL, judged, result
 
 GENES = 240

@@ -9,10 +9,10 @@ from privacy_core.attacks.copies.chance import LEVEL
 from privacy_core.attacks.outcome import NotMeasured
 from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, MEMBERSHIP, METHODS
 from privacy_core.attacks.spec import LEAK_KINDS
-from privacy_core.figures.curves import risk_chart
-from privacy_core.figures.view import View
+from privacy_core.presentation.charts.curves import risk_chart
+from privacy_core.presentation.charts.view import View
 from tests.attacks.stage import SMALL, encounter_of
-from tests.models.studies import CLINICAL, patients
+from tests.privacy_models.studies import CLINICAL, patients
 
 ROWS, FRESH, HOLDOUT = (patients(90, seed, genes=200) for seed in range(3))
 NAMES = [f"MRN{number}" for number in np.random.default_rng(0).choice(10**7, len(ROWS), replace=False)]
@@ -168,3 +168,7 @@ def test_a_check_finds_the_same_patients_in_any_row_order(check):
 def test_a_check_accuses_nobody_from_too_little(check):
     found = check.check(encounter_of(ROWS[["sex", "age"]], FRESH[["sex", "age"]]), LEVEL)
     assert found.reason if isinstance(found, NotMeasured) else not found.patients.any()
+
+
+def test_the_settings_know_every_registered_name():
+    assert (Settings().attacks, Settings().membership_methods) == (tuple(ATTACKS), tuple(METHODS))

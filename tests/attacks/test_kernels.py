@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 
-from privacy_core.attacks.kernels import windows
-from privacy_core.attacks.kernels.distance import FARTHEST, gower, spreads
-from privacy_core.attacks.kernels.moments import column_moments
-from privacy_core.attacks.kernels.sorting import MISSING, ranks, sorted_columns
-from privacy_core.attacks.kernels.triangles import Factor, Symmetric
-from privacy_core.attacks.kernels.whitening import directions, projections
+from privacy_core.arrays import windows
+from privacy_core.arrays.cholesky import Factor, Symmetric
+from privacy_core.arrays.distance import FARTHEST, gower, spreads
+from privacy_core.arrays.moments import column_moments
+from privacy_core.arrays.sorting import MISSING, ranks, sorted_columns
+from privacy_core.arrays.whitening import directions, projections
 from privacy_core.attacks.singling_out.predicates import Source
 
 seeds, sizes = st.integers(0, 10_000), st.integers(2, 40)

@@ -10,7 +10,7 @@ from privacy_core import Settings, examine
 from privacy_core.attacks.registry import SCORED_ATTACKS
 from privacy_core.attacks.singling_out import multivariate, univariate
 from tests.attacks.stage import SMALL, clinical_of, encounter_of, judged, result
-from tests.models.studies import patients
+from tests.privacy_models.studies import patients
 
 UNIVARIATE, MULTIVARIATE = "singling_out_univariate", "singling_out_multivariate"
 REAL = patients(80, 0, genes=40)

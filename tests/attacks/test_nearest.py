@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from privacy_core.attacks.kernels import boxes, nearest
-from privacy_core.attacks.kernels.distance import spreads
-from privacy_core.attacks.kernels.nearest import Gower, search
-from privacy_core.attacks.kernels.overlap import Overlap
-from privacy_core.attacks.kernels.screen import Screen
+from privacy_core.arrays import boxes, nearest
+from privacy_core.arrays.distance import spreads
+from privacy_core.arrays.integer_screen import Screen
+from privacy_core.arrays.nearest import Gower, search
+from privacy_core.arrays.overlap import Overlap
 
 TARGETS, ROWS = 170, 260
 

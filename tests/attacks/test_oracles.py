@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from privacy_core.attacks.outcome import Configuration
 from privacy_core.attacks.registry import ATTACKS
 from tests.attacks.stage import encounter_of
-from tests.models.studies import patients
+from tests.privacy_models.studies import patients
 
 
 def genes(frame):

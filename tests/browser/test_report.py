@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pages.server.demo import demo_datasets
-from privacy_core.report import render_report
+from privacy_core.presentation.report import render_report
 from tests.browser.driver import PATIENCE
 from tests.pages.cohorts import SMALL_RUN, csv, patients
 from tests.report.paper import pages_of

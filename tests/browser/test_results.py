@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from privacy_core import Settings, assess
 from privacy_core.assessment.storage import assessment_to_json
 from privacy_core.settings import QUICK
-from tests.figures.names import COPY, FRESH, SECRET
+from tests.charts.names import COPY, FRESH, SECRET
 from tests.pages.cohorts import SMALL_RUN, csv, patients
 
 _WORDS_BEFORE = """chart => {

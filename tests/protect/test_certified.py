@@ -14,11 +14,11 @@ from privacy_core.assessment.history import continue_history
 from privacy_core.assessment.storage import with_form
 from privacy_core.cli import main
 from privacy_core.demo import protected, simulate_patients
-from privacy_core.figures import budgets
-from privacy_core.models.budget import promise
+from privacy_core.presentation.charts import budgets
+from privacy_core.presentation.report.brief.recommendation import recommend
+from privacy_core.privacy_models.budget import promise
 from privacy_core.protect import release
 from privacy_core.protect.ledger import LedgerFile
-from privacy_core.report.brief.recommendation import recommend
 from privacy_core.settings import Budget
 from tests.report.paper import pages_of
 

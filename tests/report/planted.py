@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from privacy_core import Settings
-from privacy_core.assessment.api import examine
+from privacy_core.api import examine
 
 SCRIPT = "</script><script>document.title='ran'</script>"
 IMAGE = "<img src=x onerror=\"document.title='ran'\">"

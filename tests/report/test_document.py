@@ -11,9 +11,9 @@ from typer.testing import CliRunner
 from privacy_core import Settings, assess, load_assessment
 from privacy_core.assessment.storage import assessment_from_json, settings_to_json
 from privacy_core.cli import app
-from privacy_core.figures.summary import summary_of
-from privacy_core.report import criteria, render_report
-from privacy_core.report.settings import changed_settings, settings_rows
+from privacy_core.presentation.report import criteria, render_report
+from privacy_core.presentation.report.settings import changed_settings, settings_rows
+from privacy_core.presentation.wording.summary import summary_of
 from tests.report.planted import FORMULA, IMAGE, MARKDOWN, REMARK, SCRIPT, SMALL_RUN, markers, patients
 
 

@@ -4,8 +4,8 @@ import io
 import pandas as pd
 import pytest
 
-from privacy_core.report import exposed_csv, results_csv
-from privacy_core.report.exports import CONFIDENTIAL
+from privacy_core.presentation.report import exposed_csv, results_csv
+from privacy_core.presentation.report.exports import CONFIDENTIAL
 from tests.report.planted import FORMULA, MARKDOWN, SCRIPT, markers, patients
 
 

@@ -4,10 +4,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from privacy_core.figures import style
-from privacy_core.report import report_pdf
-from privacy_core.report.chapters import chapters
-from privacy_core.report.paper.chart import as_svg
+from privacy_core.presentation.charts import style
+from privacy_core.presentation.report import report_pdf
+from privacy_core.presentation.report.chapters import chapters
+from privacy_core.presentation.report.paper.chart import as_svg
 from tests.report.paper import pages_of
 from tests.report.planted import SCRIPT, markers, patients
 

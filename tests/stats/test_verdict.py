@@ -6,7 +6,7 @@ import pytest
 
 from privacy_core.attacks.registry import SCORED_ATTACKS
 from tests.attacks.stage import judged, result
-from tests.models.studies import patients
+from tests.privacy_models.studies import patients
 
 REAL, FRESH, HOLDOUT = (patients(100, seed, genes=60) for seed in (0, 1, 2))
 GENES = list(REAL.filter(like="G"))

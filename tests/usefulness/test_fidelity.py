@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import ks_2samp
 
 from privacy_core.usefulness.fidelity import mean_fidelity, measure_fidelity, project
-from tests.models.studies import patients, study_of
+from tests.privacy_models.studies import patients, study_of
 
 REAL, HOLDOUT = patients(200, 0), patients(100, 1)
 SHUFFLED = REAL.apply(

@@ -5,7 +5,7 @@ from plotly.graph_objects import Figure
 from scipy.stats import false_discovery_control, ttest_ind
 
 from privacy_core import assess
-from privacy_core.figures import science, science_on_screen, style
+from privacy_core.presentation.charts import science, science_on_screen, style
 from privacy_core.settings import QUICK, Settings
 from privacy_core.study import build_study
 from privacy_core.usefulness.contrast import gene_effects

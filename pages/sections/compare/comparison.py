@@ -6,10 +6,10 @@ from pages.sections.compare.science import show_science
 from pages.server import setup
 from pages.server.workspace import Results, Workspace
 from pages.widgets import fields
-from pages.widgets.again import offer_setting
 from pages.widgets.draw import choose_generator, choose_image_format, html, needs_data, show, switch
+from pages.widgets.rerun import offer_setting
 from privacy_core.assessment.result import Assessment
-from privacy_core.figures import comparison, grids, patients
+from privacy_core.presentation.charts import comparison, grids, patients
 
 
 def show_usefulness(results: Results) -> None:

@@ -7,11 +7,11 @@ import streamlit as st
 from pages.server import setup
 from pages.server.workspace import Results, Workspace
 from pages.widgets import fields
-from pages.widgets.again import offer_setting
 from pages.widgets.draw import choose, choose_generator, needs_data, show
+from pages.widgets.rerun import offer_setting
 from privacy_core.assessment.run import Run
 from privacy_core.errors import InputError
-from privacy_core.figures import science, science_on_screen, style
+from privacy_core.presentation.charts import science, science_on_screen, style
 from privacy_core.usefulness.contrast import gene_effects
 from privacy_core.usefulness.distribution import distribution
 from privacy_core.usefulness.features import as_panel

@@ -4,11 +4,11 @@ import streamlit as st
 
 from pages.server.workspace import Results
 from pages.widgets import declarations
-from pages.widgets.again import offer_setting
 from pages.widgets.draw import choose, needs_data, show, show_in_pairs, switch
+from pages.widgets.rerun import offer_setting
 from privacy_core.assessment.result import Assessment
-from privacy_core.figures import budgets, lookalikes, models
-from privacy_core.models.scoreboard import cohort_scoreboard
+from privacy_core.presentation.charts import budgets, lookalikes, models
+from privacy_core.privacy_models.scoreboard import cohort_scoreboard
 
 
 def show_not_computed() -> None:

@@ -10,13 +10,13 @@ from pages.sections.models.privacy_models import show_not_computed
 from pages.server.visitors import workspace
 from pages.server.workspace import Results
 from pages.widgets import inputs
-from pages.widgets.again import can_run_again, run_button
 from pages.widgets.draw import html, needs_data, show
+from pages.widgets.rerun import can_run_again, run_button
 from pages.widgets.text import plain
 from privacy_core.errors import InputError
-from privacy_core.figures import models
-from privacy_core.models.anonymity import what_if
-from privacy_core.models.results import Anonymity
+from privacy_core.presentation.charts import models
+from privacy_core.privacy_models.anonymity import what_if
+from privacy_core.privacy_models.results import Anonymity
 from privacy_core.study.model import Study
 
 

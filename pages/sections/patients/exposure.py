@@ -7,8 +7,8 @@ from pages.widgets.draw import choose, html, needs_data, show, show_in_pairs, sw
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.run import Run
 from privacy_core.assessment.summarise import OUTLIERS
-from privacy_core.figures import exposure, patients
-from privacy_core.figures.exhibits import Listing
+from privacy_core.presentation.charts import exposure, patients
+from privacy_core.presentation.charts.exhibits import Listing
 
 _VIEWS = {"nearest": "The nearest row", "recovered": "What can be recovered"}
 _SCROLLS_FROM = 9  # rows

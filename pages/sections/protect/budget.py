@@ -9,7 +9,7 @@ import streamlit as st
 from pages.sections.protect.cohort import cohort_files, header, ledger_table, within_domain
 from pages.sections.protect.domain import chosen_columns, chosen_domain
 from pages.sections.protect.ledger import cohort_entries
-from pages.sections.protect.made import keep
+from pages.sections.protect.release_files import keep
 from pages.server import setup, spending
 from pages.server.runs import start_job
 from pages.server.workspace import Workspace
@@ -18,7 +18,7 @@ from pages.widgets.common import warn
 from pages.widgets.progress import follow_job
 from pages.widgets.text import plain
 from privacy_core.errors import InputError, counted
-from privacy_core.models.budget import promise
+from privacy_core.privacy_models.budget import promise
 from privacy_core.protect import release, review
 from privacy_core.protect.domain import MOST_COLUMNS
 from privacy_core.protect.forecast import forecast

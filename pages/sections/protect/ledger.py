@@ -10,8 +10,8 @@ from pages.server.workspace import Workspace
 from pages.widgets.common import uploader
 from pages.widgets.text import plain
 from privacy_core.errors import counted
+from privacy_core.presentation.report.attempts import long_date
 from privacy_core.protect.ledger import Entry
-from privacy_core.report.attempts import long_date
 
 
 def cohort_entries(space: Workspace) -> list[Entry]:

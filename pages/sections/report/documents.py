@@ -14,9 +14,9 @@ from pages.widgets.text import plain
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.run import Run
 from privacy_core.assessment.storage import assessment_to_json
-from privacy_core.figures import verdicts
-from privacy_core.report import brief_pdf, exposed_csv, render_report, report_pdf, results_csv
-from privacy_core.report.brief.recommendation import recommend
+from privacy_core.presentation.report import brief_pdf, exposed_csv, render_report, report_pdf, results_csv
+from privacy_core.presentation.report.brief.recommendation import recommend
+from privacy_core.presentation.wording import verdicts
 
 _TYPING_ARRIVES = 0.5  # seconds
 

@@ -8,8 +8,8 @@ import streamlit as st
 from pages.server.visitors import workspace
 from pages.widgets import inputs
 from privacy_core.assessment.result import Assessment
+from privacy_core.presentation.report import form
 from privacy_core.protect.review import DOMAIN_QUESTION, UNLESS_PUBLIC
-from privacy_core.report import form
 
 
 def ask_context(assessment: Assessment) -> None:

@@ -8,8 +8,8 @@ from pages.widgets.text import bullets, plain
 from privacy_core.assessment.history import picking_caution
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import counted
-from privacy_core.figures import verdicts
-from privacy_core.report.settings import changed_settings
+from privacy_core.presentation.report.settings import changed_settings
+from privacy_core.presentation.wording import verdicts
 
 _MOST_UNFOLDED = 3
 

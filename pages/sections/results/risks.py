@@ -6,12 +6,13 @@ from dataclasses import replace
 import streamlit as st
 
 from pages.server.workspace import Results
-from pages.widgets.again import offer_setting
 from pages.widgets.declarations import show_gene_sets
 from pages.widgets.draw import choose, choose_image_format, html, plot, show, switch
+from pages.widgets.rerun import offer_setting
 from privacy_core.assessment.result import Assessment
-from privacy_core.figures import curves, grids, membership, words
-from privacy_core.figures.view import View
+from privacy_core.presentation.charts import curves, grids, membership
+from privacy_core.presentation.charts.view import View
+from privacy_core.presentation.wording import words
 
 _STRONGEST = "Strongest for each"
 _PROFILES = {False: "Exact", True: "Re-measured"}

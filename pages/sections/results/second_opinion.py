@@ -7,8 +7,8 @@ from pages.server.visitors import workspace
 from pages.server.workspace import Results
 from pages.widgets.draw import choose, needs_data, show
 from pages.widgets.text import plain
-from privacy_core.anonymeter_run import why_absent
-from privacy_core.figures import opinion as figures
+from privacy_core.presentation.charts import opinion as figures
+from privacy_core.second_opinion import why_absent
 
 
 def show_second_opinion(results: Results) -> None:

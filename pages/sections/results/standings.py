@@ -7,7 +7,7 @@ from pages.sections.results.circumstances import pointer_below
 from pages.server.workspace import Results
 from pages.widgets.draw import html, preselect
 from privacy_core.assessment.facts import Generator
-from privacy_core.figures import verdicts
+from privacy_core.presentation.wording import verdicts
 
 # Close set, so that the chart is in view under five generators on a laptop. The headline stands for the title.
 STYLE = """

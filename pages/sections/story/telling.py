@@ -6,8 +6,8 @@ import streamlit as st
 
 from pages.server.runs import start_demo
 from pages.server.workspace import Workspace
-from privacy_core.figures.exhibits import Chart
-from privacy_core.figures.story import scenes
+from privacy_core.presentation.charts.exhibits import Chart
+from privacy_core.presentation.charts.story import scenes
 
 # The text has room for three lines, so that the buttons stay under the pointer from screen to screen.
 STYLE = """

@@ -7,10 +7,10 @@ import numpy as np
 from privacy_core.attacks import explanations
 from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.completion.fitting import Guess, Guesses, from_peers, from_release
-from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.inference.guessing import is_right, obstacle_to, secrets
 from privacy_core.attacks.neighbours import nothing_known, profiled
-from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Trials
+from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
 from privacy_core.attacks.spec import AttackSpec
 from privacy_core.values import Array
 
@@ -21,11 +21,11 @@ _LEAST_AGAINST_PEERS = 20  # known genes and hidden ones; with fewer, that margi
 _NO_GENES = "The table has no genes to start from."
 
 
-def attack(encounter: Encounter) -> Trials:
+def attack(encounter: Encounter) -> Outcomes:
     cohort, proportions = encounter.cohort, encounter.settings.proportions
     if reason := nothing_known(cohort) if cohort.study.genes else _NO_GENES:
         return {Configuration(SPEC.name): NotMeasured(reason)}
-    trials: Trials = {}
+    trials: Outcomes = {}
     for share, cut in zip(proportions, cohort.profile.cuts, strict=True):
         for key, outcome in holding(encounter, cohort.profile.order[:cut], share).items():
             # One test for each clinical column is enough to decide, and more would blunt all the others.
@@ -40,7 +40,7 @@ def hidden_among(candidates: Array, known: Array) -> Array:
     return candidates[~np.isin(candidates, known)][-MOST_HIDDEN:]
 
 
-def holding(encounter: Encounter, known: Array, share: float, candidates: Array | None = None) -> Trials:
+def holding(encounter: Encounter, known: Array, share: float, candidates: Array | None = None) -> Outcomes:
     """From the genes at the places `known`: the other genes, or those among `candidates`, and each secret."""
     cohort = encounter.cohort
     hidden = hidden_among(cohort.profile.order if candidates is None else candidates, known)

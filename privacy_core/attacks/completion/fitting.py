@@ -11,9 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from privacy_core.arrays.ridge import Fit, Ridge
 from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.completion.gene_scales import ScaledGenes, ScaleName, scale_names
-from privacy_core.attacks.kernels.ridge import Fit, Ridge
 from privacy_core.attacks.pool import Pool, take_rows
 from privacy_core.attacks.scales import standard_values
 from privacy_core.seeds import stream

@@ -1,8 +1,8 @@
 """A synthetic row that lies far closer to one patient than chance allows."""
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.copies.closeness import close_rows
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.spec import CopySpec
 

@@ -4,8 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from privacy_core.arrays.distance import spreads
+from privacy_core.arrays.moments import column_moments
+from privacy_core.arrays.nearest import Gower, search
+from privacy_core.arrays.search_results import Found
+from privacy_core.arrays.sorting import ranks
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.copies.chance import (
     FAINTEST_COPY,
     Excess,
@@ -14,11 +18,7 @@ from privacy_core.attacks.copies.chance import (
     nearer_than_peers,
     ratio_law,
 )
-from privacy_core.attacks.kernels.distance import spreads
-from privacy_core.attacks.kernels.found import Found
-from privacy_core.attacks.kernels.moments import column_moments
-from privacy_core.attacks.kernels.nearest import Gower, search
-from privacy_core.attacks.kernels.sorting import ranks
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.pool import peers
 from privacy_core.seeds import stream

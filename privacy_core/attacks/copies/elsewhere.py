@@ -1,7 +1,7 @@
 """Real records in another part of the release's file. The study finds them as it reads it."""
 
-from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.copies.reading import found_on_reading
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.spec import CopySpec
 

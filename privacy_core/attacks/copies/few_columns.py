@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri
 
+from privacy_core.arrays.moments import column_moments
 from privacy_core.attacks import explanations
-from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.copies.closeness import filled_in
-from privacy_core.attacks.kernels.moments import column_moments
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.pairs import MOST_TESTED_ROWS
 from privacy_core.attacks.pool import Pool

@@ -1,7 +1,7 @@
 """Real identifiers in the release. The study finds them as it reads the file."""
 
-from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.copies.reading import found_on_reading
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.spec import CopySpec
 

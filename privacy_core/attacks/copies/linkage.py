@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from privacy_core.attacks.kernels.lanes import either
+from privacy_core.arrays.simd import either
 from privacy_core.attacks.ranked import is_ranked
 from privacy_core.parallel import blocks, in_parallel, kernel
 from privacy_core.values import Array

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Copied
 from privacy_core.errors import name_list
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.copies.chance import (
     FAINTEST_COPY,
     NOBODY,
@@ -28,6 +27,7 @@ from privacy_core.attacks.copies.closeness import (
     least_by_patient,
 )
 from privacy_core.attacks.copies.linkage import Linkage
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.pool import peers
 from privacy_core.attacks.spec import CopySpec

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from privacy_core.arrays.moments import column_moments
+from privacy_core.arrays.sorting import ranks
 from privacy_core.attacks import explanations
-from privacy_core.attacks.context import Encounter
 from privacy_core.attacks.copies.closeness import WIDE, close_rows
 from privacy_core.attacks.copies.records import linked_records
-from privacy_core.attacks.kernels.moments import column_moments
-from privacy_core.attacks.kernels.sorting import ranks
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.spec import CopySpec
 from privacy_core.study.model import Table

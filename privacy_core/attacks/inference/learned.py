@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from privacy_core.arrays.moments import standardised
 from privacy_core.attacks.cohort import Cohort, moments
-from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.inference.guessing import is_right, obstacle_to, random_guess, secrets
 from privacy_core.attacks.inference.nearest_row import SPEC
-from privacy_core.attacks.kernels.moments import standardised
-from privacy_core.attacks.outcome import Configuration, NotMeasured, Trials
+from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcomes
 from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.spec import Spec
 from privacy_core.errors import InputError
@@ -57,12 +57,12 @@ def estimators_for(choice: Any, seed: int) -> list[Any]:
     return given
 
 
-def attack(encounter: Encounter, estimators: Sequence[Any]) -> Trials:
+def attack(encounter: Encounter, estimators: Sequence[Any]) -> Outcomes:
     """At the largest proportion. A classifier guesses categories, a regressor numbers and dates."""
     from sklearn.base import is_classifier
 
     cohort = encounter.cohort
-    trials: Trials = {}
+    trials: Outcomes = {}
     for name, column in secrets(cohort).items():
         configuration = Configuration(SPEC.name, cohort.settings.proportions[-1], None, name, LEARNED.name)
         category = cohort.study.clinical[column].kind == "category"

@@ -5,18 +5,18 @@ from functools import partial
 import numpy as np
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.inference.guessing import obstacle_to, random_guess, right_guesses, secrets
 from privacy_core.attacks.neighbours import neighbours
-from privacy_core.attacks.outcome import Configuration, NotMeasured, Trials
+from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcomes
 from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.spec import AttackSpec
 from privacy_core.values import Array
 
 
-def attack(encounter: Encounter) -> Trials:
+def attack(encounter: Encounter) -> Outcomes:
     cohort = encounter.cohort
-    trials: Trials = {}
+    trials: Outcomes = {}
     for name, column in secrets(cohort).items():
         obstacle = obstacle_to(cohort, column)
         baseline = None if obstacle else random_guess(encounter.pool, column)

@@ -15,9 +15,9 @@ from operator import call
 
 import numpy as np
 
+from privacy_core.arrays.cholesky import Factor, Symmetric
+from privacy_core.arrays.moments import standardised
 from privacy_core.attacks.cohort import moments
-from privacy_core.attacks.kernels.moments import standardised
-from privacy_core.attacks.kernels.triangles import Factor, Symmetric
 from privacy_core.attacks.pool import Pool
 from privacy_core.parallel import blocks, in_parallel
 from privacy_core.seeds import stream

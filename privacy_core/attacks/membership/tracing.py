@@ -9,8 +9,8 @@ from functools import reduce
 
 import numpy as np
 
+from privacy_core.arrays.whitening import Directions, directions, projections
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.kernels.whitening import Directions, directions, projections
 from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.scales import keeps_plain_means, standard_scores
 from privacy_core.parallel import blocks, in_parallel

@@ -8,9 +8,9 @@ import numpy as np
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.neighbours import profiled
-from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Trials
+from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
 from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.smoothing import smoothing
 from privacy_core.attacks.spec import AttackSpec, MethodSpec
@@ -19,7 +19,7 @@ from privacy_core.values import Array
 _NAME = "membership"
 
 
-def attack(methods: Mapping[str, MethodSpec], encounter: Encounter) -> Trials:
+def attack(methods: Mapping[str, MethodSpec], encounter: Encounter) -> Outcomes:
     def trial(method: MethodSpec, level: int) -> Outcome:
         play = partial(scores, method, level)
         favour = method.favour if encounter.cohort.numbers.cuts[level] >= method.least_against_peers else None

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from privacy_core.attacks.context import Encounter
-from privacy_core.attacks.kernels.value_gaps import finest_steps, log_gaps, value_gaps
+from privacy_core.arrays.value_gaps import finest_steps, log_gaps, value_gaps
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.parts import Part
 from privacy_core.attacks.pool import Pool, peers
 from privacy_core.attacks.ranked import ranked_columns

@@ -1,13 +1,13 @@
 """Singling out by several columns."""
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.context import Encounter
-from privacy_core.attacks.outcome import Configuration, Trials
+from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.outcome import Configuration, Outcomes
 from privacy_core.attacks.singling_out.trial import single_out
 from privacy_core.attacks.spec import AttackSpec
 
 
-def attack(encounter: Encounter) -> Trials:
+def attack(encounter: Encounter) -> Outcomes:
     return single_out(
         encounter, [Configuration(SPEC.name, width=width) for width in encounter.settings.widths]
     )

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from privacy_core.attacks.kernels import conditions
-from privacy_core.attacks.kernels.conditions import LARGEST, flat
-from privacy_core.attacks.kernels.sorting import MISSING, sorted_columns
+from privacy_core.arrays import conditions
+from privacy_core.arrays.conditions import LARGEST, flat
+from privacy_core.arrays.sorting import MISSING, sorted_columns
 from privacy_core.parallel import beat, blocks, column_blocks, in_parallel
 from privacy_core.study.model import Table
 from privacy_core.values import Array

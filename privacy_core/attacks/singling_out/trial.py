@@ -7,8 +7,8 @@ from typing import TypeVar
 import numpy as np
 
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.context import Encounter
-from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Trials
+from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
 from privacy_core.attacks.parts import prefix_lengths
 from privacy_core.attacks.pool import Pool, itself
 from privacy_core.attacks.ranked import on_the_cohorts_ranks, ranked_columns
@@ -24,10 +24,10 @@ _Value = TypeVar("_Value")
 _NONE_MADE = "No description of this kind fits exactly one synthetic row, so the attacker has nothing to try."
 
 
-def single_out(encounter: Encounter, configurations: Sequence[Configuration]) -> Trials:
+def single_out(encounter: Encounter, configurations: Sequence[Configuration]) -> Outcomes:
     cohort = encounter.cohort
     shared = int(cohort.usable.sum())
-    trials: Trials = {
+    trials: Outcomes = {
         each: NotMeasured(f"The tables share only {shared} columns.") for each in configurations
     }
     possible = [each for each in configurations if (each.width or 1) <= shared]
@@ -56,7 +56,7 @@ def attempts(
     return tried, tried.tried(_cells(cohort), cohort.units, cohort.real.rows, cohort.patients)[0]
 
 
-def _against_the_cohort(encounter: Encounter, configurations: list[Configuration]) -> Trials:
+def _against_the_cohort(encounter: Encounter, configurations: list[Configuration]) -> Outcomes:
     cohort, source, cells = (
         encounter.cohort,
         _source(encounter.pool, configurations),

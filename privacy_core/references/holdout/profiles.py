@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from privacy_core.arrays.whitening import projections
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.kernels.whitening import projections
 from privacy_core.attacks.membership.tracing import whitened
 from privacy_core.attacks.membership.trial import obstacle_to, scores
 from privacy_core.attacks.pool import peers

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.stats import rankdata
 
-from privacy_core.attacks.outcome import NotMeasured, Outcome, Paired, Trials
+from privacy_core.attacks.outcome import NotMeasured, Outcome, Outcomes, Paired
 from privacy_core.values import Array
 
 
-def paired(by_trial: Sequence[Trials], parts: Array) -> Trials:
+def paired(by_trial: Sequence[Outcomes], parts: Array) -> Outcomes:
     """`parts` gives each patient's part, which is the place of the trial that left them out."""
-    outcomes: Trials = {}
+    outcomes: Outcomes = {}
     for key in dict.fromkeys(key for each in by_trial for key in each):
         found = [each.get(key, NotMeasured("Not every trial could be attacked so.")) for each in by_trial]
         lacking = next((each for each in found if isinstance(each, NotMeasured)), None)

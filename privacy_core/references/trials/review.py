@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 
 import numpy as np
 
-from privacy_core.attacks.context import Encounter
+from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.neighbours import neighbours
 from privacy_core.attacks.scales import standard_scores
 from privacy_core.references.averages import Gap, means_gap

@@ -1,0 +1,126 @@
+"""Copies under strong noise, at another sequencing depth, or after a log.
+
+Such a row is no nearer to its patient than a neighbour is, but it is unusual in just the way they are. Values are
+ranked within their row, which undoes depth and logs, and then within their column. Each row is then seen along
+every patient's own direction. Unrelated people can resemble each other strongly, from one batch for instance, so
+the yardstick is how much the cohort's own patients do.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from privacy_core.arrays.sorting import ranks
+from privacy_core.arrays.whitening import Directions, directions, projections
+from privacy_core.attacks import explanations
+from privacy_core.attacks.cohort import Cohort
+from privacy_core.attacks.copies.chance import excess, tail_law
+from privacy_core.attacks.copies.closeness import filled_in
+from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.outcome import Copied, NotMeasured
+from privacy_core.attacks.spec import CopySpec
+from privacy_core.parallel import blocks, in_parallel
+from privacy_core.seeds import stream
+from privacy_core.study.model import Table
+from privacy_core.values import Array
+
+_LEAST_COLUMNS, _MOST_COLUMNS = 40, 4_000
+_LEAST_PATIENTS = 20
+_MOST_OWN_PEAKS = 2_000
+_LEAST_SLOPE = 0.05
+_LEAST_KEPT = 0.35  # of what makes the patient unusual
+_RUNNER_UP = 0.6  # a row that follows a second patient this well is a blend
+# A stranger of the same rare kind resembles an isolated patient, as much as they are isolated.
+_MOST_ISOLATED = 1.2
+
+
+@dataclass(frozen=True, eq=False)
+class _Yardstick:
+    scores: Array
+    directions: Directions
+    own_peaks: Array
+
+
+def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
+    return blurred_copies(encounter.cohort, encounter.pool.table, level)
+
+
+def blurred_copies(cohort: Cohort, table: Table, level: float) -> Copied | NotMeasured:
+    if (
+        len(cohort.numbers.order) < _LEAST_COLUMNS
+        or cohort.numbers.sparse
+        or cohort.patients < _LEAST_PATIENTS
+    ):
+        return NotMeasured(
+            f"This check needs {_LEAST_COLUMNS} measured columns and {_LEAST_PATIENTS} patients."
+        )
+    yardstick, units = (
+        cohort.memo.once("faint", lambda: _yardstick(cohort), bulky=True),
+        cohort.study.people.units,
+    )
+    peak, owner, kept, runner_up = _peaks(
+        yardstick.scores, yardstick.directions, _ranked(cohort, table), units
+    )
+    isolation = (yardstick.directions.own / np.median(yardstick.directions.own))[owner]
+    likely = (kept >= _LEAST_KEPT + 2 * np.maximum(isolation - 1, 0)) & (isolation < _MOST_ISOLATED)
+    rows = np.flatnonzero(likely & (runner_up < _RUNNER_UP) & ~filled_in(cohort)[owner])
+    rows = rows[np.argsort(-peak[rows], kind="stable")]
+    rows = rows[np.sort(np.unique(units[owner[rows]], return_index=True)[1])]
+    own = yardstick.own_peaks
+    tries = max(table.rows, cohort.patients) / len(own)
+    found = excess(peak[rows], own, tail_law(own, _LEAST_SLOPE), tries).at_level(level)
+    rows, what = rows[found.places], "genes" if cohort.study.genes else "values"
+    return Copied.at(cohort, owner[rows], rows, what=what, by_chance=found.by_chance)
+
+
+def _ranked(cohort: Cohort, table: Table) -> Array:
+    matrix = cohort.profile.of(table)[cohort.numbers.order[:_MOST_COLUMNS]]
+    return np.nan_to_num(ranks(ranks(matrix.T).T) - np.float32(0.5), copy=False)
+
+
+def _yardstick(cohort: Cohort) -> _Yardstick:
+    scores, units = _ranked(cohort, cohort.real), cohort.study.people.units
+    (found,) = directions(scores, [len(scores)])
+    probes = stream(cohort.settings.seed, "faint").permutation(len(units))[:_MOST_OWN_PEAKS]
+    return _Yardstick(scores, found, _peaks(scores, found, scores[:, probes], units, units[probes])[0])
+
+
+def _peaks(
+    scores: Array, found: Directions, rows: Array, units: Array, own: Array | None = None
+) -> list[Array]:
+    """For each row: its peak, the real row at it, the share of that one that it keeps, and the runner-up's share.
+
+    The peak is the log of how far the row lies along one patient's direction, over its root mean square along the
+    others'. Real rows pass over their `own` patient.
+    """
+
+    def measure(some: slice) -> tuple[Array, ...]:
+        along = np.abs(next(projections(scores, [found], rows[:, some])))  # a mirror image is a copy too
+        if own is not None:
+            along[units[:, None] == own[some]] = 0
+        owner, highest = along.argmax(axis=0), np.maximum(along.max(axis=0), 1e-12)
+        along[units[:, None] == units[owner]] = 0
+        rest = np.sqrt(np.maximum(np.square(along).mean(axis=0), 1e-12))
+        return (
+            np.log(highest / rest),
+            owner,
+            highest / np.maximum(found.own[owner], 1e-12),
+            along.max(axis=0) / highest,
+        )
+
+    return list(map(np.concatenate, zip(*in_parallel(measure, blocks(rows.shape[1], 256)), strict=True)))
+
+
+SPEC = CopySpec(
+    name="faint",
+    title="Blurred copies",
+    sentence="Each patient is checked for a synthetic row that is unusual in just the way they are, however "
+    "noisy it is.",
+    kind="copied",
+    finding="Real patients were copied and blurred",
+    happened="have their {what} in the release, under noise or on another scale",
+    cause="Real rows were given noise, thinned to another sequencing depth, or logged. Over many genes "
+    "that hides nobody.",
+    advice=explanations.NOT_SYNTHESIS,
+    check=check,
+)

@@ -1,0 +1,1 @@
+"""One vocabulary: what identifiers, genes, assays, clinical terms and attacks are called."""

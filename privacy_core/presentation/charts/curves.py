@@ -1,0 +1,251 @@
+"""Each attack's risk against what the attacker knows: which results are drawn, and the words around them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from privacy_core.assessment.facts import Generator
+from privacy_core.assessment.result import Assessment
+from privacy_core.errors import name_list
+from privacy_core.presentation.charts import lines
+from privacy_core.presentation.charts.exhibits import Chart
+from privacy_core.presentation.charts.knowledge_axis import position
+from privacy_core.presentation.charts.view import View
+from privacy_core.presentation.wording import words
+from privacy_core.stats.results import Result, strength
+
+PLAIN = ""  # as a `method`, the attack in its plain form
+
+
+def risk_chart(
+    view: View,
+    attack: str | None = None,
+    method: str | None = None,
+    secret: str | None = None,
+    layer: str | None = None,
+    *,
+    remeasured: bool = False,
+) -> Chart:
+    """The risk curves of any registered attack, by default of the `leading_attack`.
+
+    Without a `method` or `layer`, each generator is drawn under the one that does best against it. Without a
+    `secret`, the first of the attack's `targets` is drawn. `remeasured` draws the attacker whose copy of
+    a person's values is noisy. The `layer` "" is all layers together.
+    """
+    assessment = view.assessment
+    attack = attack or leading_attack(assessment)
+    secret = secret or next(iter(targets(assessment, attack)), None)
+
+    def chosen(results: Iterable[Result], method: str | None = method) -> list[Result]:
+        return _strongest_line(
+            result
+            for result in results
+            if result.attack == attack and (result.secret == secret or not (result.secret or result.success))
+            if method in (None, result.method or PLAIN) and layer in (None, words.layer(result))
+        )
+
+    ours = {
+        each.name: chosen(each.remeasured if remeasured else shown_results(each))
+        for each in view.generators
+        if each.remeasured or not remeasured
+    }
+    opinion, theirs = assessment.second_opinion, {}
+    if opinion and opinion.mode == "full" and not remeasured:
+        theirs = {
+            each.name: chosen(pair.anonymeter for pair in each.comparisons) for each in opinion.generators
+        }
+    figure = lines.figure(view, ours, theirs)
+
+    title = words.attack_name(attack) + (f" of “{secret}”" if secret else "")
+    title += f" by {words.in_sentence(words.method_name(method))}" if method else ""
+    title += f" in {layer}" if layer else ""
+    caption = words.attack_sentence(attack, method)
+    if remeasured:
+        title += ", from re-measured values"
+        caption += (
+            " Here the person was measured again, so that each value is off by "
+            f"{assessment.settings.remeasure_noise * 100:g}% of its usual spread. It is run only for an "
+            "established leak, with the method that found it, and does not enter the verdict."
+        )
+    every = [(assessment.generator(name), result) for name, results in ours.items() for result in results]
+    if every and all(words.is_lower_limit(result, view.measure, generator) for generator, result in every):
+        title += ": lower limits"
+    notes = [*_what_is_drawn(view, ours, method, layer), *_caveats(view, every)] if figure else []
+    notes += [] if remeasured else _leaking_elsewhere(view, ours)
+    notes += lines.gaps(ours, view.measure) + lines.shortfalls(ours, assessment.settings.predicates)
+    return Chart(title, caption, figure, notes)
+
+
+def how_to_read(view: View) -> str:
+    """What the lines of a risk chart mean."""
+    assessment = view.assessment
+    marks = "A filled marker is an established leak, and the larger ones are the published proportions."
+    limits = "an AUC or an excess is a lower limit, drawn in dashes: the truth may lie anywhere above."
+    if all(each.reference_kind == "peer" for each in view.generators):
+        return f"Higher is worse. Without a usable holdout the reference is approximate, and {limits} {marks}"
+    marks += f" Whiskers are {assessment.settings.confidence * 100:g}% confidence intervals."
+    if any(each.reference_kind == "peer" for each in view.generators):
+        marks += f" For a generator without a usable holdout, {limits}"
+    if view.measure == "success":
+        return f"Higher is worse. Grey is the same attack on patients the generator never saw. {marks}"
+    return f"At 0% the attack works no better than on patients the generator never saw; 100% is certainty. {marks}"
+
+
+def shown_results(generator: Generator) -> list[Result]:
+    """Pooled over replicates; but for the attacks that leak only from all of them together, on their stack."""
+    together = _only_together(generator)
+    pooled = [result for result in generator.pooled if result.attack not in together]
+    return pooled + [result for result in generator.stacked if result.attack in together]
+
+
+def _only_together(generator: Generator) -> set[str]:
+    stacked, pooled = (
+        {result.attack for result in results if result.established}
+        for results in (generator.stacked, generator.pooled)
+    )
+    return stacked - pooled
+
+
+def published(results: Iterable[Result]) -> list[Result]:
+    """Without the further counts of genes, which only the risk chart draws."""
+    return [result for result in results if not result.further]
+
+
+def _strongest_line(results: Iterable[Result]) -> list[Result]:
+    """One method's results in one layer; but at each point, the strongest leak that any method established."""
+    by_way: dict[tuple[str | None, str], list[Result]] = {}
+    for result in results:
+        by_way.setdefault((result.method, words.layer(result)), []).append(result)
+
+    def evidence(line: Sequence[Result]) -> tuple[object, ...]:
+        # A method that may not decide the verdict could raise a false alarm, so those that may come first.
+        decides = any(result.adjusted_p_value is not None for result in line)
+        established = any(result.established for result in line)
+        # Without a leak, a whole curve says more than the luckiest single point.
+        points = sum(result.success is not None for result in line)
+        return (
+            established,
+            decides,
+            bool(line[0].known_genes),
+            0 if established else points,
+            max(map(strength, published(line) or line)),
+        )
+
+    best = max(by_way.values(), key=evidence, default=[])
+    alike = [line for line in by_way.values() if _footing(line[0]) == _footing(best[0])]
+    # Some methods cannot run on very few genes, so the longest line fills in.
+    points = {position(result): result for result in (*max(alike, key=len, default=[]), *best)}
+    for result in chain(*alike):
+        if result.established:
+            points[position(result)] = max(points.get(position(result), result), result, key=strength)
+    return sorted(points.values(), key=position)
+
+
+def _footing(result: Result) -> tuple[str, bool]:
+    """Results can share a line if they are in one layer, and either all count genes or none does."""
+    return words.layer(result), bool(result.known_genes)
+
+
+def attacks(assessment: Assessment) -> dict[str, int]:
+    """Each attack that ran, with the number of generators in which it established a leak."""
+    leaks = Counter(
+        attack
+        for each in assessment.generators
+        for attack in {result.attack for result in shown_results(each) if result.established}
+    )
+    return {attack: leaks[attack] for attack in assessment.settings.attacks}
+
+
+def leading_attack(assessment: Assessment) -> str:
+    """The attack that found a leak in the most generators. Where none did, the one that a clearance rests on."""
+    leaks = attacks(assessment)
+    results = [result for each in assessment.generators for result in shown_results(each) if result.success]
+
+    def claim(attack: str) -> tuple[object, ...]:
+        own = [result for result in results if result.attack == attack]
+        largest = max((each.excess.low for each in own if each.established and each.excess), default=0)
+        by_share = any(each.proportion for each in own)
+        return leaks[attack], bool(own), by_share, largest, any(map(words.is_auc, own))
+
+    return max(leaks, key=claim)
+
+
+def secrets(assessment: Assessment, attack: str | None = None) -> list[str]:
+    """The columns that `attack`, or any attack, tried to guess; those with the best evidence of a leak first."""
+    evidence: dict[str, tuple[int, float]] = {}
+    for generator in assessment.generators:
+        for result in published(generator.pooled):
+            if result.secret and attack in (None, result.attack):
+                leaks, size = evidence.get(result.secret, (0, 0.0))
+                at_least = result.excess.low if result.excess else -1
+                evidence[result.secret] = leaks + result.established, size + at_least
+    return sorted(evidence, key=evidence.__getitem__, reverse=True)
+
+
+def targets(assessment: Assessment, attack: str) -> list[str | None]:
+    """The attack's `secrets`, after None if it also has results without one, as completion has for the genes."""
+    is_plain = any(result.success and not result.secret for result in _of(assessment, attack))
+    return [*([None] if is_plain else []), *secrets(assessment, attack)]
+
+
+def methods(assessment: Assessment, attack: str) -> list[str]:
+    """Those by which `attack` ran."""
+    return list(dict.fromkeys(result.method or PLAIN for result in _of(assessment, attack)))
+
+
+def layers(assessment: Assessment, attack: str) -> list[str]:
+    """Those on which `attack` ran."""
+    return list(dict.fromkeys(words.layer(result) for result in _of(assessment, attack)))
+
+
+def _of(assessment: Assessment, attack: str) -> list[Result]:
+    return [result for each in assessment.generators for result in each.pooled if result.attack == attack]
+
+
+def _what_is_drawn(view: View, drawn: lines.Lines, method: str | None, layer: str | None) -> list[str]:
+    layered = [
+        f"{words.layer(results[0])} for {name}"
+        for name, results in drawn.items()
+        if layer is None and results and results[0].layer
+    ]
+    notes = [f"Each line is in the layer that leaks most: {'; '.join(layered)}."] if layered else []
+    if method is None and any(result.method for results in drawn.values() for result in results):
+        notes.append("Each leak is drawn under the method that does best there.")
+    measured = {name: results[0] for name, results in drawn.items() if results and results[0].success}
+    uncounted = [name for name, result in measured.items() if not result.known_genes]
+    if 0 < len(uncounted) < len(measured):
+        notes.append(f"For {name_list(uncounted)} the attack uses no genes, so read the axis in per cent.")
+    stacked = [
+        each.name
+        for each in view.generators
+        if _only_together(each) & {result.attack for result in drawn.get(each.name, ())}
+    ]
+    if stacked:
+        notes.append(f"For {name_list(stacked)}, the attacker has all the replicates together.")
+    return notes
+
+
+def _caveats(view: View, drawn: Sequence[tuple[Generator, Result]]) -> list[str]:
+    assessment, results = view.assessment, [result for _, result in drawn]
+    notes = words.informative_notes(results, assessment)
+    if view.measure == "success" and any(map(words.is_auc, results)):
+        notes.append("0.5 is a coin toss and 1 is certainty.")
+    if any(
+        getattr(each, view.measure) and not words.shown(each, view.measure, owner) for owner, each in drawn
+    ):
+        notes.append(f"Some points are not drawn. {words.NO_LOWER_LIMIT}")
+    if any(result.established and result.at_the_top for result in results):
+        notes.append("A leak of a few patients hardly moves a line: go by the filled markers.")
+    if view.measure == "success" and any(result.matched_success for result in results if result.predicates):
+        notes.append("The reference uses half the rows: judge the leak by the excess.")
+    return notes
+
+
+def _leaking_elsewhere(view: View, drawn: lines.Lines) -> list[str]:
+    """A flat line must not be read as a pass."""
+    names = [
+        each.name
+        for each in view.generators
+        if each.verdict == "leak" and not any(result.established for result in drawn[each.name])
+    ]
+    return [f"This chart does not show the leak that was found in {name_list(names)}."] if names else []

@@ -1,0 +1,121 @@
+"""Why removing names is not enough: sparsity and the scoreboard attack."""
+
+from collections.abc import Sequence
+
+from privacy_core.assessment.result import Assessment
+from privacy_core.errors import counted
+from privacy_core.presentation.charts import style
+from privacy_core.presentation.charts.exhibits import Chart, Spec
+from privacy_core.presentation.wording import words
+from privacy_core.privacy_models.results import Block, Scoreboard, Scoring, Sparsity
+
+BLOCKS: dict[Block, str] = {"clinical": "Clinical columns", "genes": "Genes"}
+SCORINGS: dict[Scoring, str] = {"weighted": "Rare facts count most", "minimum": "Every fact must fit"}
+# No generator is drawn in these charts, so they keep clear of the generators' colours.
+_LOOKS = (style.Look(style.TEAL, "circle"), style.Look(style.GREY, "square"))
+_A_FEW = 5
+
+
+def sparsity(curves: Sequence[Sparsity]) -> Chart:
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": BLOCKS[curve.block],
+            "x": curve.similarities,
+            "y": curve.shares,
+            "line": {"color": look.colour, "width": 2.4, "dash": dash},
+            "hovertemplate": "%{y} have someone more than %{x} alike<extra></extra>",
+        }
+        for curve, look, dash in zip(curves, _LOOKS, ("solid", "dash"), strict=False)
+    ]
+    x = style.SHARE_AXIS | {"title": "How alike (ε)"}
+    y = style.SHARE_AXIS | {"title": "Patients with such a look-alike (δ)"}
+    return Chart(
+        "Who has a look-alike (sparsity)",
+        "A curve that falls well before 100% means that nobody has a near twin to hide behind. This ε and δ "
+        "are not those of differential privacy.",
+        style.figure(traces, x, y) if traces else None,
+    )
+
+
+def _curve(name: str, look: style.Look, board: Scoreboard, opacity: float) -> list[Spec]:
+    line = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": style.label(name),
+        "x": board.facts,
+        "y": [each.value for each in board.success],
+        "line": {"color": look.colour, "width": 2.4},
+        "marker": look.marker(7),
+        "hoverinfo": "text",
+        "hovertext": [
+            style.hover(name, f"Facts known: {facts}", f"Found: {words.with_interval(each)}")
+            for facts, each in zip(board.facts, board.success, strict=True)
+        ],
+    }
+    traces = [style.band(board.facts, board.success, style.faded(look.colour, opacity)), line]
+    if board.reference:
+        reference = [each.value for each in board.reference]
+        traces.append(style.line(board.facts, reference, style.faded(look.colour, 0.75), "dash"))
+    return [trace | {"legendgroup": style.group(name)} for trace in traces]
+
+
+def _figure(traces: Sequence[Spec], board: Scoreboard) -> Spec:
+    y = style.SHARE_AXIS | {"title": "Patients found"}
+    return style.figure(traces, {"title": "Facts that the attacker knows", "tickvals": board.facts}, y)
+
+
+def _terms(board: Scoreboard) -> str:
+    return (
+        f"{board.wrong_facts * 100:g}% of the facts are wrong. Found means that the row picked is more than "
+        f"{board.similarity * 100:g}% like the patient."
+    )
+
+
+def scoreboard(boards: Sequence[Scoreboard], block: Block) -> Chart:
+    """On the cohort itself, from `PrivacyModels.scoreboard` or a what-if."""
+    chosen = {board.scoring: board for board in boards if board.block == block}
+    title = f"Finding a patient from a few {'genes' if block == 'genes' else 'clinical facts'}"
+    if not chosen:
+        return Chart(title, "", None, [f"{words.NOT_MEASURED}. The cohort has no {BLOCKS[block].lower()}."])
+    traces = [
+        trace
+        for (scoring, name), look in zip(SCORINGS.items(), _LOOKS, strict=True)
+        for trace in _curve(name, look, chosen[scoring], 0.18)
+    ]
+    board = chosen["weighted"]
+    facts, found = [*zip(board.facts, board.success, strict=True)][:_A_FEW][-1]
+    how = {
+        "clinical": "The attacker scores every row against what they know and picks the best (the scoreboard attack).",
+        "genes": "Measured values are seldom shared, so a few of them, held exactly, work like a fingerprint.",
+    }
+    caption = (
+        f"With only the names removed from the real cohort, {counted(facts, 'gene' if block == 'genes' else 'fact')} "
+        f"would find {words.percent(found.value)} of patients. {how[block]}"
+    )
+    return Chart(title, caption, _figure(traces, board), [_terms(board)])
+
+
+def release_scoreboard(assessment: Assessment, scoring: Scoring = "weighted") -> Chart:
+    """Of each generator's first replicate."""
+    looks, models = style.looks(assessment), assessment.privacy_models
+    boards: dict[str, Scoreboard] = {}
+    for release in models.releases if models else ():
+        for board in release.scoreboard:
+            if board.scoring == scoring:
+                success = board.matched_success or board.success
+                boards.setdefault(release.generator, board.model_copy(update={"success": success}))
+    traces = [trace for name, board in boards.items() for trace in _curve(name, looks[name], board, 0.08)]
+    reference = style.key(
+        words.reference_name(*assessment.generators), line={"color": style.GREY, "dash": "dash"}
+    )
+    first = next(iter(boards.values()), None)
+    return Chart(
+        "The same search in each release",
+        "The attacker looks for a real patient's clinical record among the synthetic rows. A line well above "
+        "its dashed reference points to near copies.",
+        _figure([*traces, reference], first) if first else None,
+        ([f"Each generator's first release. {_terms(first)}"] if first else [])
+        + words.gap_notes((name, "It has no clinical values.") for name in looks if name not in boards),
+    )

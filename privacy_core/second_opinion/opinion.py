@@ -1,0 +1,181 @@
+"""Sets Anonymeter's results beside ours, and explains where they differ."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from statistics import NormalDist
+
+import numpy as np
+
+from privacy_core.arrays.distance import gower, spreads
+from privacy_core.attacks.cohort import cohort_of
+from privacy_core.attacks.parts import usable_columns
+from privacy_core.attacks.registry import LINKABILITY, SCORED_ATTACKS
+from privacy_core.second_opinion.installed import anonymeter_version, why_absent
+from privacy_core.second_opinion.protocol import TOLERANCE, Progress, run_protocol
+from privacy_core.second_opinion.results import Comparison, GeneratorOpinion, SecondOpinion
+from privacy_core.second_opinion.slicing import first_replicates, slice_settings, slice_study
+from privacy_core.settings import Settings
+from privacy_core.stats.results import Result
+from privacy_core.study.model import Release, Study
+from privacy_core.values import Estimate
+
+# Its univariate attack builds a polars expression for every cell of the release, at some 35 kB each.
+MOST_CELLS = 120_000
+_PAIRS_CHECKED = 4_000_000  # of a patient and a row, for ties
+
+OurAttacks = Callable[[Study, Settings], Mapping[str, Sequence[Result]]]
+
+
+def second_opinion(study: Study, settings: Settings, ours: OurAttacks, progress: Progress) -> SecondOpinion:
+    """On the whole tables if `settings.anonymeter` is "full", else on a slice. `ours` gets the same study."""
+    full = settings.anonymeter == "full"
+    attacks = tuple(attack for attack in settings.attacks if attack in SCORED_ATTACKS)
+    study = first_replicates(study) if full else slice_study(study, settings.seed)
+    settings = settings if full else slice_settings(study, settings)
+    declined = _too_large(study) if full else None
+    if not attacks:
+        declined = "None of the four attacks that Anonymeter has was chosen."
+    declined = why_absent() or declined
+    generators = []
+    if not declined:
+        settings = settings.model_copy(update={"attacks": attacks, "inference_model": None})
+        progress(0, "Anonymeter: our attacks on the same data")
+        our_results = ours(study, settings)
+        their_results = run_protocol(study, settings, progress)
+        for release in study.releases:
+            by_configuration = {_configuration(each): each for each in our_results.get(release.generator, ())}
+            comparisons = tuple(
+                _compare(theirs, by_configuration.get(_configuration(theirs)), study, release, settings)
+                for theirs in their_results[release.generator]
+            )
+            generators.append(
+                GeneratorOpinion(
+                    name=release.generator, release_rows=release.table.rows, comparisons=comparisons
+                )
+            )
+    return SecondOpinion(
+        mode="full" if full else "slice",
+        version=anonymeter_version(),
+        patients=study.people.count,
+        holdout_patients=study.holdout_people.count if study.holdout_people else 0,
+        genes=len(study.genes),
+        clinical=study.clinical_names,
+        predicates=settings.predicates,
+        generators=tuple(generators),
+        declined=declined,
+    )
+
+
+def _too_large(study: Study) -> str | None:
+    tables = [study.real, study.holdout, *(release.table for release in study.releases)]
+    rows, columns = max(table.rows for table in tables if table), len(study.clinical) + len(study.genes)
+    if rows * columns <= MOST_CELLS:
+        return None
+    return (
+        f"The largest table has {rows:,} rows and {columns:,} columns. Past {MOST_CELLS:,} cells Anonymeter "
+        "needs more memory and time than a desktop computer can spare. Run it on a slice instead."
+    )
+
+
+def _configuration(result: Result) -> tuple[object, ...]:
+    return result.attack, result.proportion, result.width, result.secret, result.method
+
+
+def _compare(
+    theirs: Result, ours: Result | None, study: Study, release: Release, settings: Settings
+) -> Comparison:
+    if ours and not study.holdout:
+        # Anonymeter has no peer reference, and a slice's choice of rows would bias ours.
+        without = (
+            "reference",
+            "excess",
+            "matched_success",
+            "reference_patients",
+            "p_value",
+            "adjusted_p_value",
+        )
+        ours = ours.model_copy(update={**dict.fromkeys(without), "established": False})
+    if not (ours and ours.success and theirs.success):
+        reason = theirs.not_measured or (ours and ours.not_measured) or "Cohort Audit did not run this."
+        return Comparison(anonymeter=theirs, ours=ours, agree=None, explanation=reason)
+    if math.isclose(ours.success.value, theirs.success.value, abs_tol=1e-9):
+        return Comparison(anonymeter=theirs, ours=ours, agree=True)
+    causes = _causes(theirs, ours, study, release, settings) or [
+        "Nothing that we check for accounts for this."
+    ]
+    agree = _agree(ours.success, theirs.success, settings.confidence)
+    return Comparison(anonymeter=theirs, ours=ours, agree=agree, explanation=" ".join(causes))
+
+
+def _agree(first: Estimate, second: Estimate, confidence: float) -> bool:
+    """Whether Newcombe's (1998) interval for the difference holds 0, at a tenth of the usual error.
+
+    A generator has ten comparisons or more, and at the usual level chance alone would often fail one.
+    """
+    error, quantile = (1 - confidence) / 2, NormalDist().inv_cdf
+    lower, higher = sorted((first, second), key=lambda estimate: estimate.value)
+    reach = math.hypot(lower.high - lower.value, higher.value - higher.low)
+    return higher.value - lower.value <= reach * quantile(error / 10) / quantile(error)
+
+
+def _causes(theirs: Result, ours: Result, study: Study, release: Release, settings: Settings) -> list[str]:
+    """The known causes of a difference that are present in these tables."""
+    causes = []
+    if study.people.count < study.real.rows:
+        causes.append("Some patients have several samples: Anonymeter counts rows, and we count patients.")
+    if theirs.predicates is not None:
+        causes.append("Each tool draws its own random predicates.")
+        if min(theirs.predicates, ours.predicates or theirs.predicates) < settings.predicates:
+            causes.append(
+                f"Of the {settings.predicates:,} asked for, Anonymeter could make {theirs.predicates:,}"
+                + (f" and we {ours.predicates:,}." if ours.predicates else ".")
+            )
+        return causes
+
+    gaps, ties = _gaps_and_ties(theirs, study, release, settings)
+    if gaps:
+        causes.append("Some numbers are missing: we skip them, and Anonymeter is given the column's median.")
+    if ties:
+        causes.append(
+            "Some patients are equally near several synthetic rows: Anonymeter takes the first, and we count "
+            "the chance that a random one succeeds."
+        )
+    if release.holdout or (theirs.patients or 0) < release.real.rows:
+        causes.append(
+            "Anonymeter scales each column by its range over the release and the patients attacked, and we "
+            "over everyone, which can change the nearest row."
+        )
+    if theirs.secret:
+        kind = study.clinical[study.clinical_names.index(theirs.secret)].kind
+        if kind == "number" and settings.number_tolerance not in (0, TOLERANCE):
+            causes.append(
+                f"Anonymeter accepts a guess within {TOLERANCE:.0%}, and we within "
+                f"{settings.number_tolerance * 100:g}%."
+            )
+        if kind == "date" and settings.date_tolerance:
+            causes.append(
+                "Anonymeter has no rule for dates: it is given one that is within 3% of our tolerance."
+            )
+    return causes
+
+
+def _gaps_and_ties(result: Result, study: Study, release: Release, settings: Settings) -> tuple[bool, bool]:
+    """Whether the columns that this attack measures distance on have missing numbers, and tied neighbours."""
+    cohort = cohort_of(study, settings, release.real, None, usable_columns(release.real, release.table))
+    known = cohort.known
+    halves = [(known, known.cuts[settings.proportions.index(result.proportion)])]
+    if result.attack == LINKABILITY.name:
+        halves.append((cohort.rest, len(cohort.rest.order)))
+    places = settings.neighbours if result.attack == LINKABILITY.name else 1
+    gaps = ties = False
+    for part, cut in halves:
+        real, pool = part.of(release.real), part.of(release.table)
+        kinds = study.is_category if part.block == "clinical" else None
+        columns = part.order[:cut]
+        numbers = columns if kinds is None else columns[~kinds[columns]]
+        gaps |= bool(np.isnan(real[numbers]).any() or np.isnan(pool[numbers]).any())
+        checked = real[:, : _PAIRS_CHECKED // pool.shape[1] + 1]
+        distances = gower(checked, pool, spreads(real, pool), columns, [cut], kinds)[0]
+        last_in_and_next = np.sort(distances, axis=1)[:, places - 1 : places + 1]
+        ties |= bool(np.any(np.diff(last_in_and_next, axis=1) == 0))
+    return gaps, ties

@@ -1,0 +1,205 @@
+"""Our protocol on Anonymeter's evaluators, with the tables put in a form that avoids its known faults.
+
+The counts are Anonymeter's. They are reported as ours are: as plain shares, with score intervals.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from privacy_core.attacks.cohort import cohort_of
+from privacy_core.attacks.inference.guessing import secrets
+from privacy_core.attacks.parts import prefix_lengths, usable_columns
+from privacy_core.attacks.registry import ATTACKS, INFERENCE, LINKABILITY, MULTIVARIATE, UNIVARIATE
+from privacy_core.errors import Cancelled
+from privacy_core.second_opinion import evaluators
+from privacy_core.second_opinion.evaluators import Count, Counts
+from privacy_core.settings import Settings
+from privacy_core.stats.intervals import excess_of_wins, wilson
+from privacy_core.stats.results import Result
+from privacy_core.study.model import Release, Study, Table
+from privacy_core.values import Array, Estimate
+
+Progress = Callable[[float, str], None]
+TOLERANCE = 0.05  # Anonymeter's, fixed: a share of the guess
+
+
+class _NotMeasured(Exception):
+    pass
+
+
+def run_protocol(
+    study: Study, settings: Settings, progress: Progress = lambda share, step: None
+) -> dict[str, list[Result]]:
+    """Every configuration of the four attacks on every release, by generator, whatever the tables' size."""
+    results: dict[str, list[Result]] = {name: [] for name in study.generators}
+    for done, release in enumerate(study.releases):
+        run = _Run(study, release, settings)
+        steps = [step for step in run.steps() if step[0].attack in settings.attacks]
+        for step, (blank, evaluate) in enumerate(steps):
+            share = (done + step / len(steps)) / len(study.releases)
+            run.beat = partial(progress, share, f"Anonymeter: {release.generator}")
+            run.beat()
+            results[release.generator].append(_result(blank, evaluate, settings.confidence))
+    return results
+
+
+def _result(blank: Result, evaluate: Callable[[], Counts], confidence: float) -> Result:
+    try:
+        counts = evaluate()
+    except _NotMeasured as reason:
+        return blank.model_copy(update={"not_measured": str(reason)})
+    except Cancelled:
+        raise
+    except Exception as error:
+        # The error's own text may quote a patient's value.
+        return blank.model_copy(update={"not_measured": f"Anonymeter failed with {type(error).__name__}."})
+    if not counts.success.trials:
+        return blank.model_copy(update={"not_measured": "No predicate singles out a row of the release."})
+
+    def share(count: Count | None) -> Estimate | None:
+        return wilson(count.wins, count.trials, confidence) if count else None
+
+    compared, reference, excess = counts.matched_success or counts.success, counts.reference, None
+    if reference and reference.wins < reference.trials:
+        excess = excess_of_wins(compared.wins, compared.trials, reference.wins, reference.trials, confidence)
+    sizes: dict[str, int | None] = {"predicates": counts.success.trials}
+    if ATTACKS[blank.attack] not in (UNIVARIATE, MULTIVARIATE):
+        sizes = {
+            "patients": counts.success.trials,
+            "reference_patients": reference.trials if reference else None,
+        }
+    shares = {name: share(count) for name, count in vars(counts).items()}
+    beats = counts.baseline and (
+        counts.success.wins * counts.baseline.trials > counts.baseline.wins * counts.success.trials
+    )
+    return blank.model_copy(update={**shares, **sizes, "excess": excess, "beats_baseline": beats})
+
+
+class _Run:
+    """One release, on the columns that our attacks use. They go by position, never by the user's names."""
+
+    beat: Callable[[], None]
+
+    def __init__(self, study: Study, release: Release, settings: Settings) -> None:
+        self.study, self.release, self.settings = study, release, settings
+        self.tables = [table for table in (release.real, release.table, release.holdout) if table]
+        cohort = cohort_of(study, settings, release.real, None, usable_columns(release.real, release.table))
+        self.usable, self.rest, self.secrets = cohort.usable, cohort.rest.order, secrets(cohort)
+        self.columns = cohort.shuffled("all columns", cohort.usable)
+        cuts = prefix_lengths(len(self.columns), settings.proportions)
+        self.some_columns = [self.columns[:cut] for cut in cuts]
+        first = len(study.clinical) if cohort.known.block == "genes" else 0
+        self.known = [first + cohort.known.order[:cut] for cut in cohort.known.cuts]
+
+    def steps(self) -> Iterator[tuple[Result, Callable[[], Counts]]]:
+        shares, blank = self.settings.proportions, partial(Result, replicate=self.release.replicate)
+        for share, columns in zip(shares, self.some_columns, strict=True):
+            univariate = blank(attack=UNIVARIATE.name, proportion=share)
+            yield univariate, partial(self.singling_out, columns, None)
+        for width in self.settings.widths:
+            multivariate = blank(attack=MULTIVARIATE.name, width=width)
+            yield multivariate, partial(self.singling_out, self.columns, width)
+        for share, known in zip(shares, self.known, strict=True):
+            yield blank(attack=LINKABILITY.name, proportion=share), partial(self.linkability, known)
+        for name, secret in self.secrets.items():
+            for share, known in zip(shares, self.known, strict=True):
+                inference = blank(attack=INFERENCE.name, proportion=share, secret=name)
+                yield inference, partial(self.inference, known, secret)
+
+    def singling_out(self, columns: Array, width: int | None) -> Counts:
+        if len(columns) < (width or 1):
+            raise _NotMeasured("The tables share too few columns.")
+        real, release, holdout = self.frames(columns, fill_gaps=False)
+        return evaluators.singling_out(
+            real,
+            release,
+            holdout,
+            width=width,
+            predicates=self.settings.predicates,
+            max_attempts=self.settings.max_attempts,
+            seed=self.settings.seed,
+            beat=self.beat,
+        )
+
+    def linkability(self, known: Array) -> Counts:
+        if not (len(known) and len(self.rest)):
+            raise _NotMeasured("The tables do not have two halves to link.")
+        real, release, holdout = self.frames(np.append(self.rest, known), fill_gaps=True)
+        return evaluators.linkability(
+            real,
+            release,
+            holdout,
+            halves=(_names(self.rest), _names(known)),
+            neighbours=self.settings.neighbours,
+            seed=self.settings.seed,
+        )
+
+    def inference(self, known: Array, secret: int) -> Counts:
+        if not len(known):
+            raise _NotMeasured("The attacker knows no column.")
+        if not self.usable[secret]:
+            raise _NotMeasured("The cohort or the release has no values in this column.")
+        secrets, regression = self.recoded(secret)
+        real, release, *holdout = (
+            frame.assign(secret=values)
+            for frame, values in zip(self.frames(known, fill_gaps=True), secrets, strict=False)
+            if frame is not None
+        )
+        real, *holdout = (people.dropna(subset="secret") for people in (real, *holdout))
+        return evaluators.inference(
+            real,
+            release,
+            holdout[0] if holdout and len(holdout[0]) else None,
+            known=_names(known),
+            secret="secret",
+            regression=regression,
+            seed=self.settings.seed,
+        )
+
+    def recoded(self, index: int) -> tuple[list[Array], bool]:
+        """A secret in each table, recoded so that Anonymeter's |guess − secret| / guess ≤ 5% is our rule."""
+        values, kind = [table.clinical[index] for table in self.tables], self.study.clinical[index].kind
+        if kind == "number" and self.settings.number_tolerance:
+            # A negative guess would always pass. Negatives go far above the positives, ratios intact.
+            return [np.where(each < 0, each * -(2.0**200), each) for each in values], True
+        days = self.settings.date_tolerance * (np.nanmax(values[0]) - np.nanmin(values[0]))
+        if kind == "date" and days:
+            # On an exponential scale, a fixed number of days is a fixed ratio.
+            first = np.nanmin(np.concatenate(values))
+            return [np.exp(np.minimum(TOLERANCE * (each - first) / days, 700)) for each in values], True
+        return values, False
+
+    def frames(
+        self, columns: Array, *, fill_gaps: bool
+    ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]:
+        """Floats and plain labels, among which a missing category is one.
+
+        One gap voids Anonymeter's distance, so `fill_gaps` puts the release's median in it.
+        """
+        cells: list[dict[str, Array]] = [{} for _ in self.tables]
+        for column, name in zip(columns, _names(columns), strict=True):
+            values = [self.values(table, column) for table in self.tables]
+            if column < len(self.study.clinical) and self.study.clinical[column].kind == "category":
+                values = [
+                    np.nan_to_num(each, nan=-1).astype(int).astype(str).astype(object) for each in values
+                ]
+            elif fill_gaps:
+                median = float(np.nanmedian(values[1]))
+                values = [np.nan_to_num(each, nan=median) for each in values]
+            for table, each in zip(cells, values, strict=True):
+                table[name] = each
+        real, release, *holdout = map(pd.DataFrame, cells)
+        return real, release, holdout[0] if holdout else None
+
+    def values(self, table: Table, column: int) -> Array:
+        clinical = len(self.study.clinical)
+        return (
+            table.clinical[column] if column < clinical else table.genes[column - clinical].astype(np.float64)
+        )
+
+
+def _names(columns: Array) -> list[str]:
+    return [f"c{column}" for column in columns]

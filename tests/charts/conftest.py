@@ -1,0 +1,61 @@
+from functools import cache
+
+import numpy as np
+import pytest
+
+from privacy_core import Settings, examine
+from privacy_core.assessment.run import add_second_opinion
+from privacy_core.settings import Budget
+from tests.charts.names import COPY, FRESH, LABEL, SECRET
+from tests.pages.cohorts import SMALL_RUN, patients
+
+RUN = SMALL_RUN | {"proportions": [0.5, 1.0], "widths": [3, 10]}
+
+
+def table(seed, rows=60, genes=60):
+    frame = patients(seed, rows, genes).rename(columns={"relapse": SECRET})
+    return frame.assign(**{SECRET: np.where(frame[SECRET] == "yes", LABEL, "no")})
+
+
+def release(seed, **size):
+    return table(seed, **size).drop(columns="patient_id")
+
+
+def _full():
+    settings = Settings(
+        **RUN,
+        quasi_identifiers=["age", "sex"],
+        sensitive=[SECRET],
+        subgroups=[SECRET],
+        outcome="sex",
+        inference_model="linear",
+        gene_sets={LABEL: [f"GENE{number}" for number in range(20)]},
+        budgets={COPY: Budget(epsilon=0.5), FRESH: Budget(epsilon=1)},
+    )
+    releases = {COPY: release(0).sample(frac=1, random_state=0), FRESH: [release(2), release(3)]}
+    return examine(table(0), releases, holdout=table(1), settings=settings)
+
+
+def _no_genes():
+    """No holdout either, one generator, and Anonymeter's full protocol."""
+    settings = Settings(**SMALL_RUN | {"predicates": 20, "widths": [2]}, quasi_identifiers=["age", "sex"])
+    return add_second_opinion(
+        examine(table(0, genes=0), {FRESH: release(2, genes=0)}, settings=settings), "full"
+    )
+
+
+def _bare():
+    """Nearly everything is switched off, and one release is refused."""
+    settings = Settings(**RUN, attacks=["linkability"], fidelity=False, privacy_models=False)
+    return examine(table(0), {FRESH: release(2), COPY: release(2).add_prefix("other ")}, settings=settings)
+
+
+@pytest.fixture(scope="session")
+def runs():
+    makers = {"full": _full, "no genes": _no_genes, "bare": _bare}
+    return cache(lambda name: makers[name]())
+
+
+@pytest.fixture
+def assessment(runs):
+    return runs("full").assessment
