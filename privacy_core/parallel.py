@@ -6,7 +6,7 @@ the number of threads.
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -86,7 +86,16 @@ def blocks(stop: int, size: int, start: int = 0) -> list[slice]:
     return [slice(edges[piece], edges[piece + 1]) for piece in range(count)]
 
 
+def strides(stop: int, step: int) -> list[slice]:
+    """Cuts 0..stop into slices of `step`, and a last one of the rest."""
+    return [slice(start, min(start + step, stop)) for start in range(0, stop, step)]
+
+
+def between(cuts: Sequence[int]) -> list[slice]:
+    """What each of the ascending prefix lengths `cuts` adds to the one before."""
+    return list(map(slice, [0, *cuts], cuts))
+
+
 def column_blocks(columns: int, rows: int) -> list[slice]:
     """Slices of columns of up to a quarter of a million cells, which stay in a core's cache, or else of 16."""
-    step = max(2**18 // max(rows, 1) // 16, 1) * 16
-    return [slice(start, min(start + step, columns)) for start in range(0, columns, step)]
+    return strides(columns, max(2**18 // max(rows, 1) // 16, 1) * 16)

@@ -13,10 +13,10 @@ import numpy as np
 
 from privacy_core.arrays.boxes import Boxes, partition
 from privacy_core.arrays.distance import LEAST_OVERLAP, coordinates, gower
-from privacy_core.arrays.grouping import equal_rows
+from privacy_core.arrays.grouping import equal_rows_by_prefix
 from privacy_core.arrays.integer_screen import TARGETS_IN_STEP, Screen
 from privacy_core.arrays.search_results import Found
-from privacy_core.parallel import in_parallel
+from privacy_core.parallel import in_parallel, strides
 from privacy_core.values import Array
 
 _PAIRS_A_BLOCK = 2**17
@@ -59,7 +59,7 @@ def search(
     rows, with all that tie. With `apart`, rows at distance 0 are listed but take no place.
     """
     found = []
-    levels = zip(cuts, equal_rows(targets, order, cuts), equal_rows(rows, order, cuts), strict=True)
+    levels = zip(cuts, *(equal_rows_by_prefix(table, order, cuts) for table in (targets, rows)), strict=True)
     # Cuts share a pass while the same rows are equal.
     for _, alike in groupby(levels, key=lambda level: (len(level[1]), len(level[2]))):
         some_cuts, (kinds, *_), (groups, *_) = zip(*alike, strict=True)
@@ -93,7 +93,7 @@ class _Finder:
         """Pieces × cuts."""
         measure, count, columns = self.measure, self.targets.shape[1], self.cuts[-1]
         step = _FEWEST_TARGETS * max(_PAIRS_A_BLOCK // _FEWEST_TARGETS // max(len(self.sizes), columns), 1)
-        pieces = [slice(start, min(start + step, count)) for start in range(0, count, step)]
+        pieces = strides(count, step)
         if isinstance(measure, Gower):
             if len(self.sizes) >= _BOXES_FROM_ROWS and 0 < columns <= _BOXES_UP_TO_COLUMNS:
                 return [[self._through_boxes(measure, cut) for cut in self.cuts]]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from privacy_core.arrays.euclid import nearest_points
-from privacy_core.attacks.copies.chance import FAINTEST_COPY, dimension, excess, ratio_law
+from privacy_core.attacks.chance import FAINTEST_COPY, dimension, excess, ratio_law
 from privacy_core.values import Array
 
 # Enough to settle the test. All rows are matched only where it finds something.

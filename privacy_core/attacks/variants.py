@@ -7,9 +7,9 @@ from itertools import combinations, permutations
 import numpy as np
 
 from privacy_core.attacks import linkability
+from privacy_core.attacks.chance import LEVEL
 from privacy_core.attacks.cohort import Cohort, is_sparse, remeasured
 from privacy_core.attacks.completion.attack import holding
-from privacy_core.attacks.copies.chance import LEVEL
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.membership import trial
 from privacy_core.attacks.narrowing import layer_encounters, without_clinical

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from privacy_core.privacy_models.classes import banded, classes_of, once_a_class, patients_a_class, positions
+from privacy_core.arrays.grouping import equal_rows
+from privacy_core.privacy_models.classes import banded, once_a_class, patients_a_class, positions
 from privacy_core.privacy_models.results import Anonymity, ClassSizes, Diversity, UsualRange
 from privacy_core.settings import Audience, Settings
 from privacy_core.study.model import Study
@@ -47,7 +48,7 @@ def measure_anonymity(
 ) -> Anonymity:
     """Classes count patients. One whose samples fall in several is judged by the smallest."""
     keys = positions(study, quasi_identifiers)
-    classes = classes_of(clinical[keys])
+    classes = equal_rows(clinical[keys]).of
     sizes = patients_a_class(classes, units)
     smallest = np.full(units.max() + 1, sizes.max())
     np.minimum.at(smallest, units, sizes[classes])

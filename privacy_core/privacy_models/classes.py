@@ -35,15 +35,6 @@ def banded(study: Study, clinical: Array, bands: Mapping[str, float]) -> Array:
     return widened
 
 
-def classes_of(columns: Array) -> Array:
-    """A class number a row, from 0 without gaps. A missing value is a value like any other."""
-    classes = np.zeros(columns.shape[1], dtype=np.int64)
-    for column in columns:
-        values, codes = np.unique(column, return_inverse=True)
-        classes = np.unique(classes * len(values) + codes, return_inverse=True)[1]
-    return classes
-
-
 def once_a_class(classes: Array, units: Array) -> Array:
     """The first row of each patient in each class that they occur in."""
     return np.unique(classes * (units.max(initial=0) + 1) + units, return_index=True)[1]

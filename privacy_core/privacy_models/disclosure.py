@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from privacy_core.arrays.grouping import equal_rows
 from privacy_core.privacy_models.anonymity import ALSO_QUASI_IDENTIFIER
-from privacy_core.privacy_models.classes import banded, classes_of, patients_a_class, positions, recorded
+from privacy_core.privacy_models.classes import banded, patients_a_class, positions, recorded
 from privacy_core.privacy_models.results import Disclosure
 from privacy_core.seeds import stream
 from privacy_core.settings import Settings
@@ -70,7 +71,7 @@ def measure_disclosures(
     if holdout_usable and release.holdout and study.holdout_people:
         tables.append(release.holdout.clinical)
         units.append(study.holdout_people.units)
-    joint = classes_of(banded(study, np.hstack(tables), settings.bands)[keys])
+    joint = equal_rows(banded(study, np.hstack(tables), settings.bands)[keys]).of
     classes = np.split(joint, np.cumsum([len(each) for each in units])[:-1])
 
     def measure(index: int) -> Disclosure:

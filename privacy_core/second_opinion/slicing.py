@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from privacy_core.arrays.distance import gower, spreads
+from privacy_core.arrays.grouping import equal_rows
 from privacy_core.seeds import stream
 from privacy_core.settings import Settings
 from privacy_core.study.model import People, Release, Study, Table, first_samples, layers_among
@@ -52,15 +53,13 @@ def slice_study(study: Study, seed: int) -> Study:
     def cut_release(release: Release) -> Release:
         rows = _nearest_rows(study, release, real_rows, held_rows, shuffled[:GENES_TO_CHOOSE_ROWS])
         table = cut(release.table, rows)
-        # Rows that differed only in the columns left out are now repeats.
-        first_seen: dict[bytes, int] = {}
-        cells = np.nan_to_num(np.vstack([table.clinical, table.genes]), nan=np.inf).T + 0.0
-        sources = [first_seen.setdefault(row.tobytes(), index) for index, row in enumerate(cells)]
-        distinct, source_rows = np.unique(sources, return_inverse=True)
+        equal = equal_rows(
+            table.clinical, table.genes
+        )  # also those that differed only in the columns left out
         return replace(
             release,
-            table=cut(release.table, rows[distinct]),
-            source_rows=source_rows,
+            table=cut(release.table, rows[equal.firsts]),
+            source_rows=equal.of,
             real=cut(release.real, real_rows),
             holdout=release.holdout and cut(release.holdout, held_rows),
         )

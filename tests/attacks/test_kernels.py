@@ -10,6 +10,7 @@ from scipy.stats import rankdata
 from privacy_core.arrays import windows
 from privacy_core.arrays.cholesky import Factor, Symmetric
 from privacy_core.arrays.distance import FARTHEST, gower, spreads
+from privacy_core.arrays.grouping import equal_rows
 from privacy_core.arrays.moments import column_moments
 from privacy_core.arrays.sorting import MISSING, ranks, sorted_columns
 from privacy_core.arrays.whitening import directions, projections
@@ -56,6 +57,19 @@ def test_gower_across_many_tiles_and_threads_is_scaled_cityblock():
     np.testing.assert_allclose(
         found, cdist(left.T / ranges, right.T / ranges, "cityblock") / 4_700, rtol=1e-5
     )
+
+
+@given(seeds, sizes, st.integers(0, 30))
+def test_equal_rows_are_numbered_as_they_appear_whatever_the_sign_of_a_gap_or_a_zero(seed, rows, columns):
+    rng = np.random.default_rng(seed)
+    values = gappy(rng, columns, 5)[:, rng.integers(5, size=rows)]
+    values[-1:, 0] = 99
+    seen = {}
+    expected = [seen.setdefault(str(row), len(seen)) for row in values.T.tolist()]
+    values = np.where((np.isnan(values) | (values == 0)) & (rng.random(rows) < 0.5), -values, values)
+    groups = equal_rows(values[:3].astype(float), values[3:])
+    assert groups.of.tolist() == expected
+    assert groups.firsts.tolist() == [expected.index(group) for group in range(len(seen))]
 
 
 def test_a_row_of_gaps_is_nobodys_nearest():

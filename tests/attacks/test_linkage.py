@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest, norm, poisson
 
-from privacy_core.attacks.copies import linkage
-from privacy_core.attacks.copies.chance import LEVEL, excess, tail_law
+from privacy_core.attacks import linkage
+from privacy_core.attacks.chance import LEVEL, excess, tail_law
 from privacy_core.attacks.membership import record_linkage
 from privacy_core.attacks.membership.value_match import matches_in
 from privacy_core.attacks.ranked import is_ranked

@@ -13,8 +13,8 @@ import numpy as np
 from privacy_core.arrays.sorting import ranks
 from privacy_core.arrays.whitening import Directions, directions, projections
 from privacy_core.attacks import explanations
+from privacy_core.attacks.chance import excess, tail_law
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.copies.chance import excess, tail_law
 from privacy_core.attacks.copies.closeness import filled_in
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Copied, NotMeasured

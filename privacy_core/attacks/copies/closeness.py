@@ -9,8 +9,7 @@ from privacy_core.arrays.moments import column_moments
 from privacy_core.arrays.nearest import Gower, search
 from privacy_core.arrays.search_results import Found
 from privacy_core.arrays.sorting import ranks
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.copies.chance import (
+from privacy_core.attacks.chance import (
     FAINTEST_COPY,
     Excess,
     dimension,
@@ -18,6 +17,7 @@ from privacy_core.attacks.copies.chance import (
     nearer_than_peers,
     ratio_law,
 )
+from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.pool import peers

@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.copies.chance import (
+from privacy_core.attacks.chance import (
     FAINTEST_COPY,
     NOBODY,
     Excess,
@@ -19,6 +18,7 @@ from privacy_core.attacks.copies.chance import (
     sign_test,
     tail_law,
 )
+from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.copies.closeness import (
     WIDE,
     above_floor,
@@ -26,8 +26,8 @@ from privacy_core.attacks.copies.closeness import (
     column_views,
     least_by_patient,
 )
-from privacy_core.attacks.copies.linkage import Linkage
 from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.linkage import Linkage
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.pool import peers
 from privacy_core.attacks.spec import CopySpec
