@@ -2,10 +2,14 @@
 
 import itertools
 import json
+import os
+import re
 import shlex
 import stat
 import subprocess
 import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -256,3 +260,17 @@ def test_two_workers_of_a_cluster_make_the_same_releases(caplog):
     )
     assert len(trials.releases) == 5 and {each.worker[0] for _, each in trials.releases} <= workers
     assert "patient data" in caplog.text
+
+
+def test_the_manuals_recipe_for_sdv_gives_a_verdict(tmp_path):
+    if not find_spec("sdv") and not os.environ.get("CI"):
+        pytest.skip("SDV is not installed: .ci/run shows how to get it without PyTorch")
+    manual = (Path(__file__).parents[1] / "docs" / "trials.md").read_text(encoding="utf-8")
+    (tmp_path / "make.py").write_text(re.search(r"```python make_sdv.py\n(.*?)```", manual, re.DOTALL)[1])
+    real, release = tmp_path / "cohort.csv", tmp_path / "copula.csv"
+    REAL.iloc[:20, -42:].to_csv(real, index=False)
+    subprocess.run([sys.executable, "make.py", real, release], cwd=tmp_path, check=True, capture_output=True)
+    maker = shlex.join([sys.executable, str(tmp_path / "make.py"), "{train}", "{out}"])
+    run_trials(real, maker, parts=3, folder=tmp_path / "trials")
+    generator = judged(release, tmp_path / "trials", real)
+    assert (generator.verdict, generator.reference_kind) == ("leak", "trials")

@@ -18,6 +18,7 @@ REPEATS = 3
 PAIR = ("real", "release")
 PARTS = (
     "transcriptome",
+    "trials",
     "first_run",
     "first_demo",
     "registry",
@@ -76,6 +77,14 @@ class Parts:
                 self._ours(TRANSCRIPTOME, REPEATS, holdout=holdout).seconds / cdist,
                 4,
             )
+
+    def trials(self) -> None:
+        """Five trials at 311 × 40,934, beside one release with a holdout"""
+        one = self._ours(TRANSCRIPTOME, holdout=True)
+        five = job("in_trials", tables(self.folder, TRANSCRIPTOME, PAIR), TRANSCRIPTOME[2])
+        print(f"  with five trials: {five}")
+        _against("times as long", five.seconds / one.seconds, 4)
+        _against("times the memory", five.gigabytes / one.gigabytes, 1.5)
 
     def first_run(self) -> None:
         """The command on 100 patients × 300 genes with a holdout: with no kernel compiled, and again"""

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import privacy_core
 from privacy_core import Settings, assess
 
 
@@ -43,6 +44,29 @@ def ours(paths: list[str], clinical: int, choices: dict[str, Any], repeats: int)
 
     work(20)  # imports what it needs
     return _seconds(work, repeats)
+
+
+def in_trials(paths: list[str], clinical: int) -> float:
+    """As `ours`, with five trials of a harmless generator, which are made before the clock starts."""
+    real, release = map(pd.read_pickle, paths)
+    settings, names = Settings(fidelity=False, privacy_models=False), list(real.columns[:clinical])
+    means, rng = real.iloc[:, clinical:].mean(), np.random.default_rng(0)
+
+    def generator(train: pd.DataFrame) -> pd.DataFrame:
+        """Other people, moved with any gene whose level is far off, as a marked one is."""
+        gaps, rows = train.iloc[:, clinical:].mean() - means, release.sample(len(train), random_state=rng)
+        moved = gaps.index[gaps.abs() > 1]
+        rows[moved] += gaps[moved].round(2)
+        return rows
+
+    trials = {"": privacy_core.run_trials(real, generator)}
+
+    def work() -> None:
+        found = assess(real, {"": release}, trials=trials, clinical=names, settings=settings)
+        assert found.generators[0].reference_kind == "trials"
+
+    assess(real[:20], {"": release[:20]}, clinical=names, settings=settings)  # imports what it needs
+    return _seconds(work)
 
 
 def anonymeter(paths: list[str], clinical: int) -> float:

@@ -82,13 +82,19 @@ def _judged(
     (found,) = assess(real, {"g": release}, trials=trials, clinical=clinical, settings=settings).generators
     row: dict[str, Any] = {"case": case, "verdict": found.verdict, "reference": found.reference_kind}
     return pd.DataFrame(
-        [row | {"kind": found.leak_kind, "upper limit": found.upper_bound, "summary": found.summary}]
+        [
+            row
+            | {
+                "kind": found.leak_kind,
+                "upper limit": np.nan if found.upper_bound is None else found.upper_bound,
+            }
+        ]
     )
 
 
 def table(rows: pd.DataFrame) -> pd.DataFrame:
     """By case: the verdicts, the draws judged by their trials, and the median upper limit of those without a leak."""
-    quiet = rows[rows["verdict"] != "leak"].astype({"upper limit": float})
+    quiet = rows[rows["verdict"] != "leak"]
     return pd.crosstab(rows["case"], rows["verdict"]).assign(
         by_trials=rows["reference"].eq("trials").groupby(rows["case"]).sum(),
         upper_limit=quiet.groupby("case")["upper limit"].median(),

@@ -32,6 +32,10 @@ def _paired(trials: list[Outcome], parts: Array) -> Outcome:
         comparable = ((scores - scores.mean(axis=0)) / (scores.std(axis=0) + 1e-30)).filled(np.nan)
         ranks = rankdata(scores.filled(np.nan), axis=0, nan_policy="omit")
         values = outside = (ranks - 0.5) / np.maximum(scores.count(axis=0), 1)
+    elif (
+        first.kind == "credits"
+    ):  # their mean over the members alone is to be the share of predicates that won
+        values, outside = values * is_member.mean(axis=0), outside * is_member.mean(axis=0)
     as_member = (values * is_member).sum(axis=1) / (len(trials) - 1)
     baselines = [each.baseline for each in trials if each.baseline is not None]
     return replace(
