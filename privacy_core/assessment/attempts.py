@@ -26,6 +26,7 @@ class TriedGenerator(Frozen):
     verdict: Verdict
     leak_kind: LeakKind | None
     releases: tuple[Fingerprint, ...]
+    models: tuple[str, ...] = ()  # the protected models whose proof it has
 
 
 class Attempt(Frozen):

@@ -2,18 +2,16 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
 from itertools import product
 
 import numpy as np
 
 from privacy_core.assessment.attempts import Attempt, Attempts, Contents, Fingerprint, TriedGenerator
-from privacy_core.assessment.result import Assessment
+from privacy_core.assessment.facts import Generator
+from privacy_core.assessment.result import UNDATED, Assessment
 from privacy_core.protect.certificate import merged
 from privacy_core.study.model import Release, Study, Table
 from privacy_core.values import Array
-
-_UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
 def first_attempt(assessment: Assessment, study: Study) -> Assessment:
@@ -54,7 +52,11 @@ def attempts_in(assessment: Assessment) -> tuple[Attempt, ...]:
         everyone=Fingerprint(content=contents.everyone),
         generators=tuple(
             TriedGenerator(
-                name=each.name, verdict=each.verdict, leak_kind=each.leak_kind, releases=tried(each.name)
+                name=each.name,
+                verdict=each.verdict,
+                leak_kind=each.leak_kind,
+                releases=tried(each.name),
+                models=_proven_models(each),
             )
             for each in assessment.generators
         ),
@@ -76,7 +78,8 @@ def continue_history(assessment: Assessment, earlier: Sequence[Assessment]) -> A
     """Adds earlier runs, and copies the title, notes and form of the latest on these patients."""
     last = next((each for each in earlier[::-1] if same_patients(assessment, each)), assessment)
     # The answer on a domain holds only for the models that it was given for.
-    answered = last if _proven_models(assessment) <= _proven_models(last) else assessment
+    is_answered = set(_proven_models(*assessment.generators)) <= set(_proven_models(*last.generators))
+    answered = last if is_answered else assessment
     context = last.context.model_copy(update={"domain_is_public": answered.context.domain_is_public})
     kept = {name: getattr(last, name) for name in ("title", "author", "notes")}
     return with_earlier(assessment, earlier).model_copy(
@@ -84,53 +87,59 @@ def continue_history(assessment: Assessment, earlier: Sequence[Assessment]) -> A
     )
 
 
-def _proven_models(assessment: Assessment) -> set[str]:
-    proofs = (each.budget.proof for each in assessment.generators if each.budget)
-    return {terms.model for proof in proofs if proof for terms in proof.terms}
+def _proven_models(*generators: Generator) -> tuple[str, ...]:
+    proofs = (each.budget.proof for each in generators if each.budget)
+    return tuple(sorted({terms.model for proof in proofs if proof for terms in proof.terms}))
 
 
 def with_earlier(assessment: Assessment, results: Iterable[Assessment]) -> Assessment:
-    """`assessment` with the runs and spent budgets of those `results` that are of its patients, each once."""
+    """`assessment` with the runs, decisions and spent budgets of those `results` that are of its patients."""
     related = [each for each in results if same_patients(assessment, each)]
     *earlier, own = attempts_in(assessment)
     for attempt in (attempt for each in related for attempt in attempts_in(each)):
         if not any(_same_run(attempt, run) for run in (*earlier, own)):
             earlier.append(attempt)
-    earlier.sort(key=lambda each: each.created_at or _UNDATED)
-    count = _different_releases([run for run in (*earlier, own) if _same_holdout(own, run)])
-    # A decision stays with its file, so a later one on the same file must come last.
-    by_age = sorted(related, key=lambda each: each.created_at or _UNDATED)
-    every = [*(decision for each in by_age for decision in each.decisions), *assessment.earlier_decisions]
-    decisions = tuple(dict.fromkeys(every[::-1]))[::-1]
+    earlier.sort(key=lambda each: each.created_at or UNDATED)
+    tried = [each for run in (*earlier, own) if _same_holdout(own, run) for each in run.generators]
+    count = _different_releases(tried)
     counted = assessment.attempts.model_copy(update={"on_this_holdout": count, "earlier": tuple(earlier)})
     ledger = merged(each.ledger for each in (assessment, *related))
-    updated = assessment.model_copy(
-        update={"earlier_decisions": decisions, "attempts": counted, "ledger": ledger}
+    updated = assessment.model_copy(update={"attempts": counted, "ledger": ledger})
+    updated = updated.with_decisions(
+        decision for each in (*related, assessment) for decision in each.decisions
     )
-    return _reworded(updated, picking_caution(assessment), picking_caution(updated))
+    return _reworded(updated, assessment)
 
 
-def picking_caution(assessment: Assessment) -> str:
-    """What to say once later runs have tried other releases against the same holdout; else nothing."""
-    runs, count = attempts_in(assessment), assessment.attempts.on_this_holdout
-    if not any(_same_holdout(runs[-1], run) and _different_releases([run]) < count for run in runs):
+def picking_caution(assessment: Assessment, generator: Generator | None = None) -> str:
+    """What to say, of the result or of one generator, once runs on one holdout differ in their releases.
+
+    The only protected model that was tried is no pick: it is drawn once, and rests on its proof.
+    """
+    runs = attempts_in(assessment)
+    tried = [run.generators for run in runs if _same_holdout(runs[-1], run)]
+    if len({model for run in tried for each in run for model in each.models}) == 1:
+        if generator and _proven_models(generator):
+            return ""
+        tried = [tuple(each for each in run if not each.models) for run in tried]
+    in_all = _different_releases([each for run in tried for each in run])
+    if not any(0 < _different_releases(run) < in_all for run in tried):
         return ""
     return (
-        f"{count:,} different releases have been tried against this holdout, in more than one run: picking the "
-        "one that passes weakens the test."
+        f"{assessment.attempts.on_this_holdout:,} different releases have been tried against this holdout, in more "
+        "than one run: picking the one that passes weakens the test."
     )
 
 
-def _reworded(assessment: Assessment, old: str, new: str) -> Assessment:
+def _reworded(assessment: Assessment, before: Assessment) -> Assessment:
     """The caution stands among the warnings, and in each verdict that is not a leak."""
-    if old == new:
-        return assessment
-    generators = tuple(
-        each
-        if each.verdict == "leak"
-        else each.model_copy(update={"summary": f"{each.summary.removesuffix(old).rstrip()} {new}".rstrip()})
-        for each in assessment.generators
-    )
+    old, new = picking_caution(before), picking_caution(assessment)
+
+    def reworded(each: Generator) -> Generator:
+        said = f"{each.summary.removesuffix(old).rstrip()} {picking_caution(assessment, each)}"
+        return each.model_copy(update={"summary": said.rstrip()})
+
+    generators = tuple(each if each.verdict == "leak" else reworded(each) for each in assessment.generators)
     warnings = tuple(filter(None, [new, *(each for each in assessment.warnings if each != old)]))
     return assessment.model_copy(update={"generators": generators, "warnings": warnings})
 
@@ -143,8 +152,8 @@ def _same_run(one: Attempt, other: Attempt) -> bool:
     return (one.created_at, one.generators) == (other.created_at, other.generators)
 
 
-def _different_releases(runs: Sequence[Attempt]) -> int:
-    releases = [release for run in runs for generator in run.generators for release in generator.releases]
+def _different_releases(generators: Sequence[TriedGenerator]) -> int:
+    releases = [release for generator in generators for release in generator.releases]
     return sum(not any(map(release.matches, releases[:place])) for place, release in enumerate(releases))
 
 

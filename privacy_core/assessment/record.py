@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
+from pydantic import AwareDatetime, BeforeValidator
 
 from privacy_core.values import Frozen
 
@@ -20,6 +20,7 @@ class Context(Frozen):
 
     purpose: str = ""
     recipient: str = ""
+    legal_basis: str = ""  # or the consent that covers this use
     access: Access | None = None
     controls: Annotated[str, BeforeValidator(_joined)] = ""
     participation_sensitive: bool | None = None
@@ -32,8 +33,19 @@ class Decision(Frozen):
     """A committee's decision on one generator's files, as the steward recorded it."""
 
     generator: str
-    ruling: Ruling
-    conditions: str = ""
+    # None is kept too, so that a ruling that was taken back cannot return from an older result.
+    ruling: Ruling | None = None
+    conditions: str = ""  # one a line
     decided_by: str = ""
     decided_on: date | None = None
     files: tuple[str, ...] = ()  # the SHA-256 of each file that it is on; of the values, for a DataFrame
+    recorded_at: AwareDatetime | None = None  # of two on one file, the later counts
+
+    @property
+    def is_approval(self) -> bool:
+        return self.ruling in ("approved", "approved_with_conditions")
+
+    @property
+    def lines(self) -> list[str]:
+        """The conditions and reasons, one by one."""
+        return [line.strip() for line in self.conditions.splitlines() if line.strip()]

@@ -1,7 +1,7 @@
 """The one result that the dashboard, the report, the command line and the JSON all show."""
 
-from collections.abc import Collection
-from datetime import datetime
+from collections.abc import Collection, Iterable
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -25,7 +25,7 @@ _NEWER_ATTACKS = {
     1: ("1.0", "the newer attacks, such as tracing and completion, which find"),
     2: ("1.1", "the completion attack and other checks, which find"),
 }
-
+UNDATED = datetime.min.replace(tzinfo=UTC)
 
 FileRole = Literal["cohort", "holdout", "release", "trial"]
 
@@ -50,8 +50,8 @@ class Assessment(Frozen):
     author: str = ""
     notes: str = ""
     context: Context = Context()
-    decision: Decision | None = None  # the last that was recorded on this result
-    earlier_decisions: tuple[Decision, ...] = ()  # on any file of these patients, oldest first
+    decision: Decision | None = None  # the latest ruling on one of this result's releases
+    earlier_decisions: tuple[Decision, ...] = ()  # the others, on any file of these patients
     settings: Settings
     cohort: CohortFacts
     warnings: tuple[str, ...]
@@ -117,28 +117,44 @@ class Assessment(Frozen):
 
     def hashes_of(self, name: str) -> tuple[str, ...]:
         """What a decision on that generator is tied to: its files, or the values of tables that came in none."""
-        files = [file.sha256 for release in self.release_files(name) for file in release]
-        return tuple(sorted(files or self.attempts.contents.releases.get(name, ())))
+        contents = self.attempts.contents.releases.get(name, ())
+        hashes = [file.sha256 for release in self.release_files(name) for file in release]
+        hashes += [each for each, files in zip(contents, self.release_files(name), strict=False) if not files]
+        return tuple(sorted(hashes or (file.sha256 for file in self.inputs if file.generator == name)))
 
     @property
     def decisions(self) -> tuple[Decision, ...]:
-        """All of them, oldest first, each with its files."""
+        """All of them, oldest first, each with its files and its time."""
         last = self.decision
         if last and not last.files and any(each.name == last.generator for each in self.generators):
-            last = last.model_copy(update={"files": self.hashes_of(last.generator)})
-        return (*self.earlier_decisions, last) if last else self.earlier_decisions
+            # Version 1.1 saved neither.
+            known = {"files": self.hashes_of(last.generator), "recorded_at": self.created_at}
+            last = last.model_copy(update=known)
+        return _by_age(filter(None, (*self.earlier_decisions, last)))
 
     def decision_on(self, hashes: Collection[str]) -> Decision | None:
-        """The latest that covers all of these files, under whatever name."""
-        return next(
-            (each for each in self.decisions[::-1] if hashes and set(hashes) <= set(each.files)), None
-        )
+        """The ruling on these files, under whatever name: a refusal of any one, or an approval of them all."""
+        latest = {file: each for each in self.decisions for file in each.files}
+        found = [latest.get(file) for file in hashes]
+        if refusals := [each for each in found if each and each.ruling and not each.is_approval]:
+            return _by_age(refusals)[-1]
+        return found[0] if len(set(found)) == 1 and found[0] and found[0].ruling else None
 
     def with_decision(self, decision: Decision) -> Self:
-        """It takes the place of any earlier one on its generator's files."""
-        decision = decision.model_copy(update={"files": self.hashes_of(decision.generator)})
-        others = tuple(each for each in self.decisions if each.files != decision.files)
-        return self.model_copy(update={"decision": decision, "earlier_decisions": others})
+        """Ties it to its generator's files, in place of any earlier one on them."""
+        # A coarse clock, or another machine's, must not put it before what it replaces.
+        after = [each.recorded_at + timedelta(microseconds=1) for each in self.decisions if each.recorded_at]
+        now = max([datetime.now().astimezone(), *after])
+        tied = {"files": self.hashes_of(decision.generator), "recorded_at": now}
+        return self.with_decisions([*self.decisions, decision.model_copy(update=tied)])
+
+    def with_decisions(self, decisions: Iterable[Decision]) -> Self:
+        """Keeps the latest of these on each set of files, and no others."""
+        kept = _by_age({each.files: each for each in _by_age(decisions)}.values())
+        ours = {file for each in self.generators for file in self.hashes_of(each.name)}
+        last = next((each for each in kept[::-1] if each.ruling and ours.issuperset(each.files)), None)
+        others = tuple(each for each in kept if each is not last)
+        return self.model_copy(update={"decision": last, "earlier_decisions": others})
 
     def to_frame(self) -> pd.DataFrame:
         """Returns a DataFrame with a row a result. An estimate takes three columns, such as `excess_low`."""
@@ -156,6 +172,10 @@ class Assessment(Frozen):
     def save(self, path: str | Path) -> None:
         """Writes the result to `path` as JSON, whole or not at all. Raises OSError if that fails."""
         write_atomically(path, self.model_dump_json())
+
+
+def _by_age(decisions: Iterable[Decision]) -> tuple[Decision, ...]:
+    return tuple(sorted(decisions, key=lambda each: each.recorded_at or UNDATED))
 
 
 def estimate_columns(name: str, estimate: Estimate | None) -> dict[str, object]:

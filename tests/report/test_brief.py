@@ -13,7 +13,7 @@ from privacy_core.assessment.storage import with_form
 from privacy_core.attacks.spec import LEAK_KINDS
 from privacy_core.presentation.report import brief_pdf, criteria
 from privacy_core.presentation.report.brief import brief_content, brief_html
-from privacy_core.presentation.report.brief.recommendation import TABLE
+from privacy_core.presentation.wording.recommendation import TABLE
 from privacy_core.stats.results import Finding, Recognised
 from privacy_core.values import Estimate
 from tests.report.paper import pages_of

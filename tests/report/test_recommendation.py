@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from privacy_core.assessment.record import Context
-from privacy_core.presentation.report.brief.recommendation import SITUATIONS, TABLE, recommend
+from privacy_core.presentation.wording.recommendation import SITUATIONS, TABLE, recommend
 from privacy_core.stats.results import Risk, Risks
 
 

@@ -15,8 +15,8 @@ from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.run import Run
 from privacy_core.assessment.storage import assessment_to_json
 from privacy_core.presentation.report import brief_pdf, exposed_csv, render_report, report_pdf, results_csv
-from privacy_core.presentation.report.brief.recommendation import recommend
 from privacy_core.presentation.wording import verdicts
+from privacy_core.presentation.wording.recommendation import recommend
 
 _TYPING_ARRIVES = 0.5  # seconds
 

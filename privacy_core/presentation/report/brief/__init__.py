@@ -11,11 +11,11 @@ from privacy_core.presentation.charts import budgets
 from privacy_core.presentation.report import attempts, criteria, form
 from privacy_core.presentation.report.brief.evidence import by_criterion, not_tested
 from privacy_core.presentation.report.brief.picture import picture_of
-from privacy_core.presentation.report.brief.recommendation import recommend
 from privacy_core.presentation.report.markup import asset, templates
 from privacy_core.presentation.report.paper import typeset
 from privacy_core.presentation.report.settings import changed_settings
 from privacy_core.presentation.wording import words
+from privacy_core.presentation.wording.recommendation import recommend
 from privacy_core.presentation.wording.summary import summary_of
 
 _MOST_FILES = 6

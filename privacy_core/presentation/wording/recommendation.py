@@ -14,6 +14,7 @@ from privacy_core.protect.certificate import LARGEST_TRUSTED_EPSILON
 from privacy_core.stats.power import OPEN_EXCESS
 
 _LIMITED: tuple[LeakKind, ...] = ("membership", "attributes")
+ON_TRIALS = "The verdict rests on trial runs, and on the maker's having used the same settings in them."
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,8 @@ _CONDITIONAL = Recommendation(
 )
 _AT_LEAST = Recommendation(
     "Not for open release; share it only as you would real patient data",
-    "The file can show who took part, and whether it gives away more was not tested. Assess it again, with a "
-    "holdout and every attack, or make a protected release.",
+    "The file can show who took part, and whether it gives away more was not tested. Assess it again with "
+    "every attack, against a holdout or trial runs, or make a protected release.",
 )
 _NOT_RULED_OUT = Recommendation(
     "Not yet for open release",
@@ -97,10 +98,48 @@ TABLE = {
 
 def recommend(assessment: Assessment, generator: Generator) -> Recommendation:
     """The table's entry for the result's context, with anything that qualifies it."""
-    context, row = assessment.context, _row(assessment, generator)
-    found = TABLE[row][2 * (context.access == "controlled") + (context.participation_sensitive is False)]
+    context, row, found = assessment.context, _row(assessment, generator), _entry(assessment, generator)
     remarks = [*_grounds(assessment, generator, row, found), *_assumptions(context, row)]
     return Recommendation(found.headline, " ".join(filter(None, [found.reason, *remarks])))
+
+
+def may_be_shared(assessment: Assessment, generator: Generator) -> bool:
+    """Whether the table leaves the committee free to approve it, under the access that the form states."""
+    return _entry(assessment, generator) in (_SUPPORTED, _PROVEN, _PREFER_PROOF, _CONDITIONAL)
+
+
+def offered_conditions(assessment: Assessment, generator: Generator) -> list[str]:
+    """Conditions that suit the finding and the access, for the committee to tick."""
+    row, is_controlled = _row(assessment, generator), assessment.context.access == "controlled"
+    if row == "records":
+        return ["The file is deleted, or kept as the cohort itself is.", "Any copy already sent is recalled."]
+    if row == "inconclusive":
+        return ["The file stays in-house until a new assessment can reach a verdict."]
+    is_leak = generator.verdict == "leak"
+    suits = {
+        "Only named users get it, under a signed agreement, and they do not pass it on.": (
+            is_controlled or is_leak or _entry(assessment, generator) in (_NOT_RULED_OUT, _PREFER_PROOF)
+        ),
+        "It is kept and used only where real patient data may be.": is_leak,
+        "Nobody matches it against any person's record or profile.": is_controlled or is_leak,
+        "It is deleted when the stated purpose ends.": is_controlled or is_leak,
+        "The generator's maker confirms in writing that the trial runs had the release's settings.": (
+            generator.reference_kind == "trials" and not is_leak
+        ),
+        "The generator's maker confirms in writing that it never saw the holdout.": (
+            generator.reference_kind == "holdout" and row in ("wide_limits", "no_leak_found")
+        ),
+        "Its certificate goes out with it.": row == "proven",
+        "No other release of these patients goes out without a new decision.": True,
+        "It is labelled as synthetic, and findings are confirmed on real patients.": True,
+    }
+    return [condition for condition, applies in suits.items() if applies]
+
+
+def _entry(assessment: Assessment, generator: Generator) -> Recommendation:
+    context = assessment.context
+    column = 2 * (context.access == "controlled") + (context.participation_sensitive is False)
+    return TABLE[_row(assessment, generator)][column]
 
 
 def _row(assessment: Assessment, generator: Generator) -> str:
@@ -125,18 +164,19 @@ def _grounds(assessment: Assessment, generator: Generator, row: str, found: Reco
         total = total_spent(assessment)
         yield "It rests on the steward's word that the columns, ranges and scaling were not chosen from these patients."
         yield f"{proof.vouched_by[:80]} vouches for the certificate." if proof.vouched_by else ""
-        yield total.sentence if total and len(total.spendings) > 1 else ""
+        if total and len(total.spendings) > 1:
+            yield f"With its other protected models, the cohort has spent ε = {total.epsilon:g}."
     elif generator.budget and generator.verdict != "leak" and not assessment.outdated:
         doubt = _proof_set_aside(assessment) if proof else "Its ε is not proven"
         yield f"{doubt}, so it is judged by its tests alone."
+    in_trials = generator.reference_kind == "trials"
     if found is _NOT_RULED_OUT:
-        yield (
-            f"Not ruled out: {' and '.join(_not_ruled_out(generator))}. Hold out more patients and run every "
-            "attack, or choose controlled access."
-        )
+        narrowing = "Run" if in_trials else "Hold out more patients and run"
+        yield f"Not ruled out: {' and '.join(_not_ruled_out(generator))}."
+        yield f"{narrowing} every attack, or choose controlled access."
     if row in ("wide_limits", "no_leak_found"):
-        yield "The finding rests on the holdout having been cut before training."
-        yield picking_caution(assessment)
+        yield ON_TRIALS if in_trials else "The finding rests on the holdout having been cut before training."
+        yield picking_caution(assessment, generator)
 
 
 def _proof_set_aside(assessment: Assessment) -> str:
