@@ -17,15 +17,9 @@ from privacy_core.stats.results import (
     Risks,
     Verdict,
 )
-from privacy_core.study.model import ValueKind
+from privacy_core.usefulness.contents import LayerFacts, ReleaseFacts
 from privacy_core.usefulness.fidelity import Fidelity
 from privacy_core.values import Estimate, Frozen
-
-
-class LayerFacts(Frozen):
-    name: str
-    kind: ValueKind
-    columns: int
 
 
 class CohortFacts(Frozen):
@@ -67,6 +61,7 @@ class Generator(Frozen):
     groups: tuple[GroupRisk, ...] = ()
     columns: tuple[ColumnLeak, ...] = ()
     fidelity: Fidelity | None = None
+    contents: ReleaseFacts | None = None  # not in results saved by 1.0 and 1.1
     budget: BudgetAudit | None = None
     leak_kind: LeakKind | None = None  # the worst; None unless the verdict is a leak
     advice: str = ""  # what to do next, in a sentence or two

@@ -27,8 +27,12 @@ from privacy_core.settings import Settings
 from privacy_core.stats.family import family_results
 from privacy_core.stats.results import GroupRisk, Result
 from privacy_core.study.model import Study
-from privacy_core.usefulness.fidelity import Projection, project
+from privacy_core.usefulness.contents import describe_files
+from privacy_core.usefulness.fidelity import Projection, mean_fidelity, measure_fidelity, project
 from privacy_core.values import Array
+
+# They change no attack, so `Run.with_usefulness` can follow them.
+USEFULNESS_SETTINGS = ("outcome", "survival_time", "survival_event", "contrast")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +42,22 @@ class Run:
     assessment: Assessment
     study: Study
     details: Details
+
+    def with_usefulness(self, settings: Settings) -> "Run":
+        """This run, with usefulness measured for the outcome and survival columns of `settings`.
+
+        No attack runs again, so it is no new attempt. Raises InputError if one is not a clinical column.
+        """
+        chosen = {name: getattr(settings, name) for name in USEFULNESS_SETTINGS}
+        if unknown := [name for name in chosen.values() if name and name not in self.study.clinical_names]:
+            raise InputError(f"The cohort had no clinical column {name_list(unknown)} when the attacks ran.")
+        settings = self.assessment.settings.model_copy(update=chosen)
+        if settings == self.assessment.settings:
+            return self
+        changed = self.assessment.model_copy(update={"settings": settings})
+        with threadpool_limits(1, user_api="blas"):
+            measured = _with_usefulness(changed, self.study, self.details, Steps(no_progress, 1))
+        return replace(self, assessment=withheld(measured, self.study))
 
     def exposed_patients(self, generator: str) -> pd.DataFrame:
         """Every patient, most exposed first. The index is what `beside_nearest` takes."""
@@ -92,7 +112,7 @@ def run_study(
     with reserving_memory(), threadpool_limits(1, user_api="blas"):
         require_room(study, settings)
         details = measure(study, settings, steps, estimators)
-        assessment = summarise(study, settings, details, steps)
+        assessment = _with_usefulness(summarise(study, settings, details, steps), study, details, steps)
     described = {
         "inputs": tuple(inputs),
         "warnings": (*warnings, *assessment.warnings),
@@ -102,6 +122,23 @@ def run_study(
     for warning in run.assessment.warnings:
         logger.warning("%s", warning)
     return run if settings.anonymeter == "off" else add_second_opinion(run, settings.anonymeter, progress)
+
+
+def _with_usefulness(assessment: Assessment, study: Study, details: Details, steps: Steps) -> Assessment:
+    """Adds what each generator's files hold, and what they are good for."""
+    warnings, generators = list(assessment.warnings), []
+    for generator in assessment.generators:
+        releases, measured = [each.release for each in details.of(generator.name)], []
+        for release in releases:
+            with steps.step(f"{release.label}: usefulness", warnings):
+                if assessment.settings.fidelity:
+                    measured.append(measure_fidelity(study, release, assessment.settings))
+        found = {
+            "fidelity": mean_fidelity(measured) if measured else None,
+            "contents": generator.contents or (describe_files(study, releases) if releases else None),
+        }
+        generators.append(generator.model_copy(update=found))
+    return assessment.model_copy(update={"generators": tuple(generators), "warnings": tuple(warnings)})
 
 
 def add_second_opinion(run: Run, mode: Literal["slice", "full"], progress: Progress = no_progress) -> Run:

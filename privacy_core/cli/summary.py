@@ -14,10 +14,11 @@ from privacy_core.assessment.result import Assessment
 from privacy_core.cli.terminal import printable, write
 from privacy_core.errors import counted
 from privacy_core.presentation.charts import budgets
-from privacy_core.presentation.report.glance import verdict_in_words, verdict_of
 from privacy_core.presentation.report.settings import changed_settings
 from privacy_core.presentation.wording import verdicts, words
-from privacy_core.presentation.wording.summary import UNITS, summary_of
+from privacy_core.presentation.wording.purposes import purposes
+from privacy_core.presentation.wording.remedies import changes_for_maker
+from privacy_core.presentation.wording.summary import UNITS, summary_of, verdict_in_words, verdict_of
 
 _COLOURS = {"leak": "bold red", "inconclusive": "yellow", "no_leak_found": "green"}
 _FORMS = {
@@ -52,6 +53,9 @@ def _details(assessment: Assessment, generator: Generator) -> Iterator[str]:
         yield f"Evidence: {'. '.join(summary.evidence)}."
         yield f"Likely cause: {worst.cause}"
         yield f"What to do: {generator.advice or worst.advice}"
+        yield from (f"For its maker: {change}" for change in changes_for_maker(assessment, generator))
+    if rated := [each for each in purposes(assessment, generator) if each.rating]:
+        yield f"Usefulness: {'; '.join(f'{each.rating} for {each.title.lower()}' for each in rated)}."
     proof = budgets.proof(assessment, generator)
     yield from (f"{label}: {text}" for label, text in proof if label != "Not covered")
 

@@ -3,16 +3,25 @@
 Only counts and shares are saved. A gene's difference of means would help to trace a patient.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 import numpy as np
 
 from privacy_core.errors import InputError
 from privacy_core.settings import Settings
 from privacy_core.study.model import Release, Study, Table, first_samples
-from privacy_core.usefulness.features import FEWEST, moments, sampled_rows
+from privacy_core.usefulness.features import (
+    FEWEST,
+    choose_genes,
+    indicators,
+    mean_of,
+    moments,
+    part_of,
+    sampled_rows,
+    standardised,
+)
 from privacy_core.values import Array, Frozen
 
 FALSE_DISCOVERIES = 0.05
@@ -23,9 +32,11 @@ class Contrast(Frozen):
     """A gene differs by Welch's test, at a false discovery rate of 5%. Shares are means over the replicates."""
 
     not_measured: str | None = None
-    groups: tuple[str, str] | None = None
+    column: str | None = None
+    groups: tuple[str, str] | None = None  # only where the settings name the column
     genes: int = 0  # compared
     differing: int = 0  # in the cohort
+    found: int | None = None  # differing in the release
     recovered: float | None = None  # the share of those that differ in the release too, the same way round
     unfounded: float | None = None  # the share of the release's differing genes that are not among those
     agreement: float | None = None  # the correlation of all genes' differences
@@ -43,19 +54,23 @@ class Effects:
 
 
 def measure_contrast(study: Study, release: Release, settings: Settings) -> Contrast | None:
-    """None unless the settings name a column."""
-    if settings.contrast is None:
+    """Between the groups of the column that the settings name, or else of the one that the genes follow most."""
+    named = settings.contrast or settings.outcome or settings.survival_event
+    column = named or _clearest_column(study, settings.seed)
+    if column is None:
         return None
     try:
-        found = gene_effects(study, release, settings.contrast, settings.seed)
+        found = gene_effects(study, release, column, settings.seed)
     except InputError as error:
         return Contrast(not_measured=str(error))
     both = found.real_differs & found.synthetic_differs & (found.real * found.synthetic > 0)
     varies = len(found.real) > 2 and found.real.std() > 0 and found.synthetic.std() > 0
     return Contrast(
-        groups=found.groups,
+        column=column,
+        groups=found.groups if named else None,
         genes=len(found.real),
         differing=int(found.real_differs.sum()),
+        found=int(found.synthetic_differs.sum()),
         recovered=_mean(both[found.real_differs].tolist()),
         unfounded=_mean((~both)[found.synthetic_differs].tolist()),
         agreement=round(float(np.corrcoef(found.real, found.synthetic)[0, 1]), 3) if varies else None,
@@ -66,50 +81,67 @@ def mean_contrast(replicates: Sequence[Contrast]) -> Contrast | None:
     measured = [each for each in replicates if not each.not_measured]
     if not measured:
         return next(iter(replicates), None)
-    shares = ("recovered", "unfounded", "agreement")
-    return measured[0].model_copy(
-        update={name: _mean([getattr(each, name) for each in measured]) for name in shares}
-    )
+    means = {name: _mean([getattr(each, name) for each in measured]) for name in ("recovered", "agreement")}
+    # Over all findings, so that a replicate that finds little does not excuse one that invents much.
+    counts = [each.found or 0 for each in measured]
+    false = sum(count * (each.unfounded or 0) for count, each in zip(counts, measured, strict=True))
+    unfounded = round(false / sum(counts), 3) if sum(counts) else None
+    found = math.ceil(sum(counts) / len(counts))
+    return measured[0].model_copy(update=means | {"found": found, "unfounded": unfounded})
 
 
 def _mean(values: Sequence[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return round(fmean(known), 3) if known else None
+    mean = mean_of(values)
+    return mean and round(mean, 3)
+
+
+def _clearest_column(study: Study, seed: int) -> str | None:
+    """Of the clinical columns that give two groups, the one most correlated with the variable genes."""
+    patients = first_samples(study.people.units)
+    real = part_of(study.real, choose_genes(study, seed)[1], patients[sampled_rows(len(patients), seed)])
+    genes = standardised(real.genes)
+    strengths = {
+        name: np.square(standardised(indicators(study, real.clinical, place)[:2]) @ genes.T).sum(axis=1).max()
+        for place, name in enumerate(study.clinical_names)
+        if len(genes) and min(mask.sum() for mask in _two_groups(study, place, real.clinical)[1]) >= FEWEST
+    }
+    return max(strengths, key=strengths.__getitem__, default=None)
+
+
+def _two_groups(study: Study, place: int, clinical: Array) -> tuple[tuple[str, str], tuple[Array, Array]]:
+    """The names and masks of the cohort's two commonest labels, or of a number's upper and lower half."""
+    cohort = study.real.clinical[place, first_samples(study.people.units)]
+    cohort, labels, values = cohort[~np.isnan(cohort)], study.clinical[place].labels, clinical[place]
+    codes, counts = np.unique(cohort, return_counts=True)
+    if len(codes) < 2:
+        return ("", ""), (np.zeros(len(values), bool), np.zeros(len(values), bool))
+    if not labels:
+        return ("upper half", "lower half"), (values > np.median(cohort), values <= np.median(cohort))
+    first, second = codes[np.argsort(-counts, kind="stable")[:2]]
+    return (labels[int(first)], labels[int(second)]), (values == first, values == second)
 
 
 def gene_effects(study: Study, release: Release, column: str, seed: int) -> Effects:
-    """Between a category's two commonest labels, or a number's upper and lower half.
-
-    Raises InputError if there are no such groups, or no genes.
-    """
+    """Between the column's two groups. Raises InputError if there are no such groups, or no genes."""
     if column not in study.clinical_names:
         raise InputError(f"The release does not hold {column}.")
     if not study.genes:
         raise InputError("The release holds no genes.")
-    place, patients = study.clinical_names.index(column), first_samples(study.people.units)
-    cohort = release.real.clinical[place, patients]
-    cohort, labels = cohort[~np.isnan(cohort)], study.clinical[place].labels
-    codes, counts = np.unique(cohort, return_counts=True)
-    commonest = np.resize(codes[np.argsort(-counts, kind="stable")], 2)
+    place = study.clinical_names.index(column)
 
     def groups_in(table: Table, rows: Array) -> list[Array]:
-        values = table.clinical[place, rows]
-        masks = (
-            [values == code for code in commonest]
-            if labels
-            else [values > np.median(cohort), values <= np.median(cohort)]
-        )
+        masks = _two_groups(study, place, table.clinical[:, rows])[1]
         return [rows[mask][sampled_rows(int(mask.sum()), seed)] for mask in masks]
 
-    if len(codes) < 2 or min(map(len, real_groups := groups_in(release.real, patients))) < FEWEST:
+    if min(map(len, real_groups := groups_in(release.real, first_samples(study.people.units)))) < FEWEST:
         raise InputError(f"{column} does not give two groups of at least {FEWEST} patients.")
-    if min(map(len, synthetic_groups := groups_in(release.table, release.source_rows))) < 2:
-        raise InputError(f"The release has too few rows in one of the two groups of {column}.")
     real, spread, real_differs = _welch(release.real.genes, real_groups)
-    synthetic, _, synthetic_differs = _welch(release.table.genes, synthetic_groups)
+    synthetic, _, synthetic_differs = _welch(
+        release.table.genes, groups_in(release.table, release.source_rows)
+    )
     scale = np.where(spread > 0, spread, np.inf)
-    first, second = (labels[int(code)] for code in commonest) if labels else ("upper half", "lower half")
-    return Effects((first, second), real / scale, synthetic / scale, real_differs, synthetic_differs)
+    names = _two_groups(study, place, study.real.clinical)[0]
+    return Effects(names, real / scale, synthetic / scale, real_differs, synthetic_differs)
 
 
 def _welch(genes: Array, groups: list[Array]) -> tuple[Array, Array, Array]:

@@ -1,16 +1,17 @@
-"""The seeded samples of rows and genes on which usefulness is measured, and their columns as numbers.
+"""What the measures of usefulness share: seeded samples, columns as numbers, and the test of a model.
 
 For speed: `MOST_ROWS` rows a table, `PANEL_GENES` genes for the distributions, and for the rest the
 `PANEL_GENES` most variable of `CANDIDATE_GENES`. Releases of the same columns get the same genes.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
 from privacy_core.seeds import stream
-from privacy_core.study.model import Release, Study, Table, layers_among
+from privacy_core.study.model import Release, Study, Table, first_samples, layers_among
 from privacy_core.values import Array
 
 MOST_ROWS = 1_000
@@ -48,11 +49,6 @@ def as_panel(study: Study, release: Release, *, declared: bool = False) -> tuple
     )
     holdout = release.holdout and cut(release.holdout)
     return narrow, replace(release, table=cut(release.table), real=cut(release.real), holdout=holdout)
-
-
-def folds_of(study: Study, seed: int) -> Array:
-    """For each row of the cohort, its fold. A patient's samples share one."""
-    return (stream(seed, "folds").permutation(study.people.count) % FOLDS)[study.people.units]
 
 
 def choose_genes(study: Study, seed: int) -> tuple[Array, Array]:
@@ -102,3 +98,51 @@ def traits_of(study: Study, clinical: Array, without: Collection[int] = ()) -> A
     """The clinical columns as numbers, but for those at the places `without`."""
     rows = [indicators(study, clinical, index) for index in range(len(clinical)) if index not in without]
     return np.vstack([clinical[:0], *rows])
+
+
+def mean_of(values: Iterable[float | None]) -> float | None:
+    """The mean of those that are known."""
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
+def model_trial(
+    study: Study,
+    release: Release,
+    seed: int,
+    has_answer: Callable[[Array], Array],
+    predict: Callable[[Table, Table], Array],
+) -> tuple[Table, Array, Array]:
+    """Real patients to test on, and what a model predicts of them when trained on the cohort and on the release.
+
+    They are the holdout's, or else the cohort's own, whose model is then cross-validated. A patient counts once.
+    `has_answer` masks the usable rows of a clinical block, and `predict` takes a training and a test table.
+    """
+    genes = choose_genes(study, seed)[1]
+
+    def sample(table: Table, rows: Array) -> Table:
+        rows = rows[has_answer(table.clinical[:, rows])]
+        return part_of(table, genes, rows[sampled_rows(len(rows), seed)])
+
+    real = sample(release.real, first_samples(study.people.units))
+    synthetic = sample(release.table, release.source_rows)
+    if release.holdout and study.holdout_people:
+        test = sample(release.holdout, first_samples(study.holdout_people.units))
+        return test, predict(real, test), predict(synthetic, test)
+    by_release = predict(synthetic, real)
+    by_real, folds = np.zeros(by_release.shape), stream(seed, "folds").permutation(real.rows) % FOLDS
+    for out in (folds == fold for fold in range(FOLDS)):
+        by_real[..., out] = predict(
+            *(Table(real.clinical[:, rows], real.genes[:, rows]) for rows in (~out, out))
+        )
+    return real, by_real, by_release
+
+
+def concordance(orders: Iterable[Array], predictions: Iterable[Array]) -> float | None:
+    """The share of pairs that are predicted in the right order; for 0/1 answers, the AUC. A tie counts half.
+
+    Each order is a square mask of who should score above whom. SciPy's `somersd` knows no censoring.
+    """
+    signs = [np.sign(each[:, None] - each)[order] for order, each in zip(orders, predictions, strict=True)]
+    pairs = sum(map(len, signs))
+    return float(sum(each.sum() for each in signs) / pairs + 1) / 2 if pairs else None

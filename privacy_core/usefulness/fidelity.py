@@ -1,5 +1,6 @@
 """How useful a release is: its columns, their correlations, and what a model learns from it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -11,11 +12,13 @@ from privacy_core.settings import Settings
 from privacy_core.study.model import Release, Study, Table
 from privacy_core.usefulness.contrast import Contrast, mean_contrast, measure_contrast
 from privacy_core.usefulness.features import (
-    FOLDS,
+    FEWEST,
     as_panel,
     choose_genes,
-    folds_of,
+    concordance,
     indicators,
+    mean_of,
+    model_trial,
     moments,
     part_of,
     sampled_rows,
@@ -25,7 +28,6 @@ from privacy_core.usefulness.features import (
 from privacy_core.usefulness.survival import Survival, mean_survival, measure_survival
 from privacy_core.values import Array, Frozen
 
-FEWEST_OUTCOMES = 10
 LEAST_SKILL = 0.55  # under it the real model is no yardstick
 
 
@@ -54,7 +56,11 @@ class Fidelity(Frozen):
     skill: Prediction | None = None  # the figures behind `prediction`
     overall: float | None  # the mean of those measured
     panel_columns: int | None = None  # where the release is a panel: how many columns it was measured on
-    # Where the settings name their columns. Neither counts towards `overall`.
+    # None of these counts towards `overall`.
+    distorted: tuple[str, ...] | None = (
+        None  # the clinical columns beyond `tolerated_gap`, the furthest first
+    )
+    distorted_genes: float | None = None  # the share of genes beyond it
     survival: Survival | None = None
     contrast: Contrast | None = None
 
@@ -68,63 +74,69 @@ class Projection:
     explained: tuple[float, float]  # shares of the cohort's variance
 
 
+def tolerated_gap(patients: int) -> float:
+    """How far a share may lie from the cohort's: 10 points, or as far as that of as many other patients might."""
+    return max(0.1, 1.36 * math.sqrt(2 / patients))  # Kolmogorov and Smirnov's limit at 5%
+
+
 def measure_fidelity(study: Study, release: Release, settings: Settings) -> Fidelity:
     """A release that is a panel is measured on its own columns; any other scores 0 for those that it lacks."""
-    narrow, panel = as_panel(study, release, declared=release.generator in settings.budgets)
-    return _likeness(narrow, panel, settings).model_copy(
-        update={
-            "panel_columns": None if narrow is study else len(narrow.clinical) + len(narrow.genes),
-            "survival": measure_survival(narrow, panel, settings),
-            "contrast": measure_contrast(narrow, panel, settings),
-        }
+    whole, seed = study, settings.seed
+    study, release = as_panel(study, release, declared=release.generator in settings.budgets)
+    real_rows = sampled_rows(study.real.rows, seed)
+    release_rows = release.source_rows[sampled_rows(len(release.source_rows), seed)]
+    sampled, variable = (
+        (part_of(release.real, genes, real_rows), part_of(release.table, genes, release_rows))
+        for genes in choose_genes(study, seed)
     )
-
-
-def _likeness(study: Study, release: Release, settings: Settings) -> Fidelity:
-    sampled, panel = choose_genes(study, settings.seed)
-    real_rows = sampled_rows(study.real.rows, settings.seed)
-    release_rows = release.source_rows[sampled_rows(len(release.source_rows), settings.seed)]
-    real, synthetic = part_of(release.real, panel, real_rows), part_of(release.table, panel, release_rows)
-
-    distributions = _distributions(
-        study, part_of(release.real, sampled, real_rows), part_of(release.table, sampled, release_rows)
+    distances, clinical_gaps, gene_gaps = _distances(study, *sampled)
+    blocks = [1 - block.mean() for block in (distances, gene_gaps) if len(block)]  # the two weigh alike
+    genes = [standardised(table.genes) for table in variable]
+    traits = [standardised(traits_of(study, table.clinical)) for table in variable]
+    pairs = np.triu_indices(len(genes[0]), 1)
+    prediction, skill = _prediction(study, release, settings)
+    measures = {
+        "distributions": _measure(fmean(blocks))
+        if blocks
+        else Measure(not_measured="No column of the cohort varies."),
+        "correlation": _agreement([_correlations(each, each)[pairs] for each in genes], "two genes"),
+        "association": _agreement(list(map(_correlations, genes, traits)), "a gene and a clinical column"),
+        "prediction": prediction,
+    }
+    limit = tolerated_gap(study.people.count)
+    return Fidelity(
+        **measures,
+        skill=skill,
+        overall=mean_of(each.value for each in measures.values()),
+        panel_columns=None if study is whole else len(study.clinical) + len(study.genes),
+        distorted=tuple(
+            study.clinical_names[at] for at in np.argsort(-clinical_gaps) if clinical_gaps[at] > limit
+        ),
+        distorted_genes=float(np.mean(gene_gaps > limit)) if len(gene_gaps) else None,
+        survival=measure_survival(study, release, settings),
+        contrast=measure_contrast(study, release, settings),
     )
-    genes = [standardised(table.genes) for table in (real, synthetic)]
-    traits = [standardised(traits_of(study, table.clinical)) for table in (real, synthetic)]
-    pairs = np.triu_indices(len(panel), 1)
-    among_real, among_synthetic = (_correlations(each, each)[pairs] for each in genes)
-    correlation = _agreement(among_real, among_synthetic, "two genes")
-    association = _agreement(
-        _correlations(genes[0], traits[0]), _correlations(genes[1], traits[1]), "a gene and a clinical column"
-    )
-    holdout = release.holdout and part_of(
-        release.holdout, panel, sampled_rows(release.holdout.rows, settings.seed)
-    )
-    folds = folds_of(study, settings.seed)
-    prediction, skill = _prediction(study, settings.outcome, real, synthetic, holdout, folds[real_rows])
-    return _fidelity([distributions, correlation, association, prediction], skill)
 
 
 def mean_fidelity(replicates: Sequence[Fidelity]) -> Fidelity:
-    """Each measure's mean over the replicates that have it."""
-
-    def mean(measures: Sequence[Measure]) -> Measure:
-        values = [measure.value for measure in measures if measure.value is not None]
-        return Measure(value=fmean(values)) if values else measures[0]
-
-    rows = [(each.distributions, each.correlation, each.association, each.prediction) for each in replicates]
+    """Each measure's mean over the replicates that have it, and the distorted columns of the worst."""
+    measures = {}
+    for name in ("distributions", "correlation", "association", "prediction"):
+        value = mean_of(getattr(each, name).value for each in replicates)
+        measures[name] = getattr(replicates[0], name) if value is None else Measure(value=value)
     skill = None
     if skills := [each.skill for each in replicates if each.skill]:
         means = {side: fmean(getattr(each, side) for each in skills) for side in ("synthetic", "real")}
         skill = skills[0].model_copy(update=means)
-    return _fidelity([mean(column) for column in zip(*rows, strict=True)], skill).model_copy(
-        update={
-            "panel_columns": min(
-                (each.panel_columns for each in replicates if each.panel_columns), default=None
-            ),
-            "survival": mean_survival([each.survival for each in replicates if each.survival]),
-            "contrast": mean_contrast([each.contrast for each in replicates if each.contrast]),
-        }
+    return Fidelity(
+        **measures,
+        skill=skill,
+        overall=mean_of(each.value for each in measures.values()),
+        panel_columns=min((each.panel_columns for each in replicates if each.panel_columns), default=None),
+        distorted=max((each.distorted or () for each in replicates), key=len),
+        distorted_genes=mean_of(each.distorted_genes for each in replicates),
+        survival=mean_survival([each.survival for each in replicates if each.survival]),
+        contrast=mean_contrast([each.contrast for each in replicates if each.contrast]),
     )
 
 
@@ -147,24 +159,15 @@ def project(study: Study, release: Release, seed: int) -> Projection:
     return Projection(real.T @ plane, synthetic.T @ plane, (float(explained[0]), float(explained[1])))
 
 
-def _fidelity(measures: Sequence[Measure], skill: Prediction | None) -> Fidelity:
-    values = [measure.value for measure in measures if measure.value is not None]
-    distributions, correlation, association, prediction = measures
-    return Fidelity(
-        distributions=distributions,
-        correlation=correlation,
-        association=association,
-        prediction=prediction,
-        skill=skill,
-        overall=fmean(values) if values else None,
-    )
+def _distances(study: Study, real: Table, synthetic: Table) -> tuple[Array, Array, Array]:
+    """The clinical columns' distances and widest gaps in any share, and the genes' distances.
 
-
-def _distributions(study: Study, real: Table, synthetic: Table) -> Measure:
-    """1 minus the Kolmogorov-Smirnov or total variation distance. Clinical columns weigh as much as genes."""
+    For numbers both are Kolmogorov-Smirnov's distance. For a category the distance is the total variation.
+    """
     category = study.is_category
-    clinical = np.zeros(len(category))
-    clinical[~category] = _number_likeness(real.clinical[~category], synthetic.clinical[~category])
+    distances = np.zeros(len(category))
+    distances[~category] = _kolmogorov_smirnov(real.clinical[~category], synthetic.clinical[~category])
+    gaps = distances.copy()
     for index in np.flatnonzero(category):
         labels = len(study.clinical[index].labels)
         first, second = (
@@ -172,23 +175,16 @@ def _distributions(study: Study, real: Table, synthetic: Table) -> Measure:
             / table.rows
             for table in (real, synthetic)
         )
-        clinical[index] = np.minimum(first, second).sum()
-    blocks = [
-        block.mean() for block in (clinical, _number_likeness(real.genes, synthetic.genes)) if len(block)
-    ]
-    return _measure(fmean(blocks)) if blocks else Measure(not_measured="No column of the cohort varies.")
+        distances[index], gaps[index] = np.abs(first - second).sum() / 2, np.abs(first - second).max()
+    return distances, gaps, _kolmogorov_smirnov(real.genes, synthetic.genes)
 
 
-def _number_likeness(real: Array, synthetic: Array) -> Array:
-    """A gap counts as a value above all others, so a column that the release lacks scores 0."""
-    both = np.hstack([real, synthetic])
-    both[np.isnan(both)] = np.inf
-    order = np.argsort(both, axis=1)
-    gaps = np.abs(
-        np.cumsum(np.where(order < real.shape[1], 1 / real.shape[1], -1 / synthetic.shape[1]), axis=1)
-    )
-    ranked = np.take_along_axis(both, order, axis=1)
-    return 1 - np.max(gaps[:, :-1] * (ranked[:, 1:] != ranked[:, :-1]), axis=1)
+def _kolmogorov_smirnov(real: Array, synthetic: Array) -> Array:
+    """A missing value counts as one above all others, so a column that the release lacks is at distance 1."""
+    from scipy.stats import ks_2samp
+
+    first, second = (np.where(np.isnan(each), np.inf, each).astype(np.float64) for each in (real, synthetic))
+    return ks_2samp(first, second, axis=1, method="asymp").statistic if len(real) else np.empty(0)
 
 
 def _correlations(first: Array, second: Array) -> Array:
@@ -196,8 +192,9 @@ def _correlations(first: Array, second: Array) -> Array:
     return first @ second.T / np.where(lengths > 0, lengths, 1)
 
 
-def _agreement(real: Array, synthetic: Array, needs: str) -> Measure:
+def _agreement(correlations: Sequence[Array], needs: str) -> Measure:
     """1 − Σ(r − s)² / Σ(r² + s²) over Pearson correlations: 1 where all are kept, about 0 where none is."""
+    real, synthetic = correlations
     if not real.any():
         return Measure(not_measured=f"It needs {needs} that vary in the cohort.")
     return _measure(1 - np.sum((real - synthetic) ** 2) / np.sum(real**2 + synthetic**2))
@@ -207,58 +204,51 @@ def _measure(value: float) -> Measure:
     return Measure(value=round(float(np.clip(value, 0, 1)), 10))
 
 
-def _prediction(
-    study: Study, outcome: str | None, real: Table, synthetic: Table, holdout: Table | None, folds: Array
-) -> tuple[Measure, Prediction | None]:
+def _prediction(study: Study, release: Release, settings: Settings) -> tuple[Measure, Prediction | None]:
     """The share of the real model's skill above chance that the release's model reaches."""
+    from sklearn.linear_model import Ridge
+
+    outcome = settings.outcome
     if outcome is None:
         return Measure(not_measured="No outcome was chosen."), None
     if outcome not in study.clinical_names:
         return Measure(not_measured=f"The release does not hold {outcome}."), None
     index = study.clinical_names.index(outcome)
 
-    def examples(table: Table) -> tuple[Array, Array]:
-        known = ~np.isnan(table.clinical[index])
-        features = np.vstack([table.genes, traits_of(study, table.clinical, without=[index])])
-        return features[:, known], indicators(study, table.clinical, index)[:, known]
+    def predict(train: Table, test: Table) -> Array:
+        """Ridge regression on standardised features, with a penalty of 1 a feature."""
+        known, asked = (
+            np.vstack([each.genes, traits_of(study, each.clinical, [index])]) for each in (train, test)
+        )
+        answers = indicators(study, train.clinical, index)
+        if not (known.size and asked.size):
+            return np.zeros((len(answers), test.rows))
+        # With no intercept, which would differ between folds and so spoil the order.
+        model = Ridge(len(known), fit_intercept=False).fit(
+            standardised(known).T, (answers - moments(answers)[0]).T
+        )
+        return model.predict(standardised(asked, by=known).T).reshape(test.rows, -1).T
 
-    (features, answers), (tests, truth) = examples(real), examples(holdout or real)
-    if min(answers.shape[1], truth.shape[1]) < FEWEST_OUTCOMES or not np.ptp(truth, axis=1).any():
+    test, *predicted = model_trial(
+        study, release, settings.seed, lambda clinical: ~np.isnan(clinical[index]), predict
+    )
+    orders = [truth[:, None] > truth for truth in indicators(study, test.clinical, index)]
+    real, synthetic = (concordance(orders, each) for each in predicted)
+    if (
+        real is None
+        or synthetic is None
+        or min(test.rows, (~np.isnan(study.real.clinical[index])).sum()) < FEWEST
+    ):
         return Measure(
             not_measured=f"Too few real patients differ in {outcome} to train and test a model."
         ), None
-    if holdout:
-        by_real = _ridge(features, answers, tests)
-    else:
-        by_real, folds = np.zeros(truth.shape), folds[~np.isnan(real.clinical[index])]
-        for out in (folds == fold for fold in range(FOLDS)):
-            by_real[:, out] = _ridge(features[:, ~out], answers[:, ~out], features[:, out])
     skill = Prediction(
         outcome=outcome,
         metric="AUC" if study.is_category[index] else "concordance",
-        tested_on="holdout" if holdout else "cohort",
-        synthetic=_concordance(truth, _ridge(*examples(synthetic), tests)),
-        real=_concordance(truth, by_real),
+        tested_on="holdout" if release.holdout else "cohort",
+        synthetic=synthetic,
+        real=real,
     )
-    if skill.real < LEAST_SKILL:
+    if real < LEAST_SKILL:
         return Measure(not_measured=f"Even a model trained on the cohort cannot predict {outcome}."), skill
-    return _measure((skill.synthetic - 0.5) / (skill.real - 0.5)), skill
-
-
-def _ridge(features: Array, answers: Array, tests: Array) -> Array:
-    """Ridge regression on standardised features, with a penalty of 1 a feature. Only the order matters."""
-    train = standardised(features)
-    penalised = train @ train.T + len(train) * np.eye(len(train))
-    weights = np.linalg.solve(penalised, train @ (answers - moments(answers)[0]).T)
-    return weights.T @ standardised(tests, by=features)
-
-
-def _concordance(truth: Array, predicted: Array) -> float:
-    """The share of pairs with different answers that are put in the right order; for 0/1 answers, the AUC."""
-    right = pairs = 0.0
-    for answers, guesses in zip(truth, predicted, strict=True):
-        higher = answers[:, None] > answers
-        right += np.count_nonzero(higher & (guesses[:, None] > guesses))
-        right += np.count_nonzero(higher & (guesses[:, None] == guesses)) / 2
-        pairs += np.count_nonzero(higher)
-    return right / pairs
+    return _measure((synthetic - 0.5) / (real - 0.5)), skill

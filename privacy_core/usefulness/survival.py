@@ -7,7 +7,6 @@ What is saved shows no single patient: a curve is read at round times only, neve
 import math
 import re
 from collections.abc import Sequence
-from statistics import fmean
 from typing import Literal
 
 import numpy as np
@@ -18,11 +17,9 @@ from privacy_core.study.model import ClinicalColumn, Release, Study, Table, firs
 from privacy_core.tables.cells import as_number
 from privacy_core.usefulness.features import (
     FEWEST,
-    FOLDS,
-    choose_genes,
-    folds_of,
-    part_of,
-    sampled_rows,
+    concordance,
+    mean_of,
+    model_trial,
     standardised,
     traits_of,
 )
@@ -54,6 +51,7 @@ class Survival(Frozen):
     real_concordance: float | None = None  # of a model trained on the cohort
     concordance: float | None = None  # of a model trained on the release
     tested_on: Literal["holdout", "cohort"] | None = None
+    gap: float | None = None  # the widest between the two curves, while a quarter of the cohort is followed
 
 
 def measure_survival(study: Study, release: Release, settings: Settings) -> Survival | None:
@@ -70,14 +68,18 @@ def measure_survival(study: Study, release: Release, settings: Settings) -> Surv
         return Survival(not_measured=f"Fewer than {FEWEST} patients have both a time and the event.")
     grid = _round_times(real[0])
     synthetic = outcome.of(release.table.clinical[:, release.source_rows])
-    real_concordance, concordance = _concordances(study, release, outcome, settings.seed)
+    by_real, by_release = _concordances(study, release, outcome, settings.seed)
+    early = grid[grid <= np.quantile(real[0], 0.75)]
     return Survival(
         event=outcome.label,
         real=_curve(grid, real, real),
         # A release may copy patients, and repeat them, so its curve is thinned by its distinct rows.
         synthetic=(_curve(grid, synthetic, outcome.of(release.table.clinical)),),
-        real_concordance=real_concordance,
-        concordance=concordance,
+        real_concordance=by_real,
+        concordance=by_release,
+        gap=round(
+            float(np.abs(_kaplan_meier(early, real) - _kaplan_meier(early, synthetic)).max(initial=0)), 2
+        ),
         tested_on="holdout" if release.holdout else "cohort",
     )
 
@@ -87,11 +89,9 @@ def mean_survival(replicates: Sequence[Survival]) -> Survival | None:
     measured = [each for each in replicates if not each.not_measured]
     if not measured:
         return next(iter(replicates), None)
-    values = [each.concordance for each in measured if each.concordance is not None]
+    means = {name: mean_of(getattr(each, name) for each in measured) for name in ("concordance", "gap")}
     curves = tuple(curve for each in measured for curve in each.synthetic)
-    return measured[0].model_copy(
-        update={"synthetic": curves, "concordance": fmean(values) if values else None}
-    )
+    return measured[0].model_copy(update=means | {"synthetic": curves})
 
 
 class _Outcome:
@@ -157,9 +157,18 @@ def _round_times(times: Array) -> Array:
     return next(step for step in (1, 2, 5, 10) if step * unit >= typical) * np.arange(1, 21) * unit
 
 
-def _curve(grid: Array, rows: tuple[Array, Array], people: tuple[Array, Array]) -> SurvivalCurve:
+def _kaplan_meier(at: Array, rows: tuple[Array, Array]) -> Array:
+    """The share without the event at those times."""
     from statsmodels.duration.survfunc import SurvfuncRight
 
+    if not rows[1].any():
+        return np.ones(len(at))
+    with np.errstate(all="ignore"):  # of its standard errors, where a curve reaches 0
+        estimate = SurvfuncRight(*rows)
+    return np.append(1, estimate.surv_prob)[np.searchsorted(estimate.surv_times, at, side="right")]
+
+
+def _curve(grid: Array, rows: tuple[Array, Array], people: tuple[Array, Array]) -> SurvivalCurve:
     shown, counted = [], 0
     for time in grid:
         events = int(people[1][people[0] <= time].sum())
@@ -168,47 +177,27 @@ def _curve(grid: Array, rows: tuple[Array, Array], people: tuple[Array, Array]) 
             counted = events
     if not shown:
         return SurvivalCurve(times=(), shares=())
-    with np.errstate(all="ignore"):  # of its standard errors, where a curve reaches 0
-        estimate = SurvfuncRight(*rows)
-    shares = np.append(1, estimate.surv_prob)[np.searchsorted(estimate.surv_times, shown, side="right")]
-    return SurvivalCurve(times=(0, *shown), shares=(1, *shares.round(2).tolist()))
+    return SurvivalCurve(
+        times=(0, *shown), shares=(1, *_kaplan_meier(np.array(shown), rows).round(2).tolist())
+    )
 
 
 def _concordances(
     study: Study, release: Release, outcome: _Outcome, seed: int
 ) -> tuple[float | None, float | None]:
-    """Of the cohort's model and the release's. Without a holdout, the cohort's is cross-validated."""
-    panel = choose_genes(study, seed)[1]
-
-    def sample(table: Table, rows: Array) -> tuple[Table, Array]:
-        rows = rows[~np.isnan(outcome.with_gaps(table.clinical[:, rows])[0])]
-        rows = rows[sampled_rows(len(rows), seed)]
-        return part_of(table, panel, rows), rows
+    """Of the cohort's model and the release's."""
 
     def risks(train: Table, test: Table) -> Array:
         features, tests = _features(study, train, test, outcome.places)
         return _cox(features, *outcome.of(train.clinical)) @ tests
 
-    real, rows = sample(release.real, first_samples(study.people.units))
-    synthetic = sample(release.table, release.source_rows)[0]
-    if release.holdout and study.holdout_people:
-        test = sample(release.holdout, first_samples(study.holdout_people.units))[0]
-        by_real = risks(real, test)
-    else:
-        test, by_real, folds, genes = (
-            real,
-            np.zeros(real.rows),
-            folds_of(study, seed)[rows],
-            np.arange(len(panel)),
-        )
-        for out in (folds == fold for fold in range(FOLDS)):
-            by_real[out] = risks(
-                part_of(real, genes, np.flatnonzero(~out)), part_of(real, genes, np.flatnonzero(out))
-            )
+    test, by_real, by_release = model_trial(
+        study, release, seed, lambda clinical: ~np.isnan(outcome.with_gaps(clinical)[0]), risks
+    )
     times, events = outcome.of(test.clinical)
-    if events.sum() < FEWEST or len(panel) + len(study.clinical) <= len(outcome.places):
+    if events.sum() < FEWEST or len(test.genes) + len(study.clinical) <= len(outcome.places):
         return None, None
-    return harrell(times, events, by_real), harrell(times, events, risks(synthetic, test))
+    return harrell(times, events, by_real), harrell(times, events, by_release)
 
 
 def _features(study: Study, train: Table, test: Table, without: list[int]) -> tuple[Array, Array]:
@@ -243,6 +232,5 @@ def _cox(features: Array, times: Array, events: Array) -> Array:
 def harrell(times: Array, events: Array, risks: Array) -> float | None:
     """Among pairs in which one has the event first, the share in which that one has the higher risk."""
     first = (events[:, None] == 1) & ((times[:, None] < times) | ((times[:, None] == times) & (events == 0)))
-    if not first.any():
-        return None
-    return round(float(np.mean(np.sign(risks[:, None] - risks)[first]) + 1) / 2, 3)
+    share = concordance([first], [risks])
+    return share and round(share, 3)

@@ -237,6 +237,6 @@ def _grid(rows: Sequence[str], names: Sequence[str], squares: Sequence[Sequence[
         "range": [-0.5, max(len(names), 3) - 0.5],
         "showgrid": False,
     }
-    longest = max(len(style.shortened(name)) for name in names)
+    longest = max(len(words.shortened(name, 26)) for name in names)
     heads = 45 + (4 * longest if slanted else 16 * max(text.count("<br>") + 1 for text in across["ticktext"]))
     return style.figure(traces, across, style.row_axis(rows), heads + each * len(rows))

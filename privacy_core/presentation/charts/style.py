@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.presentation.charts.exhibits import Spec
-from privacy_core.presentation.wording.words import excess_name
+from privacy_core.presentation.wording.words import excess_name, shortened
 from privacy_core.values import Estimate
 
 # Okabe and Ito's six, which colour-blind readers tell apart (their blue lightened for the dark theme), then four
@@ -78,13 +78,6 @@ def escaped(text: str) -> str:
     return html.escape(text, quote=False)
 
 
-def shortened(text: str, longest: int = _LONGEST_LABEL) -> str:
-    """Cut in the middle, since long names tend to differ at their ends."""
-    if len(text) <= longest:
-        return text
-    return f"{text[: longest // 2]}…{text[len(text) - (longest - 1) // 2 :]}"
-
-
 def label(text: str, longest: int = _LONGEST_LABEL) -> str:
     return escaped(shortened(text, longest))
 
@@ -97,7 +90,7 @@ def group(name: str) -> str:
 def heading(name: str, width: int) -> str:
     """Wrapped after spaces, hyphens and underscores, and never inside a word."""
     lines = [""]
-    for word in re.split(r"(?<=[ _-])", shortened(name)):
+    for word in re.split(r"(?<=[ _-])", shortened(name, _LONGEST_LABEL)):
         if lines[-1] and len((lines[-1] + word).rstrip()) > width:
             lines.append("")
         lines[-1] += word

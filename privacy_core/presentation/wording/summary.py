@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from privacy_core.assessment.facts import Generator
 from privacy_core.attacks.spec import AS_REAL_DATA, LEAK_KINDS, LeakKind
 from privacy_core.errors import counted
-from privacy_core.presentation.charts import style
 from privacy_core.presentation.wording import words
 from privacy_core.stats.results import Finding, Recognised
 from privacy_core.values import Estimate
@@ -114,6 +113,16 @@ def label(generator: Generator) -> str:
     return ": ".join(filter(None, (words.VERDICT_NAMES[generator.verdict], kind_in_words(generator))))
 
 
+def verdict_in_words(verdict: str, leak_kind: str | None = None) -> str:
+    """Such as "leak (membership)"."""
+    return words.VERDICT_NAMES[verdict].lower() + (f" ({leak_kind})" if leak_kind else "")
+
+
+def verdict_of(generator: Generator) -> str:
+    """Such as "leak (at least membership)"."""
+    return verdict_in_words(generator.verdict, kind_in_words(generator))
+
+
 def kind_in_words(generator: Generator) -> str | None:
     kind = generator.leak_kind
     return f"at least {kind}" if kind and generator.is_at_least else kind
@@ -161,7 +170,7 @@ def _evidence(generator: Generator) -> tuple[str, ...]:
 
 
 def _source(finding: Finding) -> str:
-    names = [style.shortened(name, 20) for name in finding.columns[:_MOST_COLUMNS]]
+    names = [words.shortened(name, 20) for name in finding.columns[:_MOST_COLUMNS]]
     more = f" +{len(finding.columns) - len(names):,}" if len(finding.columns) > len(names) else ""
     where = f" in {finding.layer}" if finding.layer else ""
     return words.finding_title(finding) + where + (f": {', '.join(names)}{more}" if names else "")

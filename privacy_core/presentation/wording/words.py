@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from privacy_core.assessment.facts import Generator
+from privacy_core.assessment.record import Ruling
 from privacy_core.assessment.result import Assessment
 from privacy_core.attacks import registry
 from privacy_core.errors import counted, name_list
@@ -23,6 +24,13 @@ SMALLEST_COUNT = 5
 _NEAR_CHANCE = 0.05  # as an excess
 MEASURES = {"success": "Attack success", "excess": "Excess risk"}
 VERDICT_NAMES = {"leak": "Leak", "inconclusive": "Inconclusive", "no_leak_found": "No leak found"}
+
+RULINGS: dict[Ruling, str] = {
+    "approved": "Approved",
+    "approved_with_conditions": "Approved with conditions",
+    "more_evidence_needed": "More evidence needed",
+    "not_approved": "Not approved",
+}
 
 Format = Callable[[float], str]
 
@@ -62,6 +70,13 @@ def with_interval(estimate: Estimate, show: Format = percent) -> str:
 
 def cell(estimate: Estimate | None, show: Format = percent, reason: str | None = None) -> tuple[str, str]:
     return (show(estimate.value), interval(estimate, show)) if estimate else (NOT_MEASURED, reason or "")
+
+
+def shortened(text: str, longest: int) -> str:
+    """Cut in the middle, since long names tend to differ at their ends."""
+    if len(text) <= longest:
+        return text
+    return f"{text[: longest // 2]}…{text[len(text) - (longest - 1) // 2 :]}"
 
 
 def in_sentence(title: str) -> str:
