@@ -25,7 +25,8 @@ _NEAR_CHANCE = 0.05  # as an excess
 MEASURES = {"success": "Attack success", "excess": "Excess risk"}
 VERDICT_NAMES = {"leak": "Leak", "inconclusive": "Inconclusive", "no_leak_found": "No leak found"}
 
-RULINGS: dict[Ruling, str] = {
+RULINGS: dict[Ruling | None, str] = {
+    None: "Not yet decided",
     "approved": "Approved",
     "approved_with_conditions": "Approved with conditions",
     "more_evidence_needed": "More evidence needed",
