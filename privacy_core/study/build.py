@@ -33,6 +33,7 @@ def build_study(
     clinical: Sequence[str] | None = None,
     settings: Settings,
     trials: Iterable[tuple[str, int, str, pd.DataFrame]] = (),
+    searcher: type[FileSearch] = FileSearch,
 ) -> Study:
     """Check and encode a cohort, its holdout and its releases, or raise InputError.
 
@@ -44,7 +45,9 @@ def build_study(
     unless that leaves none. A trial's release is (generator, part, label, frame).
     """
     listed = [clinical] if isinstance(clinical, str) else clinical
-    builder = _Builder(real, holdout, None if listed is None else [str(name) for name in listed], settings)
+    builder = _Builder(
+        real, holdout, None if listed is None else [str(name) for name in listed], settings, searcher
+    )
     encoded, refused, replicates = [], [], Counter[str]()
     for name, label, frame in releases:
         generator = builder.public_name(name)
@@ -78,14 +81,19 @@ def build_study(
 
 def study_without_releases(real: pd.DataFrame, holdout: pd.DataFrame, settings: Settings) -> Study:
     """A cohort and its holdout alone, for reviewing the holdout. Raises InputError as `build_study` does."""
-    return _Builder(real, holdout, None, settings).study((), ())
+    return _Builder(real, holdout, None, settings, FileSearch).study((), ())
 
 
 class _Builder:
     """Reads the cohort and its holdout once, then each release against them, and gathers the warnings."""
 
     def __init__(
-        self, real: pd.DataFrame, holdout: pd.DataFrame | None, clinical: list[str] | None, settings: Settings
+        self,
+        real: pd.DataFrame,
+        holdout: pd.DataFrame | None,
+        clinical: list[str] | None,
+        settings: Settings,
+        searcher: type[FileSearch],
     ) -> None:
         self._settings = settings
         self._warnings: list[str] = []
@@ -131,7 +139,7 @@ class _Builder:
             checks.refuse_shared_patients(self._roster, self._holdout_roster, compared)
             self._warnings += checks.scale_doubts(HOLDOUT, roles, compared)
             self._warnings += checks.shuffle_warnings(HOLDOUT, roles, compared)
-        self._search = FileSearch(sheet, roles, self._roster, held_out, settings)
+        self._search = searcher(sheet, roles, self._roster, held_out, settings)
         rosters = filter(None, (self._roster, self._holdout_roster))
         self._private = telling_codes(
             text for each in rosters for cells in each.columns.values() for text in cells.texts

@@ -1,5 +1,6 @@
 """Some of a table's patients as a CSV file, with each cell as its own file wrote it."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -21,11 +22,18 @@ _FORMULA = r"(?s)^\s*([=@].|[-+].*(\w\(|[|!]))"
 _BYTES_A_CELL = 64
 
 
-def written_rows(table: LoadedTable, rows: Array, replaced: Mapping[int, Array] | None = None) -> bytes:
+def written_rows(
+    table: LoadedTable,
+    rows: Array,
+    replaced: Mapping[int, Array] | None = None,
+    *,
+    for_spreadsheet: bool = False,
+) -> bytes:
     """UTF-8 CSV of the frame's columns for the patients at these positions. Reads the files again.
 
     Decimal commas stay, unless another of the files has points. A formula gets an apostrophe before it.
     `replaced` gives other numbers, for all patients, for the columns at some positions.
+    `for_spreadsheet` adds the byte-order mark without which Excel garbles accents. Programs may trip over it.
     """
     rows = np.asarray(rows, dtype=np.intp)
     readings = [file.reading for file in table.files]
@@ -42,7 +50,8 @@ def written_rows(table: LoadedTable, rows: Array, replaced: Mapping[int, Array] 
         step = max(CHUNK_CELLS // index.shape[1], 1)
         chunks = (pool.take(index[start : start + step].ravel()) for start in range(0, len(rows), step))
         header = pa.array(list(table.frame.columns), pa.string())
-        return b"".join(_lines(cells, len(header), separator) for cells in (header, *chunks))
+        lines = (_lines(cells, len(header), separator) for cells in (header, *chunks))
+        return b"".join([BOM_UTF8 if for_spreadsheet else b"", *lines])
 
 
 def _pooled(table: LoadedTable, rows: Array, keeps_commas: bool) -> tuple[pa.Array, Array]:

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from privacy_core.tables import written_rows
+from privacy_core.tables import RawFile, join_files, read_file, written_rows
 from tests.tables.forms import EXACT_FORMS, load, make_cohort, parse, written
 
 LINES = [
@@ -54,3 +54,11 @@ def test_a_part_reads_back_as_those_patients(form):
     table, rows = load(EXACT_FORMS[form](make_cohort())), [5, 1, 2, 17]
     expected = table.frame.iloc[rows].reset_index(drop=True)
     pd.testing.assert_frame_equal(parse(written_rows(table, rows)).frame, expected)
+
+
+def test_only_a_file_for_spreadsheets_starts_with_a_byte_order_mark():
+    table = join_files([read_file(RawFile("cohort.csv", "id,Größe\nP1,170\nP2,181\n".encode()))])
+    assert written_rows(table, [0]) == "id,Größe\nP1,170\n".encode()
+    marked = written_rows(table, [0], for_spreadsheet=True)
+    assert marked == "id,Größe\nP1,170\n".encode("utf-8-sig")
+    assert list(read_file(RawFile("part.csv", marked)).frame) == ["id", "Größe"]
