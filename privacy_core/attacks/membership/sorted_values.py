@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from privacy_core.arrays.histograms import counts_up_to
 from privacy_core.attacks import explanations
 from privacy_core.attacks.pool import Pool
+from privacy_core.attacks.ranked import on_the_cohorts_ranks
 from privacy_core.attacks.spec import MethodSpec
 from privacy_core.values import Array
 
@@ -23,7 +24,7 @@ def sorted_profiles(pool: Pool) -> tuple[Array, Array]:
     cohort, columns = pool.cohort, np.sort(pool.cohort.numbers.order)
 
     def of_targets() -> tuple[Array, Array]:
-        matrix = cohort.profile.of(cohort.targets)
+        matrix = cohort.profile.of(on_the_cohorts_ranks(cohort))
         shares = (np.arange(_LIMITS) + 0.5) / _LIMITS
         sample = matrix[cohort.numbers.order[:_COLUMNS_FOR_LIMITS]]
         limits = np.unique(np.nanquantile(sample, shares, method="lower")).astype(np.float32)

@@ -21,6 +21,7 @@ from privacy_core.values import Array
 _Piece = TypeVar("_Piece")
 _Value = TypeVar("_Value")
 
+_MOST_FOOLED_BY_RANKS = 2  # columns in a predicate
 _NONE_MADE = "No description of this kind fits exactly one synthetic row, so the attacker has nothing to try."
 
 
@@ -154,11 +155,12 @@ def _stream(encounter: Encounter, purpose: str, configuration: Configuration) ->
 def _make(source: Source, encounter: Encounter, configuration: Configuration, purpose: str) -> Predicates:
     settings, columns = encounter.settings, _columns(encounter.cohort, configuration)
     rng = _stream(encounter, purpose, configuration)
-    if configuration.width is None:
-        # A rank fits exactly one patient in any table, which no holdout can show.
-        if encounter.cohort.has_holdout:
-            columns = columns[~ranked_columns(encounter.cohort)[columns]]
-        return source.univariate(columns, encounter.predicates, rng)
+    width = configuration.width or 1
+    # The highest rank fits exactly one patient in any table, which no holdout can show.
+    if encounter.cohort.has_holdout and width <= _MOST_FOOLED_BY_RANKS:
+        columns = columns[~ranked_columns(encounter.cohort)[columns]]
+    if configuration.width is None or len(columns) < width:
+        return source.univariate(columns if width == 1 else columns[:0], encounter.predicates, rng)
     most = max(settings.max_attempts * encounter.predicates // settings.predicates, 1)
     return source.multivariate(columns, configuration.width, encounter.predicates, most, rng)
 
