@@ -6,14 +6,14 @@ from pages.sections.columns.tags import show_counts, show_guesses
 from pages.server import setup
 from pages.server.visitors import workspace
 from pages.widgets import fields
-from pages.widgets.common import go_button
+from pages.widgets.common import go_button, heading
 from pages.widgets.guards import point_to
 from pages.widgets.matches import show_matches
 from pages.widgets.text import plain
 from privacy_core.errors import name_list
 
 space = workspace()
-st.title("Columns", anchor=False)
+heading("Columns")
 if space.table("cohort") is None:
     point_to("pages/data.py", "Go to Data", setup.missing_step(space) or "")
 with st.container(horizontal=True, vertical_alignment="center"):

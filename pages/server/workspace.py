@@ -38,10 +38,17 @@ class Download:
     mime: str
 
 
+@dataclass(frozen=True)
+class Undo:
+    notice: str  # what was done
+    earlier: dict[str, Any]  # the settings that it changed, as they were
+
+
 @dataclass(eq=False)
 class Workspace:
     datasets: Datasets = ()
     settings: Settings = DEFAULTS
+    undo: Undo | None = None  # on offer until it is taken, dismissed or followed by another
     certificates: dict[str, Certificate] = field(default_factory=dict)  # by their file's SHA-256
     vouched: dict[str, str] = field(default_factory=dict)  # by generator, who vouches for its certificates
     results: Results | None = None
@@ -138,6 +145,17 @@ class Workspace:
         self.settings = Settings(**dict(self.settings) | settings)
         if "reading" in settings:
             self.edit_files(lambda datasets: reread(datasets, self.settings.reading))
+
+    def change_undoably(self, notice: str, /, **settings: Any) -> None:
+        """Like `change`, for a step that overwrites much at once. The pages then show `notice`, with Undo."""
+        before = self.settings
+        self.change(**settings)
+        if earlier := {name: value for name, value in before if value != getattr(self.settings, name)}:
+            self.undo = Undo(notice, earlier)
+
+    def take_back(self) -> None:
+        undo, self.undo = self.undo, None
+        self.change(**undo.earlier if undo else {})
 
     def add(self, purpose: Purpose, files: Iterable[tuple[str, bytes]]) -> None:
         sources = [RawFile(*file) for file in files]

@@ -14,9 +14,17 @@ from pages.widgets.text import plain
 from privacy_core.errors import InputError
 
 
-def heading(title: str, lead: str) -> None:
+def heading(title: str, lead: str = "") -> None:
+    """A page's title, and at the foot of the window any step that can be undone."""
     st.title(title, anchor=False)
-    st.markdown(lead)
+    if lead:
+        st.markdown(lead)
+    space = workspace()
+    if space.undo:
+        with st.bottom, st.container(border=True, horizontal=True, vertical_alignment="center", key="undo"):
+            st.markdown(plain(space.undo.notice), width="stretch")
+            st.button("Undo", icon=":material/undo:", on_click=space.take_back)
+            st.button("Dismiss", type="tertiary", on_click=setattr, args=(space, "undo", None))
 
 
 def go_button(label: str, page: str, *, disabled: bool = False) -> None:

@@ -6,6 +6,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 
+from pages.server.arrivals import drop
 from pages.server.workspace import Workspace
 
 SMALL_RUN = {
@@ -49,7 +50,7 @@ def zipped(name, *files):
 
 def loaded(space=None, cohort=None, release=None):
     space = space or Workspace()
-    space.add("cohort", [csv("real.csv", patients(0) if cohort is None else cohort)])
-    space.add("release", [csv("ctgan_0.csv", patients(1) if release is None else release)])
+    drop(space, "cohort", [csv("real.csv", patients(0) if cohort is None else cohort)])
+    drop(space, "release", [csv("ctgan_0.csv", patients(1) if release is None else release)])
     space.change(**SMALL_RUN)
     return space
