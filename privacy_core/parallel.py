@@ -14,8 +14,10 @@ from threading import Event
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 
 from privacy_core.errors import Cancelled
+from privacy_core.values import Array
 
 _Piece = TypeVar("_Piece")
 _Value = TypeVar("_Value")
@@ -77,6 +79,11 @@ def in_parallel(work: Callable[[_Piece], _Value], pieces: Iterable[_Piece]) -> l
     finally:
         abandoned.set()
         pool.shutdown(cancel_futures=True)
+
+
+def concatenated(pieces: Iterable[Sequence[Array]]) -> list[Array]:
+    """Joins the first arrays of all pieces, then the second ones, and so on."""
+    return [np.concatenate(each) for each in zip(*pieces, strict=True)]
 
 
 def blocks(stop: int, size: int, start: int = 0) -> list[slice]:

@@ -10,9 +10,8 @@ from benchmarks.validation import adversaries, pipelines, zoo
 from benchmarks.validation.awkward import clinical_columns
 from benchmarks.validation.draws import SETTINGS
 from privacy_core import examine, read_table
-from privacy_core.attacks.cohort import cohort_of
+from privacy_core.attacks.cohort import cohort_of, usable_columns
 from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.parts import usable_columns
 from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.registry import COPY_CHECKS, METHODS
 from privacy_core.attacks.variants import check_copies

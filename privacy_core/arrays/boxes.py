@@ -13,7 +13,7 @@ _ROUNDING = 1e-4  # far more than a float32 sum over a narrow table can lose
 
 
 def partition(points: Array, scales: Array, caps: Array) -> list[Array]:
-    """Rows that lie close together, from `distance.coordinates`. Gaps are set apart, as a far value."""
+    """Rows that lie close together, from `Gower.coordinates`. Gaps are set apart, as a far value."""
     lowest = np.fmin.reduce(points, axis=1, keepdims=True, initial=np.inf)
     points = np.nan_to_num((points - lowest) * scales[:, None], nan=-2)
     boxes, large = [], [np.arange(points.shape[1])]

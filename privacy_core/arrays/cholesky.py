@@ -1,52 +1,46 @@
 """Symmetric matrices kept as their lower halves, and Cholesky's factor of them.
 
-SciPy's routines need the whole square twice over, and hold the GIL, so they use one core and stall Cancel. Here a
-matrix is a list of panels, each some rows up to the diagonal, and the work is matrix products on our threads.
+SciPy's routines are no faster, need the whole square twice over, and hold the GIL, so they use one core and stall
+Cancel. NumPy has no triangular solve. Here a matrix is a list of panels, each some rows up to the diagonal, and the
+work is matrix products on our threads.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from operator import call
 
 import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.linalg.lapack import dtrtri
 
-from privacy_core.parallel import beat, in_parallel
+from privacy_core.parallel import beat, in_parallel, strides
 from privacy_core.values import Array
-
-
-def panel_rows(size: int) -> int:
-    """Tall enough for fast products, and yet a few panels for the threads to share."""
-    return 160 if size < 1_500 else 320
-
-
-def _cut(size: int, step: int) -> list[slice]:
-    return [slice(start, min(start + step, size)) for start in range(0, size, step)]
 
 
 class Symmetric:
     """A sum of products XᵀX."""
 
     def __init__(self, size: int, dtype: type = np.float64):
-        self.step = panel_rows(size)
-        self.spans = _cut(size, self.step)
+        self.step = 160 if size < 1_500 else 320  # tall enough for fast products, yet a few for each thread
+        self.spans = strides(size, self.step)
         self.panels: list[Array] = [
             np.zeros((span.stop - span.start, span.stop), dtype) for span in self.spans
         ]
 
-    def additions(self, x: Array) -> list[Callable[[], None]]:
-        """The pieces of work that add XᵀX, largest first."""
+    def add(self, x: Array, meanwhile: Sequence[Callable[[], None]] = ()) -> None:
+        """Adds XᵀX, the largest panel first. Other work can share the threads."""
 
         def add(panel: Array, span: slice) -> None:
             own = x[:, span]
             panel[:, : span.start] += own.T @ x[:, : span.start]
             panel[:, span] += own.T @ own
 
-        return [partial(add, *each) for each in zip(self.panels[::-1], self.spans[::-1], strict=True)]
+        additions = [partial(add, *each) for each in zip(self.panels, self.spans, strict=True)]
+        in_parallel(call, [*meanwhile, *additions[::-1]])
 
     def corner(self, size: int) -> list[Array]:
         """The panels of its first `size` rows and columns."""
-        spans = _cut(size, self.step)
+        spans = strides(size, self.step)
         return [
             panel[: span.stop - span.start, : span.stop]
             for panel, span in zip(self.panels, spans, strict=False)
@@ -72,7 +66,7 @@ class Factor:
     """L, where LLᵀ is a matrix's corner with `shared` added to every entry and `ridge` to the diagonal."""
 
     def __init__(self, matrix: Symmetric, size: int, ridge: float, shared: float = 0.0):
-        self._spans = _cut(size, matrix.step)
+        self._spans = strides(size, matrix.step)
         self._panels = [panel + shared for panel in matrix.corner(size)]
         self._inverses = []
         for index, (panel, span) in enumerate(zip(self._panels, self._spans, strict=True)):

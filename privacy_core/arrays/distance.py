@@ -4,12 +4,13 @@ The distance is the mean over columns of |a − b| / range for numbers, and of a
 missing on either side is skipped; a missing category is a category. One pass serves every prefix of the columns.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from privacy_core.arrays.simd import LANES, accrue, add_to, load, repeat, zeros
-from privacy_core.parallel import beat, blocks, kernel
+from privacy_core.parallel import beat, between, blocks, kernel
 from privacy_core.values import Array
 
 FARTHEST = 1.0
@@ -27,57 +28,57 @@ def spreads(*matrices: Array) -> Array:
     return np.where(spread > 0, spread, 1.0)
 
 
-def gower(
-    targets: Array,
-    pool: Array,
-    spreads: Array,
-    order: Array,
-    cuts: Sequence[int],
-    is_category: Array | None = None,
-) -> list[Array]:
-    """A float32 targets × pool matrix for each of the ascending prefix lengths `cuts` of the columns `order`.
+@dataclass(frozen=True, eq=False)
+class Gower:
+    """The measure for the columns `order`. For many targets, see `nearest.search`.
 
     Without `is_category` the columns are genes, summed in float32. With it they are summed in float64, so that
-    equal distances, which are common there, stay equal. For many targets, see `nearest.search`.
+    equal distances, which are common there, stay equal.
     """
-    count, rows = targets.shape[1], pool.shape[1]
-    genes = is_category is None
-    total = blank_sums(count, rows, LANES, np.float32) if genes else np.zeros((count, rows))
-    overlap, distances = _Overlap(), []
-    for parts in spans(cuts):
-        for part in parts:
-            beat()
-            columns = order[part]
-            left, scales, caps = coordinates(targets, spreads, columns, is_category)
-            right = coordinates(pool, spreads, columns, is_category)[0]
-            if genes:
-                add_tiles(total, packed(left), packed(right), len(columns), TILE)
-            else:
-                add_gaps(total, left, right, right, scales, caps)
-            overlap.add(left, right)
-        distances.append(overlap.mean(unpacked(total, count, rows) if genes else total))
-    return distances
+
+    spreads: Array
+    order: Array
+    is_category: Array | None = None
+
+    def __call__(self, targets: Array, pool: Array, cuts: Sequence[int]) -> list[Array]:
+        """A float32 targets × pool matrix for each of the ascending prefix lengths `cuts`."""
+        count, rows, genes = targets.shape[1], pool.shape[1], self.is_category is None
+        total = blank_sums(count, rows, LANES, np.float32) if genes else np.zeros((count, rows))
+        shared, distances = _SharedColumns(), []
+        for parts in spans(cuts):
+            for part in parts:
+                beat()
+                (left, scales, caps), (right, *_) = (self.coordinates(side, part) for side in (targets, pool))
+                if genes:
+                    add_tiles(total, packed(left), packed(right), len(left), TILE)
+                else:
+                    add_gaps(total, left, right, right, scales, caps)
+                shared.add(left, right)
+            distances.append(shared.mean(unpacked(total, count, rows) if genes else total))
+        return distances
+
+    def coordinates(self, matrix: Array, part: slice) -> tuple[Array, Array, Array]:
+        """Some columns' values, scales and caps, such that a column adds min(|a − b| × scale, cap) to a distance."""
+        columns = self.order[part]
+        values, caps = np.ascontiguousarray(matrix[columns]), np.full(len(columns), np.inf)
+        if self.is_category is None:
+            values = values.astype(np.float32, copy=False)
+            values *= (1 / self.spreads[columns, None]).astype(np.float32)
+            return values, np.ones(len(columns)), caps
+        # No code is negative, and any difference between two reaches the cap.
+        categories = self.is_category[columns]
+        values = np.where(categories[:, None] & np.isnan(values), -1.0, values).astype(np.float64, copy=False)
+        return values, np.where(categories, 1e9, 1 / self.spreads[columns]), np.where(categories, 1, caps)
 
 
-def spans(cuts: Sequence[int]) -> Iterator[list[slice]]:
+def gower(targets: Array, pool: Array, spreads: Array, is_category: Array | None = None) -> Array:
+    """Targets × pool, over all columns."""
+    return Gower(spreads, np.arange(len(pool)), is_category)(targets, pool, [len(pool)])[0]
+
+
+def spans(cuts: Sequence[int]) -> list[list[slice]]:
     """For each cut, the columns that it adds, a few tiles at a time."""
-    for start, stop in zip([0, *cuts], cuts, strict=False):
-        yield blocks(stop, TILE * _TILES_AT_ONCE, start)
-
-
-def coordinates(
-    matrix: Array, spreads: Array, columns: Array, is_category: Array | None
-) -> tuple[Array, Array, Array]:
-    """The columns' values, scales and caps, such that a column adds min(|a − b| × scale, cap) to a distance."""
-    values, caps = np.ascontiguousarray(matrix[columns]), np.full(len(columns), np.inf)
-    if is_category is None:
-        values = values.astype(np.float32, copy=False)
-        values *= (1 / spreads[columns, None]).astype(np.float32)
-        return values, np.ones(len(columns)), caps
-    # No code is negative, and any difference between two reaches the cap.
-    categories = is_category[columns]
-    values = np.where(categories[:, None] & np.isnan(values), -1.0, values).astype(np.float64, copy=False)
-    return values, np.where(categories, 1e9, 1 / spreads[columns]), np.where(categories, 1, caps)
+    return [blocks(added.stop, TILE * _TILES_AT_ONCE, added.start) for added in between(cuts)]
 
 
 def packed(values: Array) -> Array:
@@ -103,7 +104,7 @@ def unpacked(sums: Array, targets: int, rows: int) -> Array:
     return by_vector.transpose(1, 0, 2).reshape(targets, -1)[:, :rows]
 
 
-class _Overlap:
+class _SharedColumns:
     """Counts the columns that each pair of rows can be compared on."""
 
     def __init__(self) -> None:
@@ -127,7 +128,7 @@ class _Overlap:
 
 @kernel
 def add_tiles(total: Array, left: Array, right: Array, columns: int, run: int) -> None:
-    """Adds `lanes.accrue` over the columns to the total of each row of `left` and each of `right`. All are packed.
+    """Adds `simd.accrue` over the columns to the total of each row of `left` and each of `right`. All are packed.
 
     Four rows by one vector of rows stay in registers for `run` columns.
     """

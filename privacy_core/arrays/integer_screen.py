@@ -78,7 +78,7 @@ class Screen:
             yield sums, left.errors[level, targets] + right.errors[level].max() + floats + 1
 
     def exact(self, target: Array, row: Array) -> list[Array]:
-        """For each cut, the distances of the listed pairs, to the last bit as `gower` gives them."""
+        """For each cut, the distances of the listed pairs, to the last bit as `Gower` gives them."""
         target, row = target.astype(np.uint32), row.astype(np.uint32)
 
         def tile_sums(part: slice) -> Array:

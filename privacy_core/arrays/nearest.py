@@ -1,22 +1,21 @@
 """Each target's nearest rows, exactly, in memory that grows with the tables and not with their product.
 
 Equal rows are searched as one, and so are equal targets. Targets are taken a block at a time, and only their
-nearest rows are kept. Narrow tables go through `boxes`, and wide ones through `screen`.
+nearest rows are kept. Narrow tables go through `boxes`, and wide ones through `integer_screen`.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import groupby
 
 import numpy as np
 
 from privacy_core.arrays.boxes import Boxes, partition
-from privacy_core.arrays.distance import LEAST_OVERLAP, coordinates, gower
+from privacy_core.arrays.distance import LEAST_OVERLAP, Gower
 from privacy_core.arrays.grouping import equal_rows_by_prefix
 from privacy_core.arrays.integer_screen import TARGETS_IN_STEP, Screen
 from privacy_core.arrays.search_results import Found
-from privacy_core.parallel import in_parallel, strides
+from privacy_core.parallel import concatenated, in_parallel, strides
 from privacy_core.values import Array
 
 _PAIRS_A_BLOCK = 2**17
@@ -27,22 +26,10 @@ _SCREEN_FROM_CELLS = 300_000_000  # targets × rows × columns
 _SCREEN_FROM_COLUMNS = 64
 _RECHECK_COST = 16  # of a listed pair, against one in a block
 
-# Targets, rows and cuts in; for each cut a float32 targets × rows matrix out.
+# Targets, rows and cuts in; for each cut a float32 targets × rows matrix out. `Gower` can be sped up.
 Measure = Callable[[Array, Array, Sequence[int]], list[Array]]
 # Ascending by target and distance: target, row and distance. Then the targets whose other rows all tie.
-_Listing = tuple[Array, Array, Array, Array]
-
-
-@dataclass(frozen=True, eq=False)
-class Gower:
-    """The measure that `search` can speed up. The fields are as for `distance.gower`."""
-
-    spreads: Array
-    order: Array
-    is_category: Array | None = None
-
-    def __call__(self, targets: Array, rows: Array, cuts: Sequence[int]) -> list[Array]:
-        return gower(targets, rows, self.spreads, self.order, cuts, self.is_category)
+_Listing = Sequence[Array]
 
 
 def search(
@@ -69,12 +56,22 @@ def search(
         )
         pieces = _Finder(left, right, groups.sizes, measure, some_cuts, places, apart).run()
         for listings in zip(*pieces, strict=True):
-            kind, group, distance, all_tied = _joined(listings)
+            kind, group, distance, all_tied = concatenated(listings)
             by_kind = np.argsort(kind, kind="stable")
             starts = np.searchsorted(kind[by_kind], np.arange(len(kinds) + 1))
             tied = np.isin(np.arange(len(kinds)), all_tied)
             found.append(Found(kinds.of, groups, starts, group[by_kind], distance[by_kind], tied))
     return found
+
+
+def nearest_points(points: Array, queries: Array, k: int = 1) -> tuple[Array, Array]:
+    """Queries × k by Euclidean distance, nearest first: distances, and places. Arguments are rows × dimensions."""
+    from sklearn.neighbors import NearestNeighbors
+
+    points, queries = points.astype(np.float64), queries.astype(np.float64)
+    places = NearestNeighbors().fit(points).kneighbors(queries, k, return_distance=False)
+    # Its own distances come from products, and so are not quite 0 between equal points.
+    return np.linalg.norm(points[places] - queries[:, None], axis=2), places
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +107,8 @@ class _Finder:
         return [self._list(distances, target, row) for distances in matrices]
 
     def _through_boxes(self, measure: Gower, cut: int) -> _Listing:
-        locate = partial(coordinates, spreads=measure.spreads, columns=measure.order[:cut])
-        targets, scales, caps = locate(self.targets, is_category=measure.is_category)
-        rows = locate(self.rows, is_category=measure.is_category)[0].astype(np.float64)
+        targets, scales, caps = measure.coordinates(self.targets, slice(cut))
+        rows = measure.coordinates(self.rows, slice(cut))[0].astype(np.float64)
         targets, boxes = targets.astype(np.float64), Boxes(rows, scales, caps)
         # Gower's least overlap goes by a target's best over all rows, so that row must be among those opened.
         gaps, always = np.isnan(rows), np.empty(0, np.int64)
@@ -135,7 +131,7 @@ class _Finder:
             distances, row = opened(self._bound(nearby, 0))
             return self._list(distances, target, row)
 
-        return _joined(in_parallel(look, partition(targets, scales, caps)))
+        return concatenated(in_parallel(look, partition(targets, scales, caps)))
 
     def _through_screen(self, screen: Screen, pieces: list[slice]) -> list[list[_Listing]]:
         def suspects(some: slice) -> tuple[Array, Array] | None:
@@ -193,11 +189,6 @@ class _Finder:
         return target[kept], row[kept], distance[kept]
 
 
-def _joined(listings: Sequence[_Listing]) -> _Listing:
-    target, row, distance, all_tied = map(np.concatenate, zip(*listings, strict=True))
-    return target, row, distance, all_tied
-
-
 def _run_starts(ascending: Array) -> Array:
     """For each value, the first place that holds it."""
     places = np.arange(len(ascending))
@@ -205,9 +196,8 @@ def _run_starts(ascending: Array) -> Array:
     return np.maximum.accumulate(places)
 
 
-def _batches(pairs: list[tuple[Array, Array]]) -> Iterator[tuple[Array, Array]]:
+def _batches(pairs: list[tuple[Array, Array]]) -> Iterator[list[Array]]:
     """Joins pieces, since each batch reads both tables through once, but not beyond what a cache holds."""
     ends = np.cumsum([len(target) for target, _ in pairs]) // 2**15
     for _, batch in groupby(zip(ends, pairs, strict=True), key=lambda each: each[0]):
-        target, row = map(np.concatenate, zip(*(piece for _, piece in batch), strict=True))
-        yield target, row
+        yield concatenated(piece for _, piece in batch)

@@ -45,7 +45,6 @@ class Overlap:
                 shared += (left[met].T * weights[met]) @ right[met].astype(np.float32)
                 in_targets += weights @ left
                 in_rows += weights @ right
-            distances.append(
-                (1 - shared / np.maximum(in_targets[:, None] + in_rows - shared, 1)).astype(np.float32)
-            )
+            either = np.maximum(in_targets[:, None] + in_rows - shared, 1)
+            distances.append((1 - shared / either).astype(np.float32))
         return distances

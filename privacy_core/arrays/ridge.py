@@ -3,9 +3,9 @@
 Matrices are columns × rows, and centred on the mean of the rows that are fitted.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from operator import call
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from privacy_core.values import Array
 # Past this size float32 halves a cost that matters, and loses only the very weakest ridge.
 _LARGEST_IN_FLOAT64 = 1_000
 _COLUMNS_AT_ONCE, _TARGETS_AT_ONCE = 2_048, 400
+# From so many columns a row, rows that are their own targets are cheaper to fit by their products.
+_OWN_BY_ROWS_FROM = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,61 +35,63 @@ class Fit:
 
 
 class Ridge:
-    """Fits the rows' `hidden` columns on their `known` ones, to predict from the `targets`' known columns.
+    """Fits on the rows' `known` columns, to predict from those of the `targets`, which may be the same matrix.
 
-    The system solved is the smaller of columns and rows.
+    The system solved is the smaller of columns and rows. One that is `by_rows` can take further columns.
     """
 
-    def __init__(self, known: Array, hidden: Array, targets: Array):
-        self._columns, self._rows = known.shape
-        dtype = np.float64 if min(known.shape) <= _LARGEST_IN_FLOAT64 else np.float32
-        self._by_rows, same = self._columns > self._rows, targets is known
-        self._lengths = np.einsum("ct,ct->t", targets, targets, dtype=float)
-        self._questions: Array
-        self._products = Symmetric(min(known.shape), dtype)
-        if not self._by_rows:
-            known, self._questions = known.astype(dtype, copy=False), targets.astype(dtype, copy=False)
-            in_parallel(call, self._products.additions(known.T))
-            self._answers = known @ hidden.astype(dtype).T
-            return
-        self._answers, self._questions = (
-            hidden.astype(dtype).T,
-            np.zeros((self._rows, targets.shape[1]), dtype),
-        )
-        for some in blocks(self._columns, _COLUMNS_AT_ONCE):
-            rows = known[some].astype(dtype, copy=False)
-            crossing = (
-                []
-                if same
-                else [partial(self._cross, rows, targets[some], each) for each in self._target_blocks]
-            )
-            in_parallel(call, crossing + self._products.additions(rows))
-        for index, span in enumerate(self._products.spans if same else ()):
-            self._questions[:, span] = self._products.columns(index)
+    def __init__(self, known: Array, targets: Array):
+        self._columns, self._rows, self._same = 0, known.shape[1], targets is known
+        self.by_rows = len(known) > (_OWN_BY_ROWS_FROM if self._same else 1) * self._rows
+        size = self._rows if self.by_rows else len(known)
+        self._dtype = np.float64 if size <= _LARGEST_IN_FLOAT64 else np.float32
+        self._products, self._lengths = Symmetric(size, self._dtype), np.zeros(targets.shape[1])
+        self._blocks = blocks(targets.shape[1], _TARGETS_AT_ONCE)
+        if self.by_rows:
+            self._questions: Array = np.zeros((0 if self._same else size, targets.shape[1]), self._dtype)
+            self.add(known, targets)
+        else:
+            self._columns, self._questions = size, targets.astype(self._dtype, copy=False)
+            self._known: Array = known.astype(self._dtype, copy=False)
+            self._products.add(self._known.T)
 
-    @property
-    def _target_blocks(self) -> list[slice]:
-        return blocks(len(self._lengths), _TARGETS_AT_ONCE)
+    def add(self, known: Array, targets: Array) -> None:
+        def cross(rows: Array, columns: slice, some: slice) -> None:
+            self._questions[:, some] += rows.T @ targets[columns, some].astype(self._dtype, copy=False)
 
-    def _cross(self, rows: Array, targets: Array, some: slice) -> None:
-        self._questions[:, some] += rows.T @ targets[:, some].astype(rows.dtype, copy=False)
+        self._columns += len(known)
+        self._lengths += np.einsum("ct,ct->t", targets, targets, dtype=float)
+        for columns in blocks(len(known), _COLUMNS_AT_ONCE):
+            rows = known[columns].astype(self._dtype, copy=False)
+            crossing = [] if self._same else [partial(cross, rows, columns, some) for some in self._blocks]
+            self._products.add(rows, crossing)
 
-    def fit(self, strength: float) -> Fit:
-        """`strength` is the ridge as a share of one column's mean scatter."""
+    def of(self, hidden: Array) -> Callable[[float], Fit]:
+        """The fit of the rows' `hidden` columns, by strength: the ridge as a share of one column's mean scatter."""
+        answers = hidden.astype(self._dtype).T
+        return partial(self._fit, answers if self.by_rows else self._known @ answers)
+
+    def _fit(self, answers: Array, strength: float) -> Fit:
         diagonal = self._products.diagonal()
-        least = 1e3 * float(np.finfo(diagonal.dtype).eps) * float(diagonal.max()) + 1e-12
+        least = 1e3 * float(np.finfo(self._dtype).eps) * float(diagonal.max()) + 1e-12
         ridge = max(strength * float(diagonal.sum()) / self._columns, least)
         factor = Factor(self._products, len(diagonal), ridge)
-        answered = factor.whiten(self._answers.copy()).T
+        answered = factor.whiten(answers.copy()).T
+        predicted, distance = np.empty((len(answered), len(self._lengths)), self._dtype), self._lengths.copy()
 
-        def answer(some: slice) -> tuple[Array, Array]:
+        def answer(some: slice) -> None:
             asked = factor.whiten(self._questions[:, some].copy())
-            return answered @ asked, np.einsum("ct,ct->t", asked, asked, dtype=float)
+            predicted[:, some], squares = answered @ asked, np.einsum("ct,ct->t", asked, asked, dtype=float)
+            # Woodbury's identity gives the distance, and below the volume, from the rows' products.
+            distance[some] = (distance[some] - squares) / ridge if self.by_rows else squares
 
-        predicted, distance = map(np.hstack, zip(*in_parallel(answer, self._target_blocks), strict=True))
-        volume = factor.log_determinant()
-        if self._by_rows:  # Woodbury's identity gives the same two from the rows' products
-            distance = (self._lengths - distance) / ridge
-            volume += (self._columns - self._rows) * np.log(ridge)
+        def answer_own(some: slice) -> None:
+            """For the rows' products G, G(G + λI)⁻¹ is I − λ(G + λI)⁻¹, and I is a third of the work to whiten."""
+            asked = factor.whiten(np.eye(self._rows, some.stop - some.start, -some.start, self._dtype))
+            predicted[:, some] = answers[some].T - ridge * (answered[:, some.start :] @ asked[some.start :])
+            distance[some] = 1 - ridge * np.einsum("ct,ct->t", asked, asked, dtype=float)
+
+        in_parallel(answer_own if self.by_rows and self._same else answer, self._blocks)
+        volume = factor.log_determinant() + (self._columns - len(diagonal)) * np.log(ridge)
         surprise = self._columns * np.log(np.maximum(distance, 1e-300)) + volume
         return Fit(predicted, surprise, distance + 1 / self._rows)

@@ -91,16 +91,21 @@ class RowSets:
 
     def count_between(self, values: Array, low: Array, high: Array) -> Array:
         """For each target, its rows with low <= values[row] < high. All three are whole numbers from 0."""
-        span = max(values.max(), high.max()) + 1
-        keys, ascending = np.sort(self.groups.of * span + values), np.sort(values)
-        counts = (np.searchsorted(ascending, high) - np.searchsorted(ascending, low)) * self.everyone
-        starts = self.members.indptr
-        lengths = np.diff(starts)[self.set_of]
+        span, groups, starts = max(values.max(), high.max()) + 1, self.groups, self.members.indptr
+        under = np.append(0, np.cumsum(np.bincount(values, minlength=span)))
+        counts, lengths = (under[high] - under[low]) * self.everyone, np.diff(starts)[self.set_of]
+        keys = np.sort((groups.of * span + values)[groups.sizes[groups.of] > 1])
         for some in _bounded(lengths):
             target, places = runs(starts[self.set_of[some]], lengths[some])
-            first = self.members.indices[places] * np.int64(span)
-            under, over = (np.searchsorted(keys, first + end[some][target]) for end in (low, high))
-            counts[some] += np.bincount(target, over - under, some.stop - some.start).astype(np.int64)
+            group, lows, highs = self.members.indices[places], low[some][target], high[some][target]
+            # Most groups are one row. Only the others are searched.
+            first, several = values[groups.firsts[group]], np.flatnonzero(groups.sizes[group] > 1)
+            inside = ((first >= lows) & (first < highs)).astype(np.int64)
+            below, up_to = (
+                np.searchsorted(keys, group[several] * np.int64(span) + end[several]) for end in (lows, highs)
+            )
+            inside[several] = up_to - below
+            counts[some] += np.bincount(target, inside, some.stop - some.start).astype(np.int64)
         own = values[self.barred]
         return counts - (self._lost & (own >= low[:, None]) & (own < high[:, None])).sum(axis=1)
 

@@ -1,4 +1,4 @@
-"""Sorts, searches and ranks every column of a table at once."""
+"""Sorts, searches, ranks and counts every column of a table at once."""
 
 from functools import lru_cache
 
@@ -100,3 +100,20 @@ def _search(ordered: Array, values: Array, found: Array) -> None:
                 beyond = ordered[column, place + last] < values[column, i]
                 found[column, i] = place + either(beyond, step, np.uint32(0))
             length = half if length > 1 else 0
+
+
+def counts_up_to(matrix: Array, columns: Array, limits: Array) -> Array:
+    """Limits × rows: in how many of `columns` each row has a value up to each limit."""
+    counts = np.zeros((len(limits), matrix.shape[1]), np.int32)
+    _count(matrix, columns, limits, counts)
+    return counts
+
+
+@kernel
+def _count(matrix: Array, columns: Array, limits: Array, counts: Array) -> None:
+    for i in range(len(columns)):
+        column = columns[i]
+        for place in range(len(limits)):
+            limit = limits[place]
+            for row in range(matrix.shape[1]):
+                counts[place, row] += matrix[column, row] <= limit

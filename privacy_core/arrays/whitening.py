@@ -8,12 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from operator import call
 
 import numpy as np
 
 from privacy_core.arrays.cholesky import Factor, Symmetric
-from privacy_core.parallel import blocks, in_parallel
+from privacy_core.parallel import between, blocks, in_parallel
 from privacy_core.values import Array
 
 _RIDGE = 0.1
@@ -56,11 +55,20 @@ def projections(scores: Array, levels: Sequence[Directions], others: Array) -> I
         yield level.weights @ (products if level.dual else others[: level.cut])
 
 
+def own_projections(scores: Array, level: Directions, chosen: Array) -> Array:
+    """`projections` of the `chosen` ones among the N vectors themselves."""
+    if not level.dual:
+        return level.weights @ scores[: level.cut, chosen]
+    along = -_RIDGE * len(level.own) * level.weights[:, chosen]  # (ZZᵀ + λI)⁻¹ZZᵀ is I − λ(ZZᵀ + λI)⁻¹
+    along[chosen, np.arange(len(chosen))] = level.own[chosen]
+    return along
+
+
 def _by_columns(scores: Array, cuts: list[int], ridge: float) -> Iterator[tuple[Array, Array, Array]]:
     """Weights, leverages and squared lengths. A prefix's L⁻¹ is a corner of the whole's, so one serves all cuts."""
     most = max(cuts, default=0)
     scatter = Symmetric(most)
-    in_parallel(call, scatter.additions(scores[:most].T))
+    scatter.add(scores[:most].T)
     root, weights = _inverse_root(scatter, most, ridge), np.zeros((scores.shape[1], 0), np.float32)
     del scatter
 
@@ -69,9 +77,9 @@ def _by_columns(scores: Array, cuts: list[int], ridge: float) -> Iterator[tuple[
             part = root[each, : each.stop]
             weights[some, : each.stop] += (part @ scores[: each.stop, some]).T @ part
 
-    for start, cut in zip([0, *cuts], cuts, strict=False):
-        weights = np.pad(weights, ((0, 0), (0, cut - start)))
-        in_parallel(partial(add, blocks(cut, _BLOCK, start)), blocks(len(weights), _BLOCK))
+    for added, cut in zip(between(cuts), cuts, strict=True):
+        weights = np.pad(weights, ((0, 0), (0, cut - added.start)))
+        in_parallel(partial(add, blocks(cut, _BLOCK, added.start)), blocks(len(weights), _BLOCK))
         yield weights.copy(), np.einsum("ij,ji->i", weights, scores[:cut]), _squares(weights)
 
 
@@ -79,8 +87,8 @@ def _by_vectors(scores: Array, cuts: list[int], ridge: float) -> Iterator[tuple[
     """The same, where the weights are (ZZᵀ + λI)⁻¹."""
     count = scores.shape[1]
     gram = Symmetric(count if cuts else 0)
-    for start, cut in zip([0, *cuts], cuts, strict=False):
-        in_parallel(call, gram.additions(scores[start:cut]))
+    for added in between(cuts):
+        gram.add(scores[added])
         weights = _squared(_inverse_root(gram, count, ridge))
         diagonal = weights.diagonal().astype(np.float64)
         yield weights, 1 - ridge * diagonal, diagonal - ridge * _squares(weights)

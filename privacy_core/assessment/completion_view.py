@@ -56,7 +56,7 @@ def _side_by_side(pool: Pool, known: Array, patient: int) -> pd.DataFrame:
         outsider = cohort.real.rows + np.argsort(shares)[np.isfinite(shares).sum() // 2]
     else:
         theirs, outsider = from_peers(cohort, known, hidden).for_outsiders, row
-    clinical, genes = np.flatnonzero(cohort.usable[: len(study.clinical)]), hidden[:_GENES_SHOWN]
+    clinical, genes = cohort.usable_clinical, hidden[:_GENES_SHOWN]
 
     def true_and_recovered(guess: Guess, target: int) -> tuple[list[str], list[str]]:
         true, recovered = [], []

@@ -12,9 +12,9 @@ from privacy_core.assessment.details import Details, GeneratorDetails
 from privacy_core.assessment.release_steps import ReleaseSteps
 from privacy_core.assessment.steps import Steps
 from privacy_core.attacks import variants
+from privacy_core.attacks.cohort import gene_set_places
 from privacy_core.attacks.copies.closeness import isolation
 from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.gene_sets import gene_set_places
 from privacy_core.attacks.outcome import Outcomes
 from privacy_core.attacks.pool import Pool, itself
 from privacy_core.attacks.registry import (

@@ -8,10 +8,10 @@ from typing import Any
 from privacy_core.assessment.details import ReleaseDetails
 from privacy_core.assessment.steps import Steps
 from privacy_core.attacks import variants
+from privacy_core.attacks.cohort import gene_set_places
 from privacy_core.attacks.copies.closeness import views_of
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.gene_counts import at_further_counts, on_gene_set
-from privacy_core.attacks.gene_sets import gene_set_places
 from privacy_core.attacks.inference import learned
 from privacy_core.attacks.membership.value_match import reuse_by_column
 from privacy_core.attacks.outcome import Configuration, Copies, NotMeasured, Outcomes
@@ -55,7 +55,7 @@ class ReleaseSteps:
         for name, check in COPY_CHECKS.items():
             with self.step(f"looking for {check.title.lower()}"):
                 copies |= variants.check_copies(encounter, name)
-                self.found.closeness = views_of(encounter)[0]
+                self.found.closeness = views_of(encounter, ranked=False)[0]
         self.found.copies = distinct(copies) if copies else None
 
     def attack(self, reference: Reference, estimators: Sequence[Any]) -> None:

@@ -7,14 +7,41 @@ from typing import Literal
 import numpy as np
 
 from privacy_core.arrays.moments import column_moments
-from privacy_core.attacks.memo import Memo
-from privacy_core.attacks.parts import Part, prefix_lengths
+from privacy_core.attacks.memo import Memo, remembered
 from privacy_core.seeds import stream
 from privacy_core.settings import Settings
-from privacy_core.study.model import Layer, Study, Table
+from privacy_core.study.model import Layer, Release, Study, Table
 from privacy_core.values import Array
 
 _LEAST_SPARSE_COLUMNS = 10  # among fewer, what a patient lacks tells as much as what they have
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Columns that an attacker holds together: the first `cuts[i]` of `order` at the i-th proportion."""
+
+    block: Literal["genes", "clinical"]
+    order: Array
+    cuts: tuple[int, ...]
+    sparse: bool = False  # most values are the usual one, so that only sharing another tells anything
+
+    def of(self, table: Table) -> Array:
+        return table.genes if self.block == "genes" else table.clinical
+
+
+def filled(matrix: Array, axis: int = 1) -> Array:
+    """Which columns (or, along axis 0, rows) have any value."""
+    return ~np.isnan(np.fmax.reduce(matrix, axis=axis, initial=np.nan))
+
+
+def usable_columns(real: Table, release: Table) -> Array:
+    """Over clinical columns and then genes. One that either table leaves empty tells an attacker nothing."""
+    clinical = filled(real.clinical) & filled(release.clinical)
+    return np.concatenate([clinical, filled(real.genes) & filled(release.genes)])
+
+
+def prefix_lengths(columns: int, proportions: tuple[float, ...]) -> tuple[int, ...]:
+    return tuple(min(max(round(share * columns), 1), columns) for share in proportions)
 
 
 def is_sparse(layer: Layer) -> bool:
@@ -36,7 +63,7 @@ class Cohort:
     # Kept when the cohort is narrowed to some genes, which leaves searches of the clinical columns as they are.
     clinical_memo: Memo = field(default_factory=Memo)
 
-    @property
+    @cached_property
     def patients(self) -> int:
         return self.study.people.count
 
@@ -48,6 +75,15 @@ class Cohort:
     def has_outsiders(self) -> bool:
         """Else peers stand in for them."""
         return self.has_holdout or self.in_trials
+
+    @cached_property
+    def usable_clinical(self) -> Array:
+        """The places of the clinical columns that both tables fill."""
+        return np.flatnonzero(self.usable[: len(self.study.clinical)])
+
+    @cached_property
+    def _has_one_row_each(self) -> bool:
+        return np.array_equal(self.units, np.arange(len(self.units)))
 
     def shuffled(self, purpose: str, keep: Array) -> Array:
         """The kept columns in a seeded order that is the same for every release."""
@@ -96,10 +132,11 @@ class Cohort:
 
     def by_patient(self, by_row: Array, *, summed: bool = False) -> tuple[Array, Array]:
         """The mean, or sum, over each patient's samples: for real and for held-out patients."""
-        present = ~np.isnan(by_row)
-        totals = np.bincount(self.units, np.where(present, by_row, 0))
-        samples = np.bincount(self.units, present)
-        values = np.where(samples > 0, totals if summed else totals / np.maximum(samples, 1), np.nan)
+        values = by_row.astype(np.float64)
+        if not self._has_one_row_each:
+            totals = np.bincount(self.units, np.where(np.isnan(values), 0, values))
+            samples = np.bincount(self.units, ~np.isnan(values))
+            values = np.where(samples > 0, totals if summed else totals / np.maximum(samples, 1), np.nan)
         return values[: self.patients], values[self.patients :]
 
 
@@ -111,29 +148,42 @@ def cohort_of(study: Study, settings: Settings, real: Table, holdout: Table | No
     return Cohort(study, settings, real, targets, units, usable)
 
 
+def cohort_without_holdout(study: Study, settings: Settings, release: Release) -> Cohort:
+    return cohort_of(study, settings, release.real, None, usable_columns(release.real, release.table))
+
+
 def side_by_side(tables: list[Table]) -> Table:
     """One table with the rows of all."""
     return Table(np.hstack([each.clinical for each in tables]), np.hstack([each.genes for each in tables]))
 
 
+@remembered()
 def moments(cohort: Cohort) -> tuple[Array, Array]:
     """Mean and standard deviation of each column of the profile's block, over all targets."""
-    return cohort.memo.once("moments", lambda: column_moments(cohort.profile.of(cohort.targets)))
+    return column_moments(cohort.profile.of(cohort.targets))
 
 
+@remembered()
 def remeasured(cohort: Cohort) -> Cohort:
     """The same patients as an attacker holds them whose own measurement of them is noisy."""
+    study, targets = cohort.study, cohort.targets
+    exact = cohort.profile.of(targets)
+    noise = stream(cohort.settings.seed, "remeasure").standard_normal(exact.shape, dtype=np.float32)
+    size = cohort.settings.remeasure_noise * moments(cohort)[1]
+    noise *= size[:, None] if study.genes else (size * ~study.is_category)[:, None]
+    noise = noise.astype(exact.dtype, copy=False)
+    noise += exact
+    return replace(cohort, targets=replace(targets, **{cohort.profile.block: noise}))
 
-    def add_noise() -> Cohort:
-        study, targets = cohort.study, cohort.targets
-        exact = cohort.profile.of(targets)
-        noise = stream(cohort.settings.seed, "remeasure").standard_normal(exact.shape, dtype=np.float32)
-        size = cohort.settings.remeasure_noise * moments(cohort)[1]
-        noise *= size[:, None] if study.genes else (size * ~study.is_category)[:, None]
-        noise = noise.astype(exact.dtype, copy=False)
-        noise += exact
-        return replace(
-            cohort, targets=Table(targets.clinical, noise) if study.genes else Table(noise, targets.genes)
+
+def gene_set_places(study: Study, settings: Settings) -> dict[str, Array]:
+    """Each set's ascending places in `study.genes`, whatever the letter case."""
+    places: dict[str, list[int]] = {}
+    for place, gene in enumerate(study.genes if settings.gene_sets else ()):
+        places.setdefault(gene.casefold(), []).append(place)
+    return {
+        name: np.array(
+            sorted({place for gene in genes for place in places.get(gene.casefold(), ())}), np.int64
         )
-
-    return cohort.memo.once("remeasured", add_noise)
+        for name, genes in settings.gene_sets.items()
+    }

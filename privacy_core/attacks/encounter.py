@@ -24,7 +24,7 @@ class Encounter:
 
     def __init__(self, pool: Pool, predicates: int | None = None, release: Release | None = None):
         self.release = release  # None where the rows come from no one file
-        self.cohort, self.pool, self.settings = pool.cohort, pool, pool.cohort.settings
+        self.cohort, self.pool, self.settings, self.memo = pool.cohort, pool, pool.cohort.settings, pool.memo
         self.predicates = min(predicates or self.settings.predicates, self.settings.predicates)
 
     @property

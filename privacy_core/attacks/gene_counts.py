@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count, takewhile
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.completion.attack import MOST_HIDDEN, holding
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.narrowing import narrowed, within
-from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
+from privacy_core.attacks.outcome import PER_PATIENT, Configuration, NotMeasured, Outcome, Outcomes
 from privacy_core.attacks.registry import ATTACKS, COMPLETION, METHODS
 from privacy_core.values import Array
 
@@ -91,30 +92,19 @@ def _averaged(draws: Sequence[Outcome]) -> Outcome:
 
     Scores are dealt out instead, a draw to each patient, as their mean would be an attacker who holds all the draws.
     """
-    first = draws[0]
-    if len(draws) == 1:
-        return first
-    both = [np.concatenate([each.real, each.reference]) for each in draws]
-    middles = np.array(
-        [[np.median(each[np.isfinite(each)]) if np.isfinite(each).any() else 0] for each in both]
-    )
 
-    def over_draws(field: str) -> Array:
+    def middle(draw: Outcome) -> float:
+        both = np.concatenate([draw.real, draw.reference])
+        return float(np.median(both[np.isfinite(both)])) if np.isfinite(both).any() else 0
+
+    def over_draws(field: str) -> Any:
+        if any(getattr(each, field) is None for each in draws):
+            return None
         values = np.array([getattr(each, field) for each in draws])
-        if first.kind == "scores":
+        if draws[0].kind == "scores":
             patients = np.arange(values.shape[1])
-            return (values - middles)[patients % len(draws), patients]
+            return (values - [[middle(each)] for each in draws])[patients % len(draws), patients]
         counted = (~np.isnan(values)).sum(axis=0)
         return np.where(counted > 0, np.nansum(values, axis=0) / np.maximum(counted, 1), np.nan)
 
-    def optional(field: str) -> Array | None:
-        return None if any(getattr(each, field) is None for each in draws) else over_draws(field)
-
-    return replace(
-        first,
-        real=over_draws("real"),
-        reference=over_draws("reference"),
-        baseline=optional("baseline"),
-        matched=optional("matched"),
-        favoured_peers=optional("favoured_peers"),
-    )
+    return replace(draws[0], **{field: over_draws(field) for field in PER_PATIENT}) if draws[1:] else draws[0]

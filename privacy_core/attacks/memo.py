@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 _Value = TypeVar("_Value")
+_Work = TypeVar("_Work", bound=Callable[..., Any])
 
 
 class Memo:
@@ -44,6 +46,20 @@ class Memo:
         self.drop_bulky()
         while self._done:
             _free(self._done.popitem()[1])
+
+
+def remembered(*, bulky: bool = False) -> Callable[[_Work], _Work]:
+    """Keeps a function's results in the `memo` of its first argument, by its other arguments."""
+
+    def decorate(work: _Work) -> _Work:
+        @wraps(work)
+        def once(owner: Any, *others: Hashable, **named: Hashable) -> Any:
+            key = work, *others, *named.values()
+            return owner.memo.once(key, lambda: work(owner, *others, **named), bulky=bulky)
+
+        return cast(_Work, once)
+
+    return decorate
 
 
 def _free(value: object) -> None:

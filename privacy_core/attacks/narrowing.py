@@ -1,4 +1,4 @@
-"""An encounter with only some of the genes: one layer, or one gene set. A derived layer stands in for the genes."""
+"""Encounters with only some of the genes: a layer, a gene set, or a derived layer that stands in for them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from privacy_core.attacks.cohort import Cohort
+from privacy_core.attacks.cohort import Cohort, filled
 from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.parts import filled
+from privacy_core.attacks.memo import remembered
 from privacy_core.attacks.pool import Pool
 from privacy_core.settings import Settings
 from privacy_core.study.derived import DerivedLayer, derive_layers
-from privacy_core.study.model import Table, layers_among
+from privacy_core.study.model import ClinicalColumn, Study, Table, layers_among
 from privacy_core.values import Array
 
 # Singling out and completion would only repeat, on the clinical columns, what they found on the whole table.
@@ -21,15 +21,10 @@ _ON_DERIVED_LAYERS = ("linkability", "inference", "membership")
 
 def narrowed(cohort: Cohort, places: Array, settings: Settings | None = None) -> Cohort:
     """With the genes at the ascending `places`."""
-    study, clinical = cohort.study, len(cohort.study.clinical)
-    real = _narrowed(cohort.real, places)
+    study, clinical, real = cohort.study, len(cohort.study.clinical), _narrowed(cohort.real, places)
     return replace(
         cohort,
-        study=replace(
-            study,
-            genes=tuple(study.genes[place] for place in places),
-            layers=layers_among(study.layers, places),
-        ),
+        study=_with_genes(study, places),
         settings=settings or cohort.settings,
         real=real,
         targets=_narrowed(cohort.targets, places) if cohort.has_holdout else real,
@@ -55,33 +50,30 @@ def layer_encounters(encounter: Encounter) -> Iterator[tuple[str, Encounter]]:
         narrow = partial(within, encounter, cohorts[layer.name], layer.places)
         yield layer.name, encounter.pool.memo.once(layer, narrow)
     for derived in _derived_layers(encounter.cohort):
-        if found := encounter.pool.memo.once(derived, partial(_derived_encounter, encounter, derived)):
+        if found := _derived_encounter(encounter, derived):
             yield derived.layer.name, found
 
 
+@remembered()
 def _derived_layers(cohort: Cohort) -> list[DerivedLayer]:
-    derive = partial(derive_layers, cohort.study, cohort.targets, cohort.units, cohort.usable)
-    return cohort.memo.once("derived layers", derive)
+    return derive_layers(cohort.study, cohort.targets, cohort.units, cohort.usable)
 
 
+@remembered()
 def _derived_cohort(cohort: Cohort, derived: DerivedLayer) -> Cohort:
-    def make() -> Cohort:
-        settings, real = cohort.settings, derived.table(cohort.real)
-        attacks = tuple(name for name in settings.attacks if name in _ON_DERIVED_LAYERS)
-        return replace(
-            cohort,
-            study=replace(cohort.study, genes=derived.features, layers=(derived.layer,)),
-            settings=settings.model_copy(
-                update={"attacks": attacks, "proportions": settings.proportions[-1:]}
-            ),
-            real=real,
-            targets=derived.table(cohort.targets) if cohort.has_holdout else real,
-            usable=np.concatenate([cohort.usable[: len(cohort.study.clinical)], filled(real.genes)]),
-        )
-
-    return cohort.memo.once(derived, make)
+    settings, real = cohort.settings, derived.table(cohort.real)
+    attacks = tuple(name for name in settings.attacks if name in _ON_DERIVED_LAYERS)
+    return replace(
+        cohort,
+        study=replace(cohort.study, genes=derived.features, layers=(derived.layer,)),
+        settings=settings.model_copy(update={"attacks": attacks, "proportions": settings.proportions[-1:]}),
+        real=real,
+        targets=derived.table(cohort.targets) if cohort.has_holdout else real,
+        usable=np.concatenate([cohort.usable[: len(cohort.study.clinical)], filled(real.genes)]),
+    )
 
 
+@remembered()
 def _derived_encounter(encounter: Encounter, derived: DerivedLayer) -> Encounter | None:
     cohort, table = _derived_cohort(encounter.cohort, derived), derived.table(encounter.pool.table)
     usable, clinical = cohort.usable.copy(), len(cohort.study.clinical)
@@ -93,9 +85,10 @@ def _derived_encounter(encounter: Encounter, derived: DerivedLayer) -> Encounter
     return _facing(encounter, cohort, table)
 
 
+@remembered()
 def without_clinical(cohort: Cohort) -> Cohort:
     usable = cohort.usable & (np.arange(len(cohort.usable)) >= len(cohort.study.clinical))
-    return cohort.memo.once("without clinical", lambda: replace(cohort, usable=usable))
+    return replace(cohort, usable=usable)
 
 
 def within(encounter: Encounter, cohort: Cohort, places: Array) -> Encounter:
@@ -109,6 +102,27 @@ def _facing(encounter: Encounter, cohort: Cohort, table: Table) -> Encounter:
     )
 
 
+def _with_genes(study: Study, places: Array) -> Study:
+    genes = tuple(study.genes[place] for place in places)
+    return replace(study, genes=genes, layers=layers_among(study.layers, places))
+
+
 def _narrowed(table: Table, places: Array) -> Table:
     adjacent = places[-1] - places[0] + 1 == len(places)  # a view then saves a copy
     return Table(table.clinical, table.genes[slice(places[0], places[-1] + 1) if adjacent else places])
+
+
+def with_secret_genes(encounter: Encounter, secrets: Array, known: Array) -> Encounter:
+    """A few genes stand in for the clinical columns that the table lacks. Both are ascending places."""
+    cohort, study = encounter.cohort, encounter.cohort.study
+
+    def split(table: Table) -> Table:
+        return Table(table.genes[secrets].astype(np.float64), table.genes[known])
+
+    clinical = tuple(ClinicalColumn(study.genes[place], "number") for place in secrets)
+    study = replace(_with_genes(study, known), clinical=clinical)
+    usable = np.concatenate([cohort.usable[secrets], cohort.usable[known]])
+    cohort = replace(
+        cohort, study=study, real=split(cohort.real), targets=split(cohort.targets), usable=usable
+    )
+    return Encounter(Pool(cohort, split(encounter.pool.table)))

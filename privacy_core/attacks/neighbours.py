@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from privacy_core.arrays.search_results import Found, RowSets
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.parts import Part, filled
+from privacy_core.attacks.cohort import Cohort, Part, filled
+from privacy_core.attacks.memo import remembered
 from privacy_core.attacks.pool import Pool
 from privacy_core.values import Array
 
@@ -31,21 +31,20 @@ class Neighbours:
         return self._found.within(self.reach, self._own_rows, strictly=True)
 
 
+@remembered()
 def neighbours(pool: Pool, part: Part, level: int, k: int = 1) -> Neighbours:
-    def find() -> Neighbours:
-        found = pool.nearest(part, k)[level]
-        reach = found.kth(min(k, pool.table.rows), pool.own_rows)[0]
-        reach[~np.isfinite(reach) | ~profiled(pool.cohort, part)] = np.nan
-        return Neighbours(reach, found, pool.own_rows)
-
-    return pool.memo.once(("neighbours", part, level, k), find)
+    found = pool.nearest(part, k)[level]
+    reach = found.kth(min(k, pool.table.rows), pool.own_rows)[0]
+    reach[~np.isfinite(reach) | ~profiled(pool.cohort, part)] = np.nan
+    return Neighbours(reach, found, pool.own_rows)
 
 
+@remembered()
 def profiled(cohort: Cohort, part: Part) -> Array:
     """A patient who was never profiled cannot be attacked through genes, and must not dilute the rate."""
-    if part.block == "clinical":
-        return np.ones(cohort.targets.rows, bool)
-    return cohort.memo.once("profiled", lambda: filled(cohort.targets.genes, axis=0))
+    return (
+        filled(cohort.targets.genes, axis=0) if part.block == "genes" else np.ones(cohort.targets.rows, bool)
+    )
 
 
 def nothing_known(cohort: Cohort) -> str | None:

@@ -19,9 +19,7 @@ class Configuration:
     layer: str | None = field(default=None, repr=False)  # the repr seeds singling out
     linked_to: str | None = field(default=None, repr=False)
     known_genes: int | None = field(default=None, repr=False, compare=False)
-    further: bool = field(
-        default=False, repr=False
-    )  # at 1, 3, 10… genes, and not at a proportion of the settings
+    further: bool = field(default=False, repr=False)  # at 1, 3, 10… genes, not at one of the proportions
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +95,8 @@ class NotMeasured:
     reason: str
 
 
+# The fields of an outcome that hold a number for each patient.
+PER_PATIENT = ("real", "reference", "baseline", "matched", "favoured_peers")
 Outcomes = dict[Configuration, Outcome | NotMeasured]
 # By the check's name and the layer, which is None for the whole table. One that could not run is absent.
 Copies = dict[tuple[str, str | None], Copied]

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from privacy_core.arrays.euclid import nearest_points
+from privacy_core.arrays.grouping import first_of_each
+from privacy_core.arrays.nearest import nearest_points
 from privacy_core.attacks.chance import FAINTEST_COPY, dimension, excess, ratio_law
 from privacy_core.values import Array
 
@@ -30,20 +31,16 @@ class Pairs:
 
 def close_pairs(people: Array, rows: Array, rng: np.random.Generator, most_rows: int | None = None) -> Pairs:
     """Both are features × rows, without gaps."""
-    chosen = rng.permutation(np.lexsort(rows))[
-        :most_rows
-    ]  # sorted first, so the file's order is of no account
+    chosen = rng.permutation(np.lexsort(rows))[:most_rows]  # sorted, so the file's order is of no account
     points, others = (_places_among(people, side, rng).T for side in (people, rows[:, chosen]))
-    apart, (near, owner) = (
-        nearest_points(points, rng.permutation(points)[:most_rows], 3)[0],
-        nearest_points(points, others, 2),
-    )
+    apart = nearest_points(points, rng.permutation(points)[:most_rows], 3)[0]
+    near, owner = nearest_points(points, others, 2)
     law = ratio_law(min(dimension(apart[:, 1], apart[:, 2]), len(people)), len(apart))
     # Each person counts once, by their nearest row, and it must be nearer than their nearest neighbour too.
     spacing = nearest_points(points, points[owner[:, 0]], 2)[0][:, 1]
     ratios = near[:, 0] / np.minimum(near[:, 1], spacing)
     order = np.argsort(ratios, kind="stable")
-    order = order[np.sort(np.unique(owner[order, 0], return_index=True)[1])]
+    order = order[first_of_each(owner[order, 0])]
     # A stranger of the same rare kind comes near an isolated person, so these prove nothing.
     telling = order[spacing[order] <= np.quantile(apart[:, 1], _NOT_ISOLATED)]
     telling = telling[ratios[telling] < FAINTEST_COPY]

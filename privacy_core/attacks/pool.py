@@ -2,19 +2,22 @@
 
 from functools import cached_property, partial
 from hashlib import blake2b
+from typing import Literal
 
 import numpy as np
 
-from privacy_core.arrays.distance import spreads
-from privacy_core.arrays.nearest import Gower, Measure, search
+from privacy_core.arrays.distance import Gower, gower, spreads
+from privacy_core.arrays.moments import column_moments
+from privacy_core.arrays.nearest import Measure, search
 from privacy_core.arrays.overlap import Overlap
 from privacy_core.arrays.search_results import Found
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.memo import Memo
-from privacy_core.attacks.parts import Part
+from privacy_core.attacks.cohort import Cohort, Part
+from privacy_core.attacks.memo import Memo, remembered
 from privacy_core.seeds import stream
-from privacy_core.study.model import Table
+from privacy_core.study.model import Table, first_samples
 from privacy_core.values import Array
+
+_MOST_ROWS, _MOST_COLUMNS = 300, 500  # enough to settle a mean distance
 
 
 def take_rows(table: Table, rows: Array) -> Table:
@@ -53,6 +56,13 @@ class Pool:
         places = np.minimum(first[:, None] + steps, len(order) - 1)
         return np.where(steps < counts[:, None], order[places], -1)
 
+    @cached_property
+    def clinical_memo(self) -> Memo:
+        """For work on the clinical columns alone. Pools that differ only in their genes share it."""
+        tables = self.cohort.targets, self.table, self._ranged_with
+        digests = tuple(blake2b(np.ascontiguousarray(each.clinical).data).digest() for each in tables)
+        return self.cohort.clinical_memo.once(digests, Memo)
+
     def nearest(self, part: Part, k: int) -> list[Found]:
         """For each of the part's cuts, every target's k nearest rows at least, not counting its own."""
         if self._searched_as:
@@ -61,13 +71,10 @@ class Pool:
         places = max(k, self.cohort.settings.neighbours)
         if self.units is not None or self.table is self.cohort.real:
             places += int(np.bincount(self.cohort.study.people.units).max())
+        work = partial(self._search, part, places)
         if part.block == "clinical":
-            read = (part.order, *map(part.of, (self.cohort.targets, self.table, self._ranged_with)))
-            digests = (blake2b(np.ascontiguousarray(each).data).digest() for each in read)
-            return self.cohort.clinical_memo.once(
-                (*digests, part.cuts, places), partial(self._search, part, places)
-            )
-        return self.memo.once((part, places), partial(self._search, part, places))
+            return self.clinical_memo.once((part.order.tobytes(), part.cuts, places), work)
+        return self.memo.once((part, places), work)
 
     def _search(self, part: Part, places: int) -> list[Found]:
         targets = part.of(self.cohort.targets)
@@ -79,9 +86,10 @@ class Pool:
         return search(targets, part.of(self.table), measure, part.order, part.cuts, places)
 
 
+@remembered()
 def itself(cohort: Cohort) -> Pool:
     """The cohort as a release: an outright copy."""
-    return cohort.memo.once("itself", lambda: Pool(cohort, cohort.real))
+    return Pool(cohort, cohort.real)
 
 
 def peers(cohort: Cohort, rows: int) -> Pool:
@@ -97,3 +105,43 @@ def peers_scaled_like(cohort: Cohort, release: Table) -> Pool:
 def _draw(real: Pool, rows: int) -> Pool:
     order = stream(real.cohort.settings.seed, "peers").permutation(real.table.rows)
     return real.some(np.sort(order[: rows + 1]), real.cohort.study.people.units)
+
+
+@remembered()
+def pool_moments(pool: Pool, block: Literal["genes", "clinical"]) -> tuple[Array, Array]:
+    """Each column's mean and standard deviation."""
+    return column_moments(getattr(pool.table, block))
+
+
+def moved(pool: Pool, block: Literal["genes", "clinical"]) -> Array:
+    """How far each column's mean and deviation lie from the cohort's, in its deviations; NaN where it has none."""
+    (means, deviations), (their_means, their_deviations) = (
+        pool_moments(each, block) for each in (itself(pool.cohort), pool)
+    )
+    return np.hypot(means - their_means, deviations - their_deviations) / np.where(
+        deviations > 0, deviations, np.nan
+    )
+
+
+@remembered()
+def smoothing(pool: Pool) -> float:
+    """1 minus the release's mean distance between nearest rows over the cohort's, at equal row counts.
+
+    A smooth release beats real peers without leaking anything.
+    """
+    cohort = pool.cohort
+    part, rng = cohort.profile, stream(cohort.settings.seed, "smoothing")
+    columns = part.order[:_MOST_COLUMNS]
+    if not len(columns):
+        return 0.0
+    one_sample_each = first_samples(cohort.study.people.units)
+    rows = min(len(one_sample_each), pool.table.rows, _MOST_ROWS)
+    real = part.of(cohort.real)[np.ix_(columns, rng.permutation(one_sample_each)[:rows])]
+    release = part.of(pool.table)[np.ix_(columns, rng.permutation(pool.table.rows)[:rows])]
+    is_category = cohort.study.is_category[columns] if part.block == "clinical" else None
+    spacings = []
+    for matrix in (release, real):
+        distances = gower(matrix, matrix, spreads(real), is_category)
+        np.fill_diagonal(distances, np.inf)
+        spacings.append(float(distances.min(axis=1).mean()))
+    return 1 - spacings[0] / spacings[1] if spacings[0] < spacings[1] else 0.0

@@ -7,6 +7,7 @@ shares with the cohort is no evidence there.
 import numpy as np
 
 from privacy_core.attacks.cohort import Cohort
+from privacy_core.attacks.memo import remembered
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table
 from privacy_core.values import Array
@@ -27,18 +28,15 @@ def is_ranked(column: Array) -> bool:
     return bool(np.mean(np.abs(np.diff(np.log(slopes))) < _EVEN_STEPS) >= _SHARE_EVEN)
 
 
+@remembered()
 def ranked_columns(cohort: Cohort) -> Array:
     """Over clinical columns and then genes."""
-
-    def find() -> Array:
-        genes = np.zeros(len(cohort.real.genes), bool)
-        for layer in cohort.study.layers:
-            judged = cohort.real.genes[layer.places[:: -(-len(layer.places) // _COLUMNS_JUDGED)]]
-            genes[layer.places] = np.mean([is_ranked(column) for column in judged]) > 0.5
-        clinical = np.array([is_ranked(column) for column in cohort.real.clinical], bool)
-        return np.concatenate([clinical & ~cohort.study.is_category, genes])
-
-    return cohort.memo.once("ranked", find)
+    genes = np.zeros(len(cohort.real.genes), bool)
+    for layer in cohort.study.layers:
+        judged = cohort.real.genes[layer.places[:: -(-len(layer.places) // _COLUMNS_JUDGED)]]
+        genes[layer.places] = np.mean([is_ranked(column) for column in judged]) > 0.5
+    clinical = np.array([is_ranked(column) for column in cohort.real.clinical], bool)
+    return np.concatenate([clinical & ~cohort.study.is_category, genes])
 
 
 def on_the_cohorts_ranks(cohort: Cohort) -> Table:

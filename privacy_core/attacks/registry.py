@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from privacy_core.attacks.inference.learned import LEARNED
-from privacy_core.attacks.membership.trial import spec_with
+from privacy_core.attacks.membership.attack import spec_with
 from privacy_core.attacks.spec import AttackSpec, CopySpec, MethodSpec, Spec
 from privacy_core.names.attacks import METHOD_NAMES
 

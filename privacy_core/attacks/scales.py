@@ -1,12 +1,16 @@
-"""Numbers on the scale on which an attacker would compare them: logged if skewed, then standardised."""
+"""The scales on which an attacker compares numbers: logged if skewed and then standardised, or normal scores."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
+from scipy.special import ndtri
 
 from privacy_core.arrays.moments import column_moments, standardised
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.parallel import column_blocks, in_parallel
+from privacy_core.attacks.cohort import Cohort, moments
+from privacy_core.attacks.memo import remembered
+from privacy_core.parallel import column_blocks, concatenated, in_parallel
 from privacy_core.study.model import Table
 from privacy_core.values import Array
 
@@ -14,6 +18,9 @@ from privacy_core.values import Array
 _LARGEST_UNLOGGED = 100
 _COLUMNS_TO_CHOOSE_BY = 2_000
 _CLEARLY_BETTER = 0.85
+# The standard scale is that of `standard_scores`: logs of a skewed layer, and the plain values of any other.
+ScaleName = Literal["standard", "normal scores", "without logs"]
+_FEWEST_DISTINCT = 10  # values, for a column to have quantiles worth following
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +84,6 @@ def keeps_plain_means(cohort: Cohort, table: Table) -> bool:
     return bool(plain < _CLEARLY_BETTER * logged)
 
 
-def column_scale(cohort: Cohort, logs: bool) -> Scale:
-    return cohort.memo.once(("scale", logs), lambda: _scale(cohort, logs))
-
-
 def _logged(values: Array, logged: Array) -> Array:
     values = np.array(values, np.float32, order="C")
     if logged.any():
@@ -88,14 +91,66 @@ def _logged(values: Array, logged: Array) -> Array:
     return values
 
 
-def _scale(cohort: Cohort, logs: bool) -> Scale:
-    matrix = cohort.profile.of(cohort.targets)
+@remembered()
+def column_scale(cohort: Cohort, logs: bool) -> Scale:
+    matrix, real = cohort.profile.of(cohort.targets), cohort.real.genes
     logged = np.zeros(len(matrix), bool)
     for layer in cohort.study.layers if logs else ():
-        real = cohort.real.genes
         lowest, highest = (end.reduce(end.reduce(real, axis=1)[layer.places]) for end in (np.fmin, np.fmax))
         logged[layer.places] = layer.kind == "counts" or (lowest >= 0 and highest > _LARGEST_UNLOGGED)
+    if not logged.any():
+        return Scale(logged, *moments(cohort))
     found = in_parallel(
         lambda some: column_moments(_logged(matrix[some], logged[some])), column_blocks(*matrix.shape)
     )
-    return Scale(logged, *map(np.concatenate, zip(*found, strict=True)))
+    return Scale(logged, *concatenated(found))
+
+
+def scale_names(cohort: Cohort) -> list[ScaleName]:
+    """Those worth trying, the usual one first."""
+    if column_scale(cohort, logs=True).logged.any():
+        return ["standard", "normal scores", "without logs"]
+    return ["standard", "normal scores"]
+
+
+@dataclass(frozen=True, eq=False)
+class ScaledGenes:
+    """Some genes on one scale. Normal scores are taken from the `fitted` table, which is all that an attacker has."""
+
+    name: ScaleName
+    cohort: Cohort
+    fitted: Table
+    genes: Array
+
+    def scores(self, table: Table) -> Array:
+        """Genes × rows. A gap is 0."""
+        scores = standard_scores(self.cohort, table, self.genes, logs=self.name != "without logs")
+        for gene, (quantiles, normal) in self._knots.items():
+            scores[gene] = np.interp(scores[gene], quantiles, normal)
+        return scores
+
+    def standard(self, scores: Array) -> Array:
+        """From this scale to the standard one."""
+        if self.name == "without logs":
+            values = own_units(self.cohort, scores, self.genes, logs=False)
+            return standard_values(self.cohort, values, self.genes)
+        scores = scores.astype(np.float32)
+        for gene, (quantiles, normal) in self._knots.items():
+            scores[gene] = np.interp(scores[gene], normal, quantiles)
+        return scores
+
+    @cached_property
+    def _knots(self) -> dict[int, tuple[Array, Array]]:
+        """For each gene that is mapped: its distinct standard scores, and their normal scores."""
+        if self.name != "normal scores":
+            return {}
+        normal, knots = ndtri((np.arange(self.fitted.rows) + 0.5) / self.fitted.rows), {}
+        scores = standard_scores(self.cohort, self.fitted, self.genes)
+        for gene, ordered in enumerate(np.sort(scores, axis=1)):
+            is_new = ordered[1:] > ordered[:-1]
+            if is_new.all():
+                knots[gene] = ordered, normal
+            elif is_new.sum() >= _FEWEST_DISTINCT:
+                run = np.append(0, np.cumsum(is_new))
+                knots[gene] = ordered[np.append(True, is_new)], np.bincount(run, normal) / np.bincount(run)
+        return knots

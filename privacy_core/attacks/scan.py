@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from privacy_core.arrays import windows
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.gene_sets import gene_set_places
+from privacy_core.attacks.cohort import Cohort, gene_set_places
+from privacy_core.attacks.memo import remembered
 from privacy_core.attacks.pairs import MOST_TESTED_ROWS, Pairs, close_pairs
 from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.scales import standard_scores
-from privacy_core.parallel import in_parallel
+from privacy_core.parallel import concatenated, in_parallel
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table, first_samples
 from privacy_core.values import Array
@@ -33,16 +33,13 @@ class Scan:
     searched: int  # runs and sets
 
 
-def scan(pool: Pool) -> Scan:
-    return pool.memo.once("scan", lambda: _scan(pool))
-
-
 def scanned_columns(cohort: Cohort) -> Array:
     """The numbers that the attacker holds, in the table's order."""
     return np.sort(cohort.numbers.order[: cohort.numbers.cuts[-1]])
 
 
-def _scan(pool: Pool) -> Scan:
+@remembered()
+def scan(pool: Pool) -> Scan:
     cohort = pool.cohort
     columns = scanned_columns(cohort)
     spans, evidence = _screen(pool, columns)
@@ -52,22 +49,17 @@ def _scan(pool: Pool) -> Scan:
         for width in np.unique(widths)
         for span in np.flatnonzero(widths == width)[np.argsort(evidence[widths == width])[:_RUNS_TESTED]]
     ]
-    sets = [
-        np.intersect1d(places, columns) for places in gene_set_places(cohort.study, cohort.settings).values()
-    ]
-    pieces = [
-        piece
-        for each in sets
-        if len(each) > 1
-        for piece in np.array_split(each, -(-len(each) // _MOST_COLUMNS))
-    ]
+    pieces = []
+    for places in gene_set_places(cohort.study, cohort.settings).values():
+        if len(held := np.intersect1d(places, columns)) > 1:
+            pieces += np.array_split(held, -(-len(held) // _MOST_COLUMNS))
     tried = [*pieces, *likeliest]
     tested = in_parallel(lambda some: match(pool, some, MOST_TESTED_ROWS), tried)
     best = np.argmin([pairs.p_value for pairs in tested])
     return Scan(tried[best], tested[best], len(spans) + len(pieces))
 
 
-def _screen(pool: Pool, columns: Array) -> tuple[Array, Array]:
+def _screen(pool: Pool, columns: Array) -> list[Array]:
     """Every run; and in standard errors, how much higher the release's ratios are than the people's own."""
     cohort = pool.cohort
     people, rng = first_samples(cohort.units), stream(cohort.settings.seed, "probes")
@@ -77,9 +69,7 @@ def _screen(pool: Pool, columns: Array) -> tuple[Array, Array]:
 
     def measure(start: int) -> tuple[Array, Array]:
         held = slice(start, start + windows.TILE + windows.WIDTHS[-1] // 2)
-        rows = standard_scores(
-            cohort, cohort.targets, columns[held], people if len(people) < len(cohort.units) else slice(None)
-        )
+        rows = standard_scores(cohort, cohort.targets, columns[held], people)
         spans = windows.runs(len(rows))
 
         def summary(probed: Array, barred: Array) -> Array:
@@ -90,8 +80,7 @@ def _screen(pool: Pool, columns: Array) -> tuple[Array, Array]:
         found = summary(released[held], np.full(len(theirs), -1))
         return spans + start, (found[0] - usual[0]) / np.sqrt(found[1] + usual[1] + 1e-4)
 
-    spans, evidence = zip(*in_parallel(measure, range(0, len(columns), windows.TILE)), strict=True)
-    return np.concatenate(spans), np.concatenate(evidence)
+    return concatenated(in_parallel(measure, range(0, len(columns), windows.TILE)))
 
 
 def match(pool: Pool, columns: Array, most_rows: int | None = None) -> Pairs:
@@ -109,7 +98,6 @@ def _own_values(cohort: Cohort, table: Table, columns: Array) -> Array:
     matrix, scores = cohort.profile.of(table), standard_scores(cohort, table, columns)
     others = matrix[cohort.numbers.order[:_COLUMNS_FOR_REPEATS]]
     for place, column in enumerate(columns):
-        scores[
-            place, np.count_nonzero(others == matrix[column], axis=0) > 2 + _MOST_REPEATED * len(others)
-        ] = 0
+        repeats = np.count_nonzero(others == matrix[column], axis=0)
+        scores[place, repeats > 2 + _MOST_REPEATED * len(others)] = 0
     return scores

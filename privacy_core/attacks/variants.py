@@ -8,13 +8,12 @@ import numpy as np
 
 from privacy_core.attacks import linkability
 from privacy_core.attacks.chance import LEVEL
-from privacy_core.attacks.cohort import Cohort, is_sparse, remeasured
+from privacy_core.attacks.cohort import Cohort, Part, is_sparse, prefix_lengths, remeasured
 from privacy_core.attacks.completion.attack import holding
 from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.membership import trial
-from privacy_core.attacks.narrowing import layer_encounters, without_clinical
+from privacy_core.attacks.membership import attack as membership
+from privacy_core.attacks.narrowing import layer_encounters, with_secret_genes, without_clinical
 from privacy_core.attacks.outcome import Configuration, Copied, Copies, Outcomes
-from privacy_core.attacks.parts import Part, prefix_lengths
 from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.registry import (
     ATTACKS,
@@ -25,7 +24,6 @@ from privacy_core.attacks.registry import (
     MEMBERSHIP,
     METHODS,
 )
-from privacy_core.attacks.secret_genes import with_secret_genes
 
 Attacker = Callable[[Encounter], Outcomes]
 
@@ -135,10 +133,10 @@ def on_stack(encounter: Encounter) -> Outcomes:
     """What gains from more rows: completion, and some membership methods."""
     stacking = {name: spec for name, spec in METHODS.items() if spec.gains_from_stacking}
     traces = encounter.cohort.has_outsiders and MEMBERSHIP.name in encounter.settings.attacks
-    return (trial.attack(stacking, encounter) if traces else {}) | play(encounter, [COMPLETION.name])
+    return (membership.attack(stacking, encounter) if traces else {}) | play(encounter, [COMPLETION.name])
 
 
 def remeasuring(method: str, encounter: Encounter) -> Outcomes:
     """One membership method, for an attacker with a noisy copy of each profile."""
     noisy = Encounter(Pool(remeasured(encounter.cohort), encounter.pool.table))
-    return trial.attack({method: METHODS[method]}, noisy)
+    return membership.attack({method: METHODS[method]}, noisy)

@@ -47,10 +47,8 @@ class _Search:
         return stream(seed, "scoreboard targets").permutation(first_samples(self.units))[:count]
 
     def similarity(self, targets: Array) -> Array:
-        columns = len(self.pool)
         kinds = self.is_category if self.pool.dtype == np.float64 else None
-        looked_up, pool = np.ascontiguousarray(self.people[:, targets]), np.ascontiguousarray(self.pool)
-        return 1 - gower(looked_up, pool, self.spreads, np.arange(columns), [columns], kinds)[0]
+        return 1 - gower(self.people[:, targets], self.pool, self.spreads, kinds)
 
     def barred(self, targets: Array) -> Array:
         if self.pool_units is None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.membership.trial import obstacle_to, scores
+from privacy_core.attacks.membership.attack import obstacle_to, scores
 from privacy_core.attacks.narrowing import layer_encounters
 from privacy_core.attacks.pool import peers
 from privacy_core.attacks.registry import METHODS

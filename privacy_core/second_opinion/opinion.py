@@ -6,9 +6,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from privacy_core.arrays.distance import gower, spreads
-from privacy_core.attacks.cohort import cohort_of
-from privacy_core.attacks.parts import usable_columns
+from privacy_core.arrays.distance import Gower, spreads
+from privacy_core.attacks.cohort import cohort_without_holdout
 from privacy_core.attacks.registry import LINKABILITY, SCORED_ATTACKS
 from privacy_core.second_opinion.installed import anonymeter_version, why_absent
 from privacy_core.second_opinion.protocol import TOLERANCE, Progress, run_protocol
@@ -161,7 +160,7 @@ def _causes(theirs: Result, ours: Result, study: Study, release: Release, settin
 
 def _gaps_and_ties(result: Result, study: Study, release: Release, settings: Settings) -> tuple[bool, bool]:
     """Whether the columns that this attack measures distance on have missing numbers, and tied neighbours."""
-    cohort = cohort_of(study, settings, release.real, None, usable_columns(release.real, release.table))
+    cohort = cohort_without_holdout(study, settings, release)
     known = cohort.known
     halves = [(known, known.cuts[settings.proportions.index(result.proportion)])]
     if result.attack == LINKABILITY.name:
@@ -175,7 +174,7 @@ def _gaps_and_ties(result: Result, study: Study, release: Release, settings: Set
         numbers = columns if kinds is None else columns[~kinds[columns]]
         gaps |= bool(np.isnan(real[numbers]).any() or np.isnan(pool[numbers]).any())
         checked = real[:, : _PAIRS_CHECKED // pool.shape[1] + 1]
-        distances = gower(checked, pool, spreads(real, pool), columns, [cut], kinds)[0]
+        distances = Gower(spreads(real, pool), columns, kinds)(checked, pool, [cut])[0]
         last_in_and_next = np.sort(distances, axis=1)[:, places - 1 : places + 1]
         ties |= bool(np.any(np.diff(last_in_and_next, axis=1) == 0))
     return gaps, ties

@@ -9,9 +9,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from privacy_core.attacks.cohort import cohort_of
+from privacy_core.attacks.cohort import cohort_without_holdout, prefix_lengths
 from privacy_core.attacks.inference.guessing import secrets
-from privacy_core.attacks.parts import prefix_lengths, usable_columns
 from privacy_core.attacks.registry import ATTACKS, INFERENCE, LINKABILITY, MULTIVARIATE, UNIVARIATE
 from privacy_core.errors import Cancelled
 from privacy_core.second_opinion import evaluators
@@ -86,7 +85,7 @@ class _Run:
     def __init__(self, study: Study, release: Release, settings: Settings) -> None:
         self.study, self.release, self.settings = study, release, settings
         self.tables = [table for table in (release.real, release.table, release.holdout) if table]
-        cohort = cohort_of(study, settings, release.real, None, usable_columns(release.real, release.table))
+        cohort = cohort_without_holdout(study, settings, release)
         self.usable, self.rest, self.secrets = cohort.usable, cohort.rest.order, secrets(cohort)
         self.columns = cohort.shuffled("all columns", cohort.usable)
         cuts = prefix_lengths(len(self.columns), settings.proportions)

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from privacy_core.arrays.conditions import LARGEST
-from privacy_core.attacks.cohort import cohort_of
+from privacy_core.attacks.cohort import cohort_without_holdout
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Configuration
-from privacy_core.attacks.parts import usable_columns
 from privacy_core.attacks.pool import Pool
+from privacy_core.attacks.singling_out.attack import attempts
 from privacy_core.attacks.singling_out.predicates import cells_of
-from privacy_core.attacks.singling_out.trial import attempts
 from privacy_core.settings import Settings
 from privacy_core.study.model import Release, Study
 
@@ -33,7 +32,7 @@ def successful_queries(
     """
     import polars as pl
 
-    cohort = cohort_of(study, settings, release.real, None, usable_columns(release.real, release.table))
+    cohort = cohort_without_holdout(study, settings, release)
     tried, owners = attempts(Encounter(Pool(cohort, release.table)), configuration, baseline=baseline)
     cohort.memo.clear()
     cells, names = cells_of(release.real), (*study.clinical_names, *study.genes)

@@ -112,7 +112,7 @@ def _nearest_rows(study: Study, release: Release, real_rows: Array, held_rows: A
     sides = ((release.real, real_rows), (release.holdout, held_rows))
     people, pool = np.hstack([block(table)[:, rows] for table, rows in sides if table]), block(release.table)
     kinds = None if len(genes) else study.is_category
-    distances = gower(people, pool, spreads(people, pool), np.arange(len(pool)), [len(pool)], kinds)[0]
+    distances = gower(people, pool, spreads(people, pool), kinds)
     is_spare = np.ones(release.table.rows, dtype=bool)
     is_spare[distances.argmin(axis=1)] = False
     return np.sort(np.lexsort((distances.min(axis=0), is_spare))[:MOST_ROWS])

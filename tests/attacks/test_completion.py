@@ -41,7 +41,7 @@ def recovered(generator, **configuration):
     return result(generator, "completion", **{"secret": None} | configuration)
 
 
-@pytest.mark.parametrize("columns", [6, 30])
+@pytest.mark.parametrize("columns", [6, 13, 30])
 def test_the_fit_its_likelihood_and_its_leaving_out_equal_the_naive_ones(columns):
     rng = np.random.default_rng(0)
     known, hidden, targets = (
@@ -62,7 +62,7 @@ def test_the_fit_its_likelihood_and_its_leaving_out_equal_the_naive_ones(columns
         best_scale = target @ np.linalg.solve(covariance, target) / columns
         return -2 * multivariate_normal(cov=best_scale * covariance).logpdf(target)
 
-    weak, strong = map(Ridge(known, hidden, targets).fit, (0.1, 2))
+    weak, strong = map(Ridge(known, targets).of(hidden), (0.1, 2))
     assert weak.predicted == pytest.approx(predict(known, hidden, targets, ridges[0]))
     assert weak.surprise - strong.surprise == pytest.approx(
         [deviance(each, ridges[0]) - deviance(each, ridges[1]) for each in targets.T]
@@ -71,7 +71,12 @@ def test_the_fit_its_likelihood_and_its_leaving_out_equal_the_naive_ones(columns
         predict(np.delete(known, row, 1), np.delete(hidden, row, 1), known[:, [row]], ridges[0])
         for row in range(15)
     ]
-    assert Ridge(known, hidden, known).fit(0.1).left_out(hidden) == pytest.approx(np.hstack(without))
+    assert Ridge(known, known).of(hidden)(0.1).left_out(hidden) == pytest.approx(np.hstack(without))
+    if columns > 20:
+        grown = Ridge(known[:20], targets[:20])
+        grown.add(known[20:], targets[20:])
+        assert grown.of(hidden)(0.1).predicted == pytest.approx(weak.predicted)
+        assert grown.of(hidden)(0.1).surprise == pytest.approx(weak.surprise)
 
 
 @pytest.mark.parametrize("holdout", [HOLDOUT, None])

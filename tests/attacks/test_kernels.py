@@ -9,11 +9,11 @@ from scipy.stats import rankdata
 
 from privacy_core.arrays import windows
 from privacy_core.arrays.cholesky import Factor, Symmetric
-from privacy_core.arrays.distance import FARTHEST, gower, spreads
+from privacy_core.arrays.distance import FARTHEST, Gower, gower, spreads
 from privacy_core.arrays.grouping import equal_rows
 from privacy_core.arrays.moments import column_moments
 from privacy_core.arrays.sorting import MISSING, ranks, sorted_columns
-from privacy_core.arrays.whitening import directions, projections
+from privacy_core.arrays.whitening import directions, own_projections, projections
 from privacy_core.attacks.singling_out.predicates import Source
 
 seeds, sizes = st.integers(0, 10_000), st.integers(2, 40)
@@ -41,7 +41,7 @@ def test_gower_matches_the_definition_at_every_prefix(seed, targets, rows, mixed
     )
     is_category = rng.random(30) < (0.4 if mixed else 0)
     order, ranges = rng.permutation(30), spreads(left, right)
-    found = gower(left, right, ranges, order, [15, 30], is_category if mixed else None)
+    found = Gower(ranges, order, is_category if mixed else None)(left, right, [15, 30])
     for cut, distances in zip((15, 30), found, strict=True):
         some = order[:cut]
         expected = [
@@ -53,7 +53,7 @@ def test_gower_matches_the_definition_at_every_prefix(seed, targets, rows, mixed
 def test_gower_across_many_tiles_and_threads_is_scaled_cityblock():
     left, right = np.random.default_rng(0).normal(size=(2, 4_700, 101)).astype(np.float32)
     ranges = spreads(left, right)
-    (found,) = gower(left, right, ranges, np.arange(4_700), [4_700])
+    found = gower(left, right, ranges)
     np.testing.assert_allclose(
         found, cdist(left.T / ranges, right.T / ranges, "cityblock") / 4_700, rtol=1e-5
     )
@@ -76,7 +76,7 @@ def test_a_row_of_gaps_is_nobodys_nearest():
     targets = np.random.default_rng(0).normal(size=(100, 3)).astype(np.float32)
     pool = np.full((100, 2), np.nan, np.float32)
     pool[:, 0], pool[0, 1] = targets[:, 0] + 0.1, targets[0, 0]
-    (distances,) = gower(targets, pool, spreads(targets, pool), np.arange(100), [100])
+    distances = gower(targets, pool, spreads(targets, pool))
     assert distances[0, 0] < distances[0, 1] == FARTHEST
 
 
@@ -117,8 +117,7 @@ def test_windows_compare_the_two_nearest_rows_in_each_run(columns):
 def test_panels_factorise_and_whiten_like_the_whole_matrix():
     x = np.random.default_rng(0).normal(size=(450, 400))
     matrix, whole = Symmetric(400), x.T @ x
-    for add in matrix.additions(x):
-        add()
+    matrix.add(x)
     np.testing.assert_allclose(matrix.columns(1), whole[:, 160:320], atol=1e-9)
     assert matrix.total(330) == pytest.approx(whole[:330, :330].sum())
     inverse = np.linalg.inv(np.linalg.cholesky(whole[:330, :330] + 2 + 0.5 * np.eye(330)))
@@ -139,6 +138,8 @@ def test_directions_are_those_of_the_formula_at_every_cut(count, cuts):
         expected = np.linalg.solve(z @ z.T + 0.1 * count * np.eye(count), z)
         expected /= np.maximum(np.linalg.norm(expected, axis=1, keepdims=True), 1e-15)
         np.testing.assert_allclose(along, expected @ others[:cut], atol=1e-3)
+        some = np.array([7, 2, 20])
+        np.testing.assert_allclose(own_projections(scores, level, some), expected @ z[some].T, atol=1e-3)
         np.testing.assert_allclose(level.own, (expected * z).sum(axis=1), rtol=1e-3)
         np.testing.assert_allclose(level.spread, np.square(expected @ z.T).mean(axis=1), rtol=1e-3)
 

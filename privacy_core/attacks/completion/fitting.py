@@ -6,16 +6,18 @@ person the ridge under which that person's known genes are likeliest.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
+from privacy_core.arrays.moments import column_moments
 from privacy_core.arrays.ridge import Fit, Ridge
 from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.completion.gene_scales import ScaledGenes, ScaleName, scale_names
+from privacy_core.attacks.memo import remembered
 from privacy_core.attacks.pool import Pool, take_rows
-from privacy_core.attacks.scales import standard_values
+from privacy_core.attacks.scales import ScaledGenes, ScaleName, scale_names, standard_values
+from privacy_core.parallel import between
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table, first_samples
 from privacy_core.values import Array
@@ -24,7 +26,7 @@ from privacy_core.values import Array
 _USUAL, _WEAKER, _STRONGER = 0.1, (0.01, 1e-6), (0.7, 5.0)
 _CLEARLY_LIKELIER = 4  # in −2 log likelihood
 _MOST_LABELS = 50
-_TRIAL_GENES, _TRIAL_ROWS = 150, 300  # for choosing the scale
+_SAMPLED_GENES, _SAMPLED_ROWS = 150, 300  # for choosing the scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,24 +47,22 @@ class Guesses:
 
 def from_release(pool: Pool, known: Array, hidden: Array, outsiders: Array) -> Guesses:
     """`known` and `hidden` are places among the genes, and `outsiders` marks targets."""
-    cohort = pool.cohort
-    problem = _Problem(ScaledGenes(_best_scale(pool), cohort, pool.table, hidden), cohort.targets)
-    ridge = problem.ridge(known)
+    problem = _Problem(_in_release(pool), known, hidden)
     # An outsider's best strength need not be anyone's likeliest, so for them all the strong ones are tried.
     strong = (_USUAL, *_STRONGER) if outsiders.any() else (_USUAL, _STRONGER[0])
-    fits = {strength: ridge.fit(strength) for strength in strong}
+    fits = {strength: problem.fit(strength) for strength in strong}
     for steps in (_STRONGER, _WEAKER):
         for before, strength in pairwise((_USUAL, *steps)):
             # The likelihood has one peak, so a further step is taken only while somebody's is still rising.
             if strength not in fits and before in np.array(list(fits))[_likeliest(list(fits.values()))]:
-                fits[strength] = ridge.fit(strength)
+                fits[strength] = problem.fit(strength)
     likeliest, predicted = _likeliest(list(fits.values()), _CLEARLY_LIKELIER), fits[_USUAL].predicted.copy()
     for place, fit in enumerate(fits.values()):
         np.copyto(predicted, fit.predicted, where=likeliest == place)
-    chosen = best = problem.guess(predicted)
+    chosen = best = problem.guess([predicted])
     if outsiders.any():
-        best = _best([problem.guess(fits[strength].predicted) for strength in strong], outsiders)
-    return Guesses(chosen, best, problem.blind)
+        best = problem.guess([fits[strength].predicted for strength in strong], outsiders)
+    return Guesses(chosen, best, problem.blind())
 
 
 def _likeliest(fits: list[Fit], margin: float = 0) -> Array:
@@ -72,90 +72,109 @@ def _likeliest(fits: list[Fit], margin: float = 0) -> Array:
 
 def from_peers(cohort: Cohort, known: Array, hidden: Array) -> Guesses:
     """Each patient's first sample, from the other patients' first samples."""
-    firsts = first_samples(cohort.units)
-    table = cohort.real if len(firsts) == cohort.real.rows else take_rows(cohort.real, firsts)
-    problem = _Problem(ScaledGenes("standard", cohort, table, hidden), table)
+    problem, firsts = _Problem(_among_peers(cohort), known, hidden), first_samples(cohort.units)
 
-    def by_row(guess: Guess) -> Guess:
-        spread = []
-        for values in (guess.genes, guess.clinical, guess.recovered):
-            spread.append(np.full((*values.shape[:-1], cohort.real.rows), np.nan))
-            spread[-1][..., firsts] = values
-        return Guess(*spread)
+    def by_row(values: Array) -> Array:
+        spread = np.full((*values.shape[:-1], cohort.real.rows), np.nan)
+        spread[..., firsts] = values
+        return spread
 
-    best = by_row(problem.left_out(known, (_USUAL, *_STRONGER) if len(hidden) else [_USUAL]))
-    return Guesses(best, best, by_row(problem.blind))
+    guesses = problem.left_out((_USUAL, *_STRONGER) if len(hidden) else [_USUAL]), problem.blind()
+    best, blind = (Guess(*map(by_row, vars(each).values())) for each in guesses)
+    return Guesses(best, best, blind)
 
 
-def _best(guesses: list[Guess], outsiders: Array | slice = slice(None)) -> Guess:
-    """Wins at clinical columns are too noisy to choose by, so the genes choose for them too."""
-    return max(guesses, key=lambda guess: np.nansum(guess.recovered[outsiders]))
+class _Fitter:
+    """What all fits in one table share: its clinical columns, where a label is an indicator, and the last ridge."""
 
-
-class _Problem:
-    """To fit a table's hidden genes and clinical columns, and guess those of `people`. A label is an indicator."""
-
-    def __init__(self, hidden: ScaledGenes, people: Table):
-        self._hidden, self._people, table = hidden, people, hidden.fitted
-        blocks = [hidden.scores(table)]
+    def __init__(self, cohort: Cohort, scale: ScaleName, table: Table, people: Table):
+        self.cohort, self.table, self.people = cohort, table, people
+        self.scaled = partial(ScaledGenes, scale, cohort, table)
         self._labels: list[Array | None] = []
-        for values, is_category in zip(table.clinical, hidden.cohort.study.is_category, strict=True):
+        blocks = [np.empty((0, table.rows))]
+        for values, is_category in zip(table.clinical, cohort.study.is_category, strict=True):
             labels = _commonest(values) if is_category else None
-            numbers = values[None] if labels is None else values == labels[:, None]
-            blocks.append(np.where(np.isnan(values), np.nan, numbers))
+            blocks.append(
+                np.where(
+                    np.isnan(values), np.nan, values[None] if labels is None else values == labels[:, None]
+                )
+            )
             self._labels.append(labels)
-        answers = np.vstack(blocks)
-        self._ends = np.cumsum([len(block) for block in blocks])
-        self._means = (np.nansum(answers, axis=1) / np.maximum((~np.isnan(answers)).sum(axis=1), 1))[:, None]
-        self._answers = np.where(np.isnan(answers), 0, answers - self._means)
-        self._truth = standard_values(hidden.cohort, people.genes[hidden.genes], hidden.genes).astype(
-            np.float32
-        )
-        self._gaps = np.isnan(self._truth)
+        self._parts = between(np.cumsum([len(block) for block in blocks[1:]]).tolist())
+        self.clinical, self._means = _centred(np.vstack(blocks))
+        self._last: tuple[Array, Ridge] | None = None
 
     def ridge(self, known: Array) -> Ridge:
-        table = self._hidden.fitted
-        scaled = ScaledGenes(self._hidden.name, self._hidden.cohort, table, known)
-        rows = scaled.scores(table)
-        held = rows if self._people is table else scaled.scores(self._people)
+        """Where these genes include the last ones, as from one proportion to the next, only the rest are added."""
+        last, self._last = self._last, None
+        last = last if last and np.isin(last[0], known).all() else None
+        scaled = self.scaled(np.setdiff1d(known, last[0]) if last else known)
+        rows = scaled.scores(self.table)
+        held = rows if self.people is self.table else scaled.scores(self.people)
         centre = rows.mean(axis=1, keepdims=True, dtype=float)
         for side in [rows] if held is rows else [rows, held]:
             side -= centre
-        return Ridge(rows, self._answers, held)
+        if last:
+            last[1].add(rows, held)
+        ridge = last[1] if last else Ridge(rows, held)
+        self._last = (known, ridge) if ridge.by_rows else None
+        return ridge
 
-    def left_out(self, known: Array, strengths: Sequence[float]) -> Guess:
+    def clinical_values(self, predicted: Array) -> Array:
+        """From centred predictions of `clinical`."""
+        predicted, values = predicted + self._means, np.empty((len(self._parts), predicted.shape[1]))
+        for place, (part, labels) in enumerate(zip(self._parts, self._labels, strict=True)):
+            values[place] = (
+                predicted[part.start] if labels is None else labels[predicted[part].argmax(axis=0)]
+            )
+        return values
+
+
+class _Problem:
+    """To guess the hidden genes and the clinical columns of a fitter's people from their known genes."""
+
+    def __init__(self, fitter: _Fitter, known: Array, hidden: Array):
+        self._fitter, self._hidden = fitter, fitter.scaled(hidden)
+        genes, self._means = _centred(self._hidden.scores(fitter.table).astype(np.float64))
+        self._answers = np.vstack([genes, fitter.clinical])
+        self.fit = fitter.ridge(known).of(self._answers)
+        self._truth = standard_values(fitter.cohort, fitter.people.genes[hidden], hidden).astype(np.float32)
+        self._gaps, self._average = np.isnan(self._truth), self._hidden.standard(self._means)
+        # From the population's average or the table's, whichever is nearer. So the release's means alone recover
+        # nothing: they show who took part, and no more.
+        distance = np.minimum(self._error(0.0), self._error(self._average))
+        self._distance = np.where(distance > 0, distance, np.nan)
+
+    def guess(self, predictions: list[Array], judges: Array | slice = slice(None)) -> Guess:
+        """By the centred prediction that recovers most of those people. Clinical wins are too noisy to choose by."""
+        count = len(self._truth)
+        tried = [self._hidden.standard(each[:count] + self._means) for each in predictions]
+        recovered = [self._recovered(genes) for genes in tried]
+        best = np.argmax([np.nansum(each[judges]) for each in recovered])
+        return Guess(tried[best], self._fitter.clinical_values(predictions[best][count:]), recovered[best])
+
+    def left_out(self, strengths: Sequence[float]) -> Guess:
         """Where the people are the table's own rows: the best guess at each from the others."""
-        fits = map(self.ridge(known).fit, strengths)
-        return _best([self.guess(fit.left_out(self._answers)) for fit in fits])
+        return self.guess([self.fit(strength).left_out(self._answers) for strength in strengths])
 
-    @cached_property
     def blind(self) -> Guess:
-        return self.guess(np.zeros((len(self._answers), self._people.rows), np.float32))
+        once = self._average, self._fitter.clinical_values(np.zeros((len(self._fitter.clinical), 1)))
+        genes, clinical = (np.broadcast_to(each, (len(each), len(self._distance))) for each in once)
+        return Guess(genes, clinical, self._recovered(genes))
 
-    def guess(self, predicted: Array) -> Guess:
-        """From a fit's centred predictions."""
-        genes, *columns, _ = np.split(predicted + self._means, self._ends)
-        clinical = np.empty((len(columns), self._people.rows))
-        for place, (values, labels) in enumerate(zip(columns, self._labels, strict=True)):
-            clinical[place] = values[0] if labels is None else labels[values.argmax(axis=0)]
-        genes = self._hidden.standard(genes)
-        return Guess(genes, clinical, np.clip(1 - self._error(genes) / self._distance, 0, 1))
+    def _recovered(self, genes: Array) -> Array:
+        return np.clip(1 - self._error(genes) / self._distance, 0, 1)
 
     def _error(self, genes: Array | float) -> Array:
         errors = self._truth - genes
         errors[self._gaps] = 0
         return np.einsum("gp,gp->p", errors, errors)
 
-    @cached_property
-    def _distance(self) -> Array:
-        """From the population's average or the table's, whichever is nearer.
 
-        So the release's means alone recover nothing: they show who took part, and no more.
-        """
-        distance = np.minimum(
-            self._error(0.0), self._error(self._hidden.standard(self._means[: self._ends[0]]))
-        )
-        return np.where(distance > 0, distance, np.nan)
+def _centred(values: Array) -> tuple[Array, Array]:
+    """Columns less their means, with 0 for a gap; and those means."""
+    means = column_moments(values)[0][:, None]
+    return np.where(np.isnan(values), 0, values - means), means
 
 
 def _commonest(codes: Array) -> Array:
@@ -163,19 +182,23 @@ def _commonest(codes: Array) -> Array:
     return labels[np.argsort(-counts, kind="stable")[:_MOST_LABELS]] if len(labels) else np.array([np.nan])
 
 
-def _best_scale(pool: Pool) -> ScaleName:
-    """The one on which some of the release's genes best give others, each row predicted from the rest."""
+@remembered(bulky=True)
+def _in_release(pool: Pool) -> _Fitter:
+    """On the scale on which some of the release's genes best give others, each row predicted from the rest."""
+    cohort = pool.cohort
+    known, hidden = np.array_split(cohort.profile.order[: 2 * _SAMPLED_GENES], 2)
+    rows = stream(cohort.settings.seed, "scale").permutation(pool.table.rows)[:_SAMPLED_ROWS]
+    sample = pool.table if len(rows) == pool.table.rows else take_rows(pool.table, rows)
 
-    def choose() -> ScaleName:
-        cohort = pool.cohort
-        known, hidden = np.array_split(cohort.profile.order[: 2 * _TRIAL_GENES], 2)
-        rows = stream(cohort.settings.seed, "scale").permutation(pool.table.rows)[:_TRIAL_ROWS]
-        sample = pool.table if len(rows) == pool.table.rows else take_rows(pool.table, rows)
+    def recovered(scale: ScaleName) -> float:
+        problem = _Problem(_Fitter(cohort, scale, sample, sample), known, hidden)
+        return float(np.nansum(problem.left_out((0.7, 0.1, 0.001)).recovered))
 
-        def recovered(name: ScaleName) -> float:
-            problem = _Problem(ScaledGenes(name, cohort, sample, hidden), sample)
-            return float(np.nansum(problem.left_out(known, (0.7, 0.1, 0.001)).recovered))
+    return _Fitter(cohort, max(scale_names(cohort), key=recovered), pool.table, cohort.targets)
 
-        return max(scale_names(cohort), key=recovered)
 
-    return pool.memo.once("gene scale", choose)
+@remembered(bulky=True)
+def _among_peers(cohort: Cohort) -> _Fitter:
+    firsts = first_samples(cohort.units)
+    table = cohort.real if len(firsts) == cohort.real.rows else take_rows(cohort.real, firsts)
+    return _Fitter(cohort, "standard", table, table)

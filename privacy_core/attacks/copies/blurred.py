@@ -6,20 +6,21 @@ every patient's own direction. Unrelated people can resemble each other strongly
 the yardstick is how much the cohort's own patients do.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 
+from privacy_core.arrays.grouping import first_of_each
 from privacy_core.arrays.sorting import ranks
-from privacy_core.arrays.whitening import Directions, directions, projections
+from privacy_core.arrays.whitening import Directions, directions, own_projections, projections
 from privacy_core.attacks import explanations
 from privacy_core.attacks.chance import excess, tail_law
 from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.copies.closeness import filled_in
-from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.memo import remembered
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.spec import CopySpec
-from privacy_core.parallel import blocks, in_parallel
+from privacy_core.parallel import blocks, concatenated, in_parallel
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table
 from privacy_core.values import Array
@@ -34,39 +35,21 @@ _RUNNER_UP = 0.6  # a row that follows a second patient this well is a blend
 _MOST_ISOLATED = 1.2
 
 
-@dataclass(frozen=True, eq=False)
-class _Yardstick:
-    scores: Array
-    directions: Directions
-    own_peaks: Array
-
-
-def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
-    return blurred_copies(encounter.cohort, encounter.pool.table, level)
-
-
 def blurred_copies(cohort: Cohort, table: Table, level: float) -> Copied | NotMeasured:
-    if (
-        len(cohort.numbers.order) < _LEAST_COLUMNS
-        or cohort.numbers.sparse
-        or cohort.patients < _LEAST_PATIENTS
-    ):
+    numbers, units = cohort.numbers, cohort.study.people.units
+    if len(numbers.order) < _LEAST_COLUMNS or numbers.sparse or cohort.patients < _LEAST_PATIENTS:
         return NotMeasured(
             f"This check needs {_LEAST_COLUMNS} measured columns and {_LEAST_PATIENTS} patients."
         )
-    yardstick, units = (
-        cohort.memo.once("faint", lambda: _yardstick(cohort), bulky=True),
-        cohort.study.people.units,
-    )
+    (scores, unusual, own), ranked = _yardstick(cohort), _ranked(cohort, table)
     peak, owner, kept, runner_up = _peaks(
-        yardstick.scores, yardstick.directions, _ranked(cohort, table), units
+        lambda some: next(projections(scores, [unusual], ranked[:, some])), table.rows, unusual, units
     )
-    isolation = (yardstick.directions.own / np.median(yardstick.directions.own))[owner]
+    isolation = (unusual.own / np.median(unusual.own))[owner]
     likely = (kept >= _LEAST_KEPT + 2 * np.maximum(isolation - 1, 0)) & (isolation < _MOST_ISOLATED)
     rows = np.flatnonzero(likely & (runner_up < _RUNNER_UP) & ~filled_in(cohort)[owner])
     rows = rows[np.argsort(-peak[rows], kind="stable")]
-    rows = rows[np.sort(np.unique(units[owner[rows]], return_index=True)[1])]
-    own = yardstick.own_peaks
+    rows = rows[first_of_each(units[owner[rows]])]
     tries = max(table.rows, cohort.patients) / len(own)
     found = excess(peak[rows], own, tail_law(own, _LEAST_SLOPE), tries).at_level(level)
     rows, what = rows[found.places], "genes" if cohort.study.genes else "values"
@@ -78,37 +61,38 @@ def _ranked(cohort: Cohort, table: Table) -> Array:
     return np.nan_to_num(ranks(ranks(matrix.T).T) - np.float32(0.5), copy=False)
 
 
-def _yardstick(cohort: Cohort) -> _Yardstick:
+@remembered(bulky=True)
+def _yardstick(cohort: Cohort) -> tuple[Array, Directions, Array]:
+    """The cohort's ranks, its patients' directions, and the peaks of its own rows."""
     scores, units = _ranked(cohort, cohort.real), cohort.study.people.units
     (found,) = directions(scores, [len(scores)])
     probes = stream(cohort.settings.seed, "faint").permutation(len(units))[:_MOST_OWN_PEAKS]
-    return _Yardstick(scores, found, _peaks(scores, found, scores[:, probes], units, units[probes])[0])
+    peaks = _peaks(
+        lambda some: own_projections(scores, found, probes[some]), len(probes), found, units, units[probes]
+    )
+    return scores, found, peaks[0]
 
 
 def _peaks(
-    scores: Array, found: Directions, rows: Array, units: Array, own: Array | None = None
+    project: Callable[[slice], Array], count: int, found: Directions, units: Array, own: Array | None = None
 ) -> list[Array]:
-    """For each row: its peak, the real row at it, the share of that one that it keeps, and the runner-up's share.
+    """For each of `count` rows: its peak, the real row at it, the share of that which it keeps, and the next's.
 
     The peak is the log of how far the row lies along one patient's direction, over its root mean square along the
     others'. Real rows pass over their `own` patient.
     """
 
     def measure(some: slice) -> tuple[Array, ...]:
-        along = np.abs(next(projections(scores, [found], rows[:, some])))  # a mirror image is a copy too
+        along = np.abs(project(some))  # a mirror image is a copy too
         if own is not None:
             along[units[:, None] == own[some]] = 0
         owner, highest = along.argmax(axis=0), np.maximum(along.max(axis=0), 1e-12)
         along[units[:, None] == units[owner]] = 0
         rest = np.sqrt(np.maximum(np.square(along).mean(axis=0), 1e-12))
-        return (
-            np.log(highest / rest),
-            owner,
-            highest / np.maximum(found.own[owner], 1e-12),
-            along.max(axis=0) / highest,
-        )
+        kept = highest / np.maximum(found.own[owner], 1e-12)
+        return np.log(highest / rest), owner, kept, along.max(axis=0) / highest
 
-    return list(map(np.concatenate, zip(*in_parallel(measure, blocks(rows.shape[1], 256)), strict=True)))
+    return concatenated(in_parallel(measure, blocks(count, 256)))
 
 
 SPEC = CopySpec(
@@ -122,5 +106,5 @@ SPEC = CopySpec(
     cause="Real rows were given noise, thinned to another sequencing depth, or logged. Over many genes "
     "that hides nobody.",
     advice=explanations.NOT_SYNTHESIS,
-    check=check,
+    check=lambda encounter, level: blurred_copies(encounter.cohort, encounter.pool.table, level),
 )

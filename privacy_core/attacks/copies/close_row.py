@@ -2,14 +2,7 @@
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.copies.closeness import close_rows
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.spec import CopySpec
-
-
-def check(encounter: Encounter, level: float) -> Copied:
-    return close_rows(encounter, level)
-
 
 SPEC = CopySpec(
     name="close_row",
@@ -20,5 +13,5 @@ SPEC = CopySpec(
     happened="have their {what} in the release, or nearly so",
     cause="The generator repeats training rows, or moves them only slightly.",
     advice=explanations.FIT_INSTEAD,
-    check=check,
+    check=close_rows,
 )

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from privacy_core.arrays.distance import spreads
+from privacy_core.arrays.distance import Gower, spreads
 from privacy_core.arrays.moments import column_moments
-from privacy_core.arrays.nearest import Gower, search
+from privacy_core.arrays.nearest import search
 from privacy_core.arrays.search_results import Found
 from privacy_core.arrays.sorting import ranks
 from privacy_core.attacks.chance import (
@@ -19,6 +19,7 @@ from privacy_core.attacks.chance import (
 )
 from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.memo import remembered
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.pool import peers
 from privacy_core.seeds import stream
@@ -83,14 +84,13 @@ def _present(matrix: Array) -> Array:
     return (~np.isnan(matrix)).sum(axis=0)
 
 
-def views_of(encounter: Encounter, ranked: bool = False) -> list[Closeness]:
+@remembered()
+def views_of(encounter: Encounter, ranked: bool) -> list[Closeness]:
     """For each set of columns, widest first. Ranks undo rescaling."""
     cohort = encounter.cohort
     # Record linkage tests the coarse ones. The widest still shows each patient their nearest row.
     views = [view for place, view in enumerate(column_views(cohort)) if view.fine or not (place or ranked)]
-    return encounter.pool.memo.once(
-        ("closeness", ranked), lambda: [_measure(cohort, encounter.file, view, ranked) for view in views]
-    )
+    return [_measure(cohort, encounter.file, view, ranked) for view in views]
 
 
 def close_rows(encounter: Encounter, level: float, ranked: bool = False) -> Copied:
@@ -107,12 +107,12 @@ def close_rows(encounter: Encounter, level: float, ranked: bool = False) -> Copi
 
 def isolation(cohort: Cohort) -> tuple[Array, Array]:
     """Each real and each held-out patient's distance to the nearest other real patient."""
-    return cohort.by_patient(_spacing_once(cohort, column_views(cohort)[0], ranked=False).nearest)
+    return cohort.by_patient(_spacing(cohort, column_views(cohort)[0], ranked=False).nearest)
 
 
 def filled_in(cohort: Cohort) -> Array:
     """By target: its profile is nobody's own, such as the means that stand in for a failed assay."""
-    return _spacing_once(cohort, column_views(cohort)[0], ranked=False).filled_in
+    return _spacing(cohort, column_views(cohort)[0], ranked=False).filled_in
 
 
 def as_many_as_peers(cohort: Cohort, release: Release) -> Array:
@@ -133,16 +133,12 @@ def least_by_patient(cohort: Cohort, by_row: Array) -> Array:
     return least
 
 
+@remembered()
 def column_views(cohort: Cohort) -> list[View]:
-    return cohort.memo.once("copy views", lambda: _views(cohort))
-
-
-def _views(cohort: Cohort) -> list[View]:
     study, none = cohort.study, np.empty(0, np.int64)
-    clinical = np.flatnonzero(cohort.usable[: len(study.clinical)])
-    genes = cohort.profile.order if study.genes else none
+    clinical, genes = cohort.usable_clinical, cohort.profile.order if study.genes else none
     genes = genes[
-        np.fmax.reduce(cohort.real.genes, axis=1)[genes] > np.fmin.reduce(cohort.real.genes, axis=1)[genes]
+        (np.fmax.reduce(cohort.real.genes, axis=1) > np.fmin.reduce(cohort.real.genes, axis=1))[genes]
     ]
     views, name = [], "values"
     if len(genes) >= WIDE:
@@ -184,19 +180,13 @@ class _Spacing:
     dimensions: float = 0.0  # 0 where rows match by chance
 
 
-def _spacing_once(cohort: Cohort, view: View, ranked: bool) -> _Spacing:
-    return cohort.memo.once((view, ranked), lambda: _spacing(cohort, view, ranked))
-
-
+@remembered(bulky=True)
 def _targets(cohort: Cohort, view: View, ranked: bool) -> Array:
     """The real rows, and in the plain view the held-out ones after them."""
-
-    def make() -> Array:
-        return ranks(view.of(cohort.real)) if ranked else view.of(cohort.targets)
-
-    return cohort.memo.once((view, ranked), make, bulky=True)
+    return ranks(view.of(cohort.real)) if ranked else view.of(cohort.targets)
 
 
+@remembered()
 def _spacing(cohort: Cohort, view: View, ranked: bool) -> _Spacing:
     targets = _targets(cohort, view, ranked)
     real = np.ascontiguousarray(targets[:, : cohort.real.rows])
@@ -249,13 +239,12 @@ def _search(
     view: View, targets: Array, rows: Array, scale: Array, places: int = 1, apart: bool = False
 ) -> Found:
     order = np.arange(len(targets))
-    return search(
-        targets, rows, Gower(scale, order, view.is_category), order, [len(order)], places, apart=apart
-    )[0]
+    measure = Gower(scale, order, view.is_category)
+    return search(targets, rows, measure, order, [len(order)], places, apart=apart)[0]
 
 
 def _measure(cohort: Cohort, release: Release, view: View, ranked: bool) -> Closeness:
-    spacing, real = _spacing_once(cohort, view, ranked), _targets(cohort, view, ranked)[:, : cohort.real.rows]
+    spacing, real = _spacing(cohort, view, ranked), _targets(cohort, view, ranked)[:, : cohort.real.rows]
     rows = ranks(view.of(release.table)) if ranked else view.of(release.table)
     nearest, nearest_row = _search(view, real, rows, spacing.spreads).kth()
     found = Closeness(view.name, [], nearest_row, nearest / spacing.apart[: len(nearest)])

@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri
 
-from privacy_core.arrays.moments import column_moments
 from privacy_core.attacks import explanations
 from privacy_core.attacks.copies.closeness import filled_in
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.pairs import MOST_TESTED_ROWS
-from privacy_core.attacks.pool import Pool
+from privacy_core.attacks.pool import Pool, moved
 from privacy_core.attacks.scales import standard_scores
 from privacy_core.attacks.scan import LEAST_SCANNED_COLUMNS, Scan, match, scan, scanned_columns
 from privacy_core.attacks.spec import CopySpec
@@ -48,17 +47,7 @@ def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
 def _best_kept(pool: Pool) -> list[Array]:
     """The few columns whose distributions the release keeps best. Copied ones need not stand side by side."""
     cohort, columns = pool.cohort, scanned_columns(pool.cohort)
-    real, rows = (cohort.profile.of(table) for table in (cohort.real, pool.table))
-    (means, spreads), (their_means, their_spreads) = (
-        cohort.memo.once("real moments", lambda: column_moments(real)),
-        column_moments(rows),
-    )
-    scale = np.where(spreads > 0, spreads, np.nan)
-    columns = columns[
-        np.argsort((np.hypot(means - their_means, spreads - their_spreads) / scale)[columns], kind="stable")[
-            :_SHORTLIST
-        ]
-    ]
+    columns = columns[np.argsort(moved(pool, cohort.profile.block)[columns], kind="stable")[:_SHORTLIST]]
     ours, theirs = (
         np.quantile(standard_scores(cohort, table, columns), _QUANTILES, axis=1)
         for table in (cohort.real, pool.table)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from privacy_core.arrays.grouping import first_of_each
 from privacy_core.attacks import explanations
 from privacy_core.attacks.chance import (
     FAINTEST_COPY,
@@ -77,8 +78,7 @@ def linked_records(
 
 def _views(cohort: Cohort, real: Table, table: Table) -> Iterator[tuple[str, Array, Array, Array]]:
     """What the columns are called; the real rows and the release's in them; and which are categories."""
-    study = cohort.study
-    clinical = np.flatnonzero(cohort.usable[: len(study.clinical)])
+    study, clinical = cohort.study, cohort.usable_clinical
     genes = np.flatnonzero(cohort.usable[len(study.clinical) :])
     yield "clinical values", real.clinical[clinical], table.clinical[clinical], study.is_category[clinical]
     if len(genes) and cohort.profile.sparse:
@@ -109,9 +109,8 @@ def _search(encounter: Encounter, linkage: Linkage, what: str, level: float, ran
         least_by_patient(cohort, each)
         for each in (to_drawn.distance, to_peers.distance, to_drawn.exact_distance, to_peers.exact_distance)
     )
-    near[units[rare.places]] = near_exactly[units[rare.places]] = (
-        np.nan
-    )  # the others must be too many without these
+    # The others must be too many without these.
+    near[units[rare.places]] = near_exactly[units[rare.places]] = np.nan
     tests = nearer_than_peers(near, far), nearer_than_peers(near_exactly, far_exactly, _WORD_FOR_WORD)
     many = max((test.at_level(level / 3) for test in tests), key=lambda test: len(test.places))
     found = np.union1d(rare.places, np.flatnonzero(np.isin(units, many.places)))
@@ -128,7 +127,7 @@ def _rare_matches(
     matched = np.flatnonzero(to_release.distance < FAINTEST_COPY * to_peers.distance)
     matched = matched[np.argsort(-score[matched], kind="stable")]
     for counted_once in (units, to_release.row):
-        matched = matched[np.sort(np.unique(counted_once[matched], return_index=True)[1])]
+        matched = matched[first_of_each(counted_once[matched])]
     pairs = cohort.patients * len(units)
     # A record that is entered twice is no pair of strangers, if it is so rare that it would count as a copy.
     twice = (to_peers.distance == 0) & (to_peers.score > np.log(pairs / level))

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from privacy_core.arrays.moments import column_moments
 from privacy_core.attacks import explanations
-from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.copies.blurred import blurred_copies
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.membership.sorted_values import LEAST_SORTED_COLUMNS, sorted_profiles
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.pairs import MOST_TESTED_ROWS, Pairs, close_pairs
+from privacy_core.attacks.pool import Pool, itself, pool_moments
 from privacy_core.attacks.spec import CopySpec
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table, first_samples
@@ -23,14 +22,10 @@ def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
 
     def search(most_rows: int | None) -> Pairs:
         # The counts between limits have more dimensions than those up to them, so strangers match less.
-        return close_pairs(
-            np.diff(targets[:, people], axis=0, prepend=0),
-            np.diff(rows, axis=0, prepend=0),
-            stream(cohort.settings.seed, "relabelled"),
-            most_rows,
-        )
+        ours, theirs = (np.diff(each, axis=0, prepend=0) for each in (targets[:, people], rows))
+        return close_pairs(ours, theirs, stream(cohort.settings.seed, "relabelled"), most_rows)
 
-    restored = _under_likeliest_names(cohort, encounter.pool.table)
+    restored = _under_likeliest_names(encounter.pool)
     found = restored and blurred_copies(cohort, restored, level / 2)
     if isinstance(found, Copied) and found.patients.any():
         return found
@@ -40,12 +35,13 @@ def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
     return Copied.at(cohort, people[pairs.people], pairs.rows, by_chance=pairs.by_chance)
 
 
-def _under_likeliest_names(cohort: Cohort, table: Table) -> Table | None:
+def _under_likeliest_names(pool: Pool) -> Table | None:
     """Where the genes' means are the cohort's in another order, the table with its genes put back by their means."""
+    cohort, table = pool.cohort, pool.table
     if not cohort.study.genes:
         return None
     columns = np.sort(cohort.numbers.order)
-    ours, theirs = (column_moments(each.genes)[0][columns] for each in (cohort.real, table))
+    ours, theirs = (pool_moments(each, "genes")[0][columns] for each in (itself(cohort), pool))
     by_name, by_rank = np.abs(ours - theirs).mean(), np.abs(np.sort(ours) - np.sort(theirs)).mean()
     if by_name <= max(2 * by_rank, ours.std() / 10):
         return None

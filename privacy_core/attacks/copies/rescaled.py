@@ -1,14 +1,16 @@
 """Close rows and copied records again, once rescaling, shifting and logs are undone."""
 
+from typing import Literal
+
 import numpy as np
 
-from privacy_core.arrays.moments import column_moments
 from privacy_core.arrays.sorting import ranks
 from privacy_core.attacks import explanations
 from privacy_core.attacks.copies.closeness import WIDE, close_rows
 from privacy_core.attacks.copies.records import linked_records
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Copied
+from privacy_core.attacks.pool import itself, moved, pool_moments
 from privacy_core.attacks.spec import CopySpec
 from privacy_core.study.model import Table
 from privacy_core.values import Array
@@ -17,12 +19,10 @@ _OTHER_SCALE = 0.2  # in standard deviations. Under this, rows are found as they
 
 
 def check(encounter: Encounter, level: float) -> Copied:
-    cohort, table = encounter.cohort, encounter.pool.table
+    cohort, pool, table = encounter.cohort, encounter.pool, encounter.pool.table
     is_number = ~cohort.study.is_category
-    if not (
-        _moved(cohort.real.genes, table.genes)
-        or _moved(cohort.real.clinical[is_number], table.clinical[is_number])
-    ):
+    moves = moved(pool, "genes"), moved(pool, "clinical")[is_number]
+    if not any(np.nansum(each) > _OTHER_SCALE * np.count_nonzero(~np.isnan(each)) for each in moves):
         return Copied.nobody(cohort)
 
     few_genes = len(table.genes) < WIDE and not cohort.profile.sparse  # else they are not linked by
@@ -31,11 +31,12 @@ def check(encounter: Encounter, level: float) -> Copied:
         genes = ranks(each.genes) if few_genes else each.genes
         return Table(np.where(is_number[:, None], ranks(each.clinical), each.clinical), genes)
 
-    def restored(real: Array, release: Array, is_number: Array | bool) -> Array:
+    def restored(block: Literal["genes", "clinical"], is_number: Array | bool) -> Array:
         """With the cohort's means and spreads. Numbers that look like z-scores were made with just those."""
         (means, spreads), (their_means, their_spreads) = (
-            np.array(column_moments(each))[..., None] for each in (real, release)
+            np.array(pool_moments(each, block))[..., None] for each in (itself(cohort), pool)
         )
+        release = getattr(table, block)
         is_score = np.hypot(their_means, their_spreads - 1) < _OTHER_SCALE
         scores = np.where(
             is_score, release, (release - their_means) / np.where(their_spreads > 0, their_spreads, 1)
@@ -43,8 +44,7 @@ def check(encounter: Encounter, level: float) -> Copied:
         return np.where(is_number, means + spreads * scores, release)
 
     back = Table(
-        restored(cohort.real.clinical, table.clinical, is_number[:, None]),
-        restored(cohort.real.genes, table.genes, True) if few_genes else table.genes,
+        restored("clinical", is_number[:, None]), restored("genes", True) if few_genes else table.genes
     )
     found = (
         close_rows(encounter, level / 3, ranked=True),
@@ -52,13 +52,6 @@ def check(encounter: Encounter, level: float) -> Copied:
         linked_records(encounter, cohort.real, back, level / 3),
     )
     return max(filter(None, found), key=lambda each: each.patients.sum())
-
-
-def _moved(real: Array, release: Array) -> bool:
-    """Whether the columns' means and spreads are other than the cohort's, on average."""
-    (means, spreads), (their_means, their_spreads) = column_moments(real), column_moments(release)
-    moves = np.hypot(means - their_means, spreads - their_spreads)[spreads > 0] / spreads[spreads > 0]
-    return bool(np.nansum(moves) > _OTHER_SCALE * len(moves))
 
 
 SPEC = CopySpec(

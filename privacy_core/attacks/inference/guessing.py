@@ -55,7 +55,7 @@ def right_guesses(pool: Pool, column: int) -> tuple[Array, Array, Array]:
             ends.append((middle + side * right)[of_target])
         return ranks, ends[0], ends[1]
 
-    return pool.memo.once(("right guesses", column), find)
+    return pool.clinical_memo.once(("right guesses", column), find)
 
 
 def random_guess(pool: Pool, column: int) -> Array:

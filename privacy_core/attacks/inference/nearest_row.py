@@ -30,7 +30,7 @@ def attack(encounter: Encounter) -> Outcomes:
 def _read_off(column: int, level: int, pool: Pool) -> Array:
     cohort = pool.cohort
     truth = cohort.targets.clinical[column]
-    nearest = neighbours(pool, cohort.known, level).within
+    nearest = neighbours(pool, cohort.known, level, 1).within
     wins = nearest.count_between(*right_guesses(pool, column)) / np.maximum(nearest.sizes, 1)
     return np.where(np.isnan(truth) | (nearest.sizes == 0), np.nan, wins)
 

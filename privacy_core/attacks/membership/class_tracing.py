@@ -6,13 +6,12 @@ Which categories count is decided without asking who is a member: those whose di
 import numpy as np
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.membership.tracing import HOLDS, LEAST_TRACED_COLUMNS, classes, traces, whitened_for
+from privacy_core.attacks.membership.tracing import classes, traces, tracing_spec, whitened_for
 from privacy_core.attacks.pool import Pool
-from privacy_core.attacks.spec import MethodSpec
 from privacy_core.values import Array
 
 _CLEARLY_REPEATED = 4  # standard errors
+_NO_CLASSES = "No clinical category has two labels that enough patients share."
 
 
 def score(pool: Pool, level: int) -> Array:
@@ -38,25 +37,13 @@ def _standardised(values: Array, members: Array) -> Array:
     return centred / np.sqrt(np.maximum(np.square(centred).sum(axis=0) / counts, 1e-20))
 
 
-def obstacle(cohort: Cohort) -> str | None:
-    return (
-        None
-        if len(classes(cohort).codes)
-        else "No clinical category has two labels that enough patients share."
-    )
-
-
-SPEC = MethodSpec(
+SPEC = tracing_spec(
     name="class_tracing",
     title="Tracing within groups",
     sentence="The attacker, who knows the population well, asks whether the release's averages for people like "
     "this person, such as those with their diagnosis, lean towards them.",
-    holds=HOLDS,
     cause=explanations.AVERAGED,
     advice=explanations.ONLY_PROTECTION,
     score=score,
-    least_numbers=LEAST_TRACED_COLUMNS,
-    needs_holdout=True,
-    gains_from_stacking=True,
-    obstacle=obstacle,
+    obstacle=lambda cohort: None if len(classes(cohort).codes) else _NO_CLASSES,
 )

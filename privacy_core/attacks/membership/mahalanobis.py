@@ -2,14 +2,7 @@
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.membership.subspace import rebuilt
-from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.spec import MethodSpec
-from privacy_core.values import Array
-
-
-def score(pool: Pool, level: int) -> Array:
-    return rebuilt(pool)[level][SPEC.name]
-
 
 SPEC = MethodSpec(
     name="mahalanobis",
@@ -17,5 +10,5 @@ SPEC = MethodSpec(
     sentence="The attacker asks how well the person fits the overall shape of the release.",
     cause=explanations.SPANNED,
     advice=explanations.ONLY_PROTECTION,
-    score=score,
+    score=lambda pool, level: rebuilt(pool)[level]["mahalanobis"],
 )

@@ -2,14 +2,7 @@
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.neighbours import neighbours
-from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.spec import MethodSpec
-from privacy_core.values import Array
-
-
-def score(pool: Pool, level: int) -> Array:
-    return -neighbours(pool, pool.cohort.profile, level).reach
-
 
 SPEC = MethodSpec(
     name="nearest",
@@ -17,7 +10,7 @@ SPEC = MethodSpec(
     sentence="The attacker looks for a synthetic row that is unusually close to the person.",
     cause=explanations.MEMORISED,
     advice=explanations.FIT_INSTEAD,
-    score=score,
+    score=lambda pool, level: -neighbours(pool, pool.cohort.profile, level, 1).reach,
     least_numbers=0,
     gives_distances=True,
 )

@@ -3,9 +3,8 @@
 import numpy as np
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.membership.tracing import HOLDS, LEAST_TRACED_COLUMNS, traces
+from privacy_core.attacks.membership.tracing import traces, tracing_spec
 from privacy_core.attacks.pool import Pool
-from privacy_core.attacks.spec import MethodSpec
 from privacy_core.values import Array
 
 
@@ -14,17 +13,13 @@ def score(pool: Pool, level: int) -> Array:
     return (trace.highest - trace.mean) / np.sqrt(np.maximum(trace.variance, 1e-12))
 
 
-SPEC = MethodSpec(
+SPEC = tracing_spec(
     name="peak",
     title="One telling row",
     sentence="The attacker, who knows the population well, looks for one synthetic row that is unusual in just "
     "the way the person is.",
-    holds=HOLDS,
     cause=explanations.MEMORISED,
     advice=explanations.FIT_INSTEAD,
     score=score,
-    least_numbers=LEAST_TRACED_COLUMNS,
-    needs_holdout=True,
-    gains_from_stacking=True,
     exposes_few=True,
 )

@@ -15,7 +15,7 @@ _PARTLY_COPIED = (0.03, 0.05, 0.17)
 
 def score(pool: Pool, _: int) -> Array:
     """The log of the likelihood ratio, summed over all rows."""
-    cohort, columns = pool.cohort, _columns(pool.cohort)
+    cohort, columns = pool.cohort, pool.cohort.usable_clinical
     people, rows = cohort.targets.clinical[columns], pool.table.clinical[columns]
     return Linkage.between(people, rows, cohort.study.is_category[columns], _PARTLY_COPIED).reduced(_log_sum)
 
@@ -27,14 +27,10 @@ def _log_sum(scores: Array, _: slice) -> Array:
     return highest + np.log(np.exp(scores, out=scores).sum(axis=1))
 
 
-def _columns(cohort: Cohort) -> Array:
-    return np.flatnonzero(cohort.usable[: len(cohort.study.clinical)])
-
-
 def _obstacle(cohort: Cohort) -> str | None:
     if len(cohort.real.genes) < len(cohort.study.real.genes):
         return "This method reads the clinical columns, so it runs on the whole table only."
-    return None if len(_columns(cohort)) else "This method needs clinical columns."
+    return None if len(cohort.usable_clinical) else "This method needs clinical columns."
 
 
 SPEC = MethodSpec(

@@ -7,7 +7,7 @@ Sorted rows are compared by how many of their values lie under each of some limi
 import numpy as np
 from scipy.spatial import KDTree
 
-from privacy_core.arrays.histograms import counts_up_to
+from privacy_core.arrays.sorting import counts_up_to
 from privacy_core.attacks import explanations
 from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.ranked import on_the_cohorts_ranks

@@ -2,14 +2,7 @@
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.membership.subspace import LEAST_SPAN_COLUMNS, rebuilt
-from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.spec import MethodSpec
-from privacy_core.values import Array
-
-
-def score(pool: Pool, level: int) -> Array:
-    return rebuilt(pool)[level][SPEC.name]
-
 
 SPEC = MethodSpec(
     name="span",
@@ -17,7 +10,7 @@ SPEC = MethodSpec(
     sentence="The attacker tries to rebuild the person as a blend of synthetic rows.",
     cause=explanations.SPANNED,
     advice=explanations.ONLY_PROTECTION,
-    score=score,
+    score=lambda pool, level: rebuilt(pool)[level]["span"],
     least_numbers=LEAST_SPAN_COLUMNS,
     decides_against_peers=True,
     least_against_peers=40,  # with fewer, all hangs on which few rows make the span

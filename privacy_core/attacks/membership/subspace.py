@@ -11,15 +11,15 @@ peer reference needs, is a low-rank correction rather than a fit for each patien
 
 from collections.abc import Iterator
 from functools import partial
-from operator import call
 
 import numpy as np
 
 from privacy_core.arrays.cholesky import Factor, Symmetric
 from privacy_core.arrays.moments import standardised
 from privacy_core.attacks.cohort import moments
+from privacy_core.attacks.memo import remembered
 from privacy_core.attacks.pool import Pool
-from privacy_core.parallel import blocks, in_parallel
+from privacy_core.parallel import between, blocks, in_parallel
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table
 from privacy_core.values import Array
@@ -33,12 +33,9 @@ _CELLS_AT_ONCE = 2**23
 _BY_ROWS_FROM = 0.8
 
 
+@remembered()
 def rebuilt(pool: Pool) -> list[dict[str, Array]]:
     """For each cut of the profile's numbers, both methods' scores of every target."""
-    return pool.memo.once("subspace", lambda: _scores(pool))
-
-
-def _scores(pool: Pool) -> list[dict[str, Array]]:
     rows, cuts = pool.table.rows, pool.cohort.numbers.cuts
     wide = cuts[-1] > rows
     by_columns = [cut for cut in cuts if 0 < cut <= (_BY_ROWS_FROM * rows if wide else rows)]
@@ -87,12 +84,11 @@ class _Products:
 
     def grow(self) -> Iterator[int]:
         """Yields each cut once its columns are in."""
-        cuts = self._pool.cohort.numbers.cuts
         at_once = int(np.clip(_CELLS_AT_ONCE // len(self._targets), 256, 2048))
-        for start, stop in zip([0, *cuts], cuts, strict=False):
-            for columns in blocks(stop, at_once, start) if len(self._rows) else ():
+        for added in between(self._pool.cohort.numbers.cuts):
+            for columns in blocks(added.stop, at_once, added.start) if len(self._rows) else ():
                 self._add(columns)
-            yield stop
+            yield added.stop
 
     def _add(self, columns: slice) -> None:
         pool = self._pool
@@ -105,7 +101,7 @@ class _Products:
             cross += rows.T @ targets[:, some]
 
         crossing = [partial(add, *each) for each in zip(self._cross, self._blocks, strict=False)]
-        in_parallel(call, crossing + self._gram.additions(rows))
+        self._gram.add(rows, crossing)
 
     def rebuild(self, rows: int, columns: int, penalty: float) -> Array:
         """Each target's r(ρ) from the first `rows` rows, where ρ is `penalty` times their scatter in a column."""
@@ -117,23 +113,31 @@ class _Products:
         factor = Factor(self._gram, rows, ridge, shared)
         ones, residuals = factor.whiten(np.ones(rows)), np.empty(len(self._targets))
 
+        def bans(own: Array) -> tuple[Array, Array, Array]:
+            """Each target's own rows, whitened; their parts along `ones`; and their coupling."""
+            banned, (target, sample) = np.zeros((rows, *own.shape)), np.nonzero(own < rows)
+            banned[own[target, sample], target, sample] = 1
+            factor.whiten(banned.reshape(rows, -1))
+            along = np.tensordot(ones, banned, 1)
+            return banned, along, _products(banned) - along[:, :, None] * along[:, None, :] / (ones @ ones)
+
         def measure(index: int) -> None:
-            targets = self._targets[self._blocks[index]]
-            cross = self._gram.columns(index) if self._same else self._cross[index]
-            whitened = factor.whiten(cross[:rows] + shared)
-            shortfall = (1 - ones @ whitened) / (ones @ ones)
-            explained = np.einsum("mt,mt->t", whitened, whitened)
-            residual = self.lengths[targets] + shared - explained + shortfall**2 * (ones @ ones)
-            own = self._own[targets]
-            target, sample = np.nonzero(own < rows)
-            if len(target):
-                banned = np.zeros((rows, *own.shape))
-                banned[own[target, sample], target, sample] = 1
-                factor.whiten(banned.reshape(rows, -1))
-                along = np.tensordot(ones, banned, 1)
-                weights = np.einsum("mtq,mt->tq", banned, whitened) + shortfall[:, None] * along
-                coupling = _products(banned) - along[:, :, None] * along[:, None, :] / (ones @ ones)
-                residual += _cost_of_ban(weights, coupling)
+            some = self._blocks[index]
+            targets, own = self._targets[some], self._own[self._targets[some]]
+            if self._same and own.size and some.stop <= rows:
+                # A target that is itself a row rebuilds at the cost of taking all weight off that row, less ρ.
+                itself = own == np.arange(some.start, some.stop)[:, None]
+                residual = _cost_of_ban(itself.astype(float), bans(own)[2]) - ridge
+            else:
+                cross = self._gram.columns(index) if self._same else self._cross[index]
+                whitened = factor.whiten(cross[:rows] + shared)
+                shortfall = (1 - ones @ whitened) / (ones @ ones)
+                explained = np.einsum("mt,mt->t", whitened, whitened)
+                residual = self.lengths[targets] + shared - explained + shortfall**2 * (ones @ ones)
+                if (own < rows).any():
+                    banned, along, coupling = bans(own)
+                    weights = np.einsum("mtq,mt->tq", banned, whitened) + shortfall[:, None] * along
+                    residual += _cost_of_ban(weights, coupling)
             others = rows - (own < rows).sum(axis=1)
             residuals[targets] = residual - ridge / np.where(others > 0, others, np.nan)
 
@@ -153,7 +157,7 @@ def _rebuild_by_columns(pool: Pool, cuts: list[int]) -> Iterator[Array]:
 
     scatter = Symmetric(cuts[-1])
     for rows in pieces:
-        in_parallel(call, scatter.additions(centred(pool.table, cuts[-1], rows).T))
+        scatter.add(centred(pool.table, cuts[-1], rows).T)
 
     def residuals(cut: int, factor: Factor, some: slice) -> Array:
         whitened, own = factor.whiten(centred(pool.cohort.targets, cut, everyone[some])), pool.own_rows[some]
@@ -165,15 +169,9 @@ def _rebuild_by_columns(pool: Pool, cuts: list[int]) -> Iterator[Array]:
         else:
             banned = factor.whiten(centred(pool.table, cut, own.clip(0).ravel())).reshape(cut, *own.shape)
         weights = (np.einsum("ctq,ct->tq", banned, whitened) + 1 / count) * mine
-        coupling = (np.eye(own.shape[1]) - _products(banned) - 1 / count) * (
-            mine[:, :, None] & mine[:, None, :]
-        )
-        return (
-            distance
-            + _cost_of_ban(weights, coupling)
-            + 1 / count
-            - 1 / np.maximum(count - mine.sum(axis=1), 1)
-        )
+        both, others = mine[:, :, None] & mine[:, None, :], np.maximum(count - mine.sum(axis=1), 1)
+        coupling = (np.eye(own.shape[1]) - _products(banned) - 1 / count) * both
+        return distance + _cost_of_ban(weights, coupling) + 1 / count - 1 / others
 
     for cut in cuts:
         ridge = NARROW_RIDGE * scatter.diagonal()[:cut].mean() + 1e-12

@@ -5,19 +5,26 @@ holdout together and know nothing of who is in which, so a rank test between the
 """
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial
 
 import numpy as np
 
 from privacy_core.arrays.whitening import Directions, directions, projections
 from privacy_core.attacks.cohort import Cohort
+from privacy_core.attacks.memo import remembered
 from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.scales import keeps_plain_means, standard_scores
+from privacy_core.attacks.spec import MethodSpec
 from privacy_core.parallel import blocks, in_parallel
 from privacy_core.values import Array
 
-HOLDS = "a person's exact profile, and good knowledge of the population that they come from"
-LEAST_TRACED_COLUMNS = 10
+tracing_spec = partial(
+    MethodSpec,
+    holds="a person's exact profile, and good knowledge of the population that they come from",
+    least_numbers=10,
+    needs_holdout=True,
+    gains_from_stacking=True,
+)
 _SMALLEST_CLASS = 8
 _ROWS_AT_ONCE = 160
 
@@ -55,33 +62,23 @@ class Classes:
         return (self.codes == clinical[self.columns].T).astype(np.float32)
 
 
+@remembered()
 def classes(cohort: Cohort) -> Classes:
-    def find() -> Classes:
-        pairs = []
-        for column in np.flatnonzero(cohort.study.is_category & cohort.usable[: len(cohort.study.clinical)]):
-            codes, counts = np.unique(cohort.targets.clinical[column], return_counts=True)
-            common = codes[(counts >= _SMALLEST_CLASS) & ~np.isnan(codes)]
-            pairs += [(column, code) for code in common if len(common) > 1]
-        columns, codes = np.reshape(pairs, (-1, 2)).T
-        return Classes(columns.astype(np.int64), codes)
-
-    return cohort.memo.once("classes", find)
+    pairs = []
+    for column in cohort.usable_clinical[cohort.study.is_category[cohort.usable_clinical]]:
+        codes, counts = np.unique(cohort.targets.clinical[column], return_counts=True)
+        common = codes[(counts >= _SMALLEST_CLASS) & ~np.isnan(codes)]
+        pairs += [(column, code) for code in common if len(common) > 1]
+    columns, codes = np.reshape(pairs, (-1, 2)).T
+    return Classes(columns.astype(np.int64), codes)
 
 
-def whitened(cohort: Cohort, logs: bool = True) -> Whitened:
-    def whiten() -> Whitened:
-        part, members = cohort.numbers, classes(cohort).members(cohort.targets.clinical)
-        scores = standard_scores(cohort, cohort.targets, part.order[: part.cuts[-1]], logs=logs)
-        levels = directions(scores, part.cuts)
-        return Whitened(
-            logs, scores, levels, list(projections(scores, levels, scores @ (members / members.sum(axis=0))))
-        )
-
-    return cohort.memo.once(("whitened", logs), whiten, bulky=True)
-
-
-def traces(pool: Pool) -> list[Trace]:
-    return pool.memo.once("traces", lambda: _traces(pool))
+@remembered(bulky=True)
+def whitened(cohort: Cohort, logs: bool) -> Whitened:
+    part, members = cohort.numbers, classes(cohort).members(cohort.targets.clinical)
+    scores = standard_scores(cohort, cohort.targets, part.order[: part.cuts[-1]], logs=logs)
+    levels, class_means = directions(scores, part.cuts), scores @ (members / members.sum(axis=0))
+    return Whitened(logs, scores, levels, list(projections(scores, levels, class_means)))
 
 
 def whitened_for(pool: Pool) -> Whitened:
@@ -91,38 +88,28 @@ def whitened_for(pool: Pool) -> Whitened:
     )
 
 
-def _traces(pool: Pool) -> list[Trace]:
-    cohort, rows = pool.cohort, pool.table.rows
-    targets = whitened_for(pool)
-    members = classes(cohort).members(pool.table.clinical)
+@remembered()
+def traces(pool: Pool) -> list[Trace]:
+    """One for each proportion."""
+    cohort, rows, targets = pool.cohort, pool.table.rows, whitened_for(pool)
+    members, columns = (
+        classes(cohort).members(pool.table.clinical),
+        cohort.numbers.order[: len(targets.scores)],
+    )
 
     def summarise(some: slice) -> list[tuple[Array, ...]]:
-        release = standard_scores(
-            cohort, pool.table, cohort.numbers.order[: len(targets.scores)], some, logs=targets.logs
-        )
-        return [
-            (
-                along.sum(axis=1, dtype=float),
-                np.square(along).sum(axis=1, dtype=float),
-                along.max(axis=1),
-                along @ members[some],
-            )
-            for along in projections(targets.scores, targets.levels, release)
-        ]
+        release, found = standard_scores(cohort, pool.table, columns, some, logs=targets.logs), []
+        for along in projections(targets.scores, targets.levels, release):
+            sums, squares = along.sum(axis=1, dtype=float), np.square(along).sum(axis=1, dtype=float)
+            found.append((sums, squares, along.max(axis=1), along @ members[some]))
+        return found
 
-    found = []
-    for level, *pieces in zip(
-        targets.levels, *in_parallel(summarise, blocks(rows, max(_ROWS_AT_ONCE, rows // 64))), strict=True
-    ):
+    def trace(level: Directions, *pieces: tuple[Array, ...]) -> Trace:
         sums, squares, highest, class_sums = zip(*pieces, strict=True)
-        mean = reduce(np.add, sums) / rows
-        found.append(
-            Trace(
-                mean,
-                np.maximum(reduce(np.add, squares) / rows - mean**2, 0),
-                reduce(np.maximum, highest),
-                level.spread,
-                reduce(np.add, class_sums),
-            )
-        )
-    return found
+        mean = sum(sums) / rows
+        variance = np.maximum(sum(squares) / rows - mean**2, 0)
+        return Trace(mean, variance, np.max(highest, axis=0), level.spread, sum(class_sums))
+
+    return list(
+        map(trace, targets.levels, *in_parallel(summarise, blocks(rows, max(_ROWS_AT_ONCE, rows // 64))))
+    )

@@ -4,14 +4,7 @@ import numpy as np
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.membership.value_match import matches_in
-from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.spec import MethodSpec
-from privacy_core.values import Array
-
-
-def score(pool: Pool, level: int) -> Array:
-    return matches_in(pool).scores[level][SPEC.name]
-
 
 SPEC = MethodSpec(
     name="value_gap",
@@ -19,7 +12,7 @@ SPEC = MethodSpec(
     sentence="The attacker measures how nearly each of the person's numbers turns up in the release.",
     cause=explanations.REUSED,
     advice=explanations.FIT_INSTEAD,
-    score=score,
+    score=lambda pool, level: matches_in(pool).scores[level]["value_gap"],
     gains_from_stacking=True,
     decides_against_peers=True,
     favour=lambda score: score + np.log(2),  # half the gap

@@ -6,10 +6,10 @@ import numpy as np
 
 from privacy_core.arrays.value_gaps import finest_steps, log_gaps, value_gaps
 from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.parts import Part
+from privacy_core.attacks.memo import remembered
 from privacy_core.attacks.pool import Pool, peers
 from privacy_core.attacks.ranked import ranked_columns
-from privacy_core.parallel import blocks, column_blocks, in_parallel
+from privacy_core.parallel import between, blocks, column_blocks, in_parallel
 from privacy_core.values import Array
 
 _PIECES_AT_ONCE = 64
@@ -21,10 +21,6 @@ class ValueMatches:
     # Columns in the part's order × (real rows, held-out rows).
     reused: Array
     compared: Array
-
-
-def matches_in(pool: Pool) -> ValueMatches:
-    return pool.memo.once("values", lambda: _value_matches(pool, pool.cohort.numbers))
 
 
 def reuse_by_column(encounter: Encounter) -> tuple[list[str], Array]:
@@ -41,8 +37,9 @@ def reuse_by_column(encounter: Encounter) -> tuple[list[str], Array]:
     return [names[column] for column in part.order[: part.cuts[-1]]], np.array(counts)
 
 
-def _value_matches(pool: Pool, part: Part) -> ValueMatches:
-    cohort = pool.cohort
+@remembered()
+def matches_in(pool: Pool) -> ValueMatches:
+    cohort, part = pool.cohort, pool.cohort.numbers
     targets, rows, barred = part.of(cohort.targets), part.of(pool.table), pool.own_rows
     # A gap of 0 counts as half the column's finest step, so that rounded data does not swamp the mean.
     floors = cohort.memo.once("floors", lambda: finest_steps(part.of(cohort.real)) / 2)
@@ -53,21 +50,17 @@ def _value_matches(pool: Pool, part: Part) -> ValueMatches:
         gaps = value_gaps(targets[columns], rows[columns], barred)
         gaps[ranked[columns]] = np.nan
         met = np.array([gaps < np.inf, gaps == 0]).view(np.uint8)
-        by_column = [
-            group.sum(axis=2, dtype=np.uint32).T for group in np.split(met, [cohort.real.rows], axis=2)
-        ]
+        groups = np.split(met, [cohort.real.rows], axis=2)
+        by_column = np.dstack([group.sum(axis=2, dtype=np.uint32).T for group in groups])
         # In units of the floor, so that missing a column does not shift a patient's mean.
-        return np.vstack([met.sum(axis=1, dtype=np.uint16), log_gaps(gaps, floors[columns])]), np.dstack(
-            by_column
-        )
+        return np.vstack([met.sum(axis=1, dtype=np.uint16), log_gaps(gaps, floors[columns])]), by_column
 
     totals, scores, by_column = np.zeros((3, targets.shape[1])), [], []
-    for start, stop in zip([0, *part.cuts], part.cuts, strict=False):
-        pieces = column_blocks(
-            stop - start, max(targets.shape[1] * max(barred.shape[1], 1), rows.shape[1], 64)
-        )
+    cells = max(targets.shape[1] * max(barred.shape[1], 1), rows.shape[1], 64)
+    for added in between(part.cuts):
+        pieces = column_blocks(added.stop - added.start, cells)
         for batch in blocks(len(pieces), _PIECES_AT_ONCE):
-            for sums, columns in in_parallel(match, [part.order[start:][some] for some in pieces[batch]]):
+            for sums, columns in in_parallel(match, [part.order[added][some] for some in pieces[batch]]):
                 totals += sums
                 by_column.append(columns)
         compared = np.where(totals[0] > 0, totals[0], np.nan)

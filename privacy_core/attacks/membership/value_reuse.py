@@ -2,14 +2,7 @@
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.membership.value_match import matches_in
-from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.spec import MethodSpec
-from privacy_core.values import Array
-
-
-def score(pool: Pool, level: int) -> Array:
-    return matches_in(pool).scores[level][SPEC.name]
-
 
 SPEC = MethodSpec(
     name="value_reuse",
@@ -17,7 +10,7 @@ SPEC = MethodSpec(
     sentence="The attacker counts how many of the person's exact numbers turn up in the release.",
     cause=explanations.REUSED,
     advice=explanations.FIT_INSTEAD,
-    score=score,
+    score=lambda pool, level: matches_in(pool).scores[level]["value_reuse"],
     gains_from_stacking=True,
     decides_against_peers=True,
     favour=lambda share: 2 * share,

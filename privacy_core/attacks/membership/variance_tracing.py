@@ -3,9 +3,8 @@
 import numpy as np
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.membership.tracing import HOLDS, LEAST_TRACED_COLUMNS, traces
+from privacy_core.attacks.membership.tracing import traces, tracing_spec
 from privacy_core.attacks.pool import Pool
-from privacy_core.attacks.spec import MethodSpec
 from privacy_core.values import Array
 
 
@@ -14,16 +13,12 @@ def score(pool: Pool, level: int) -> Array:
     return trace.variance / np.maximum(trace.spread, 1e-12)
 
 
-SPEC = MethodSpec(
+SPEC = tracing_spec(
     name="variance_tracing",
     title="Tracing by the spread",
     sentence="The attacker, who knows the population well, asks whether the release varies in just the way in "
     "which the person is unusual.",
-    holds=HOLDS,
     cause=explanations.SPANNED,
     advice=explanations.ONLY_PROTECTION,
     score=score,
-    least_numbers=LEAST_TRACED_COLUMNS,
-    needs_holdout=True,
-    gains_from_stacking=True,
 )

@@ -1,6 +1,6 @@
 """Members lie closer to their nearest synthetic row within the few columns that the scan picks."""
 
-from privacy_core.arrays.euclid import nearest_points
+from privacy_core.arrays.nearest import nearest_points
 from privacy_core.attacks import explanations
 from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.scales import standard_scores

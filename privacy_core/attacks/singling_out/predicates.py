@@ -7,7 +7,7 @@ import numpy as np
 from privacy_core.arrays import conditions
 from privacy_core.arrays.conditions import LARGEST, flat
 from privacy_core.arrays.sorting import MISSING, sorted_columns
-from privacy_core.parallel import beat, blocks, column_blocks, in_parallel
+from privacy_core.parallel import beat, blocks, column_blocks, concatenated, in_parallel
 from privacy_core.study.model import Table
 from privacy_core.values import Array
 
@@ -81,7 +81,7 @@ class Source:
         self._distinct, self._once = sorted_columns(cells), np.zeros(cells.shape, bool)
         self._distinct_counts = np.empty(len(cells), np.int64)
         summaries = in_parallel(self._summarise, column_blocks(*cells.shape))
-        self._medians, self._once_counts, self._alone_ends = map(np.concatenate, zip(*summaries, strict=True))
+        self._medians, self._once_counts, self._alone_ends = concatenated(summaries)
 
     def _summarise(self, part: slice) -> tuple[Array, Array, Array]:
         """By column: the median of numbers, the values seen once, and whether the least and the greatest are."""
@@ -92,11 +92,8 @@ class Source:
         is_number = ~self.is_category[part] & (ordered[:, -1] != MISSING)
         conditions.pack_distinct(ordered, once, distinct)
         ends = np.column_stack([once[each, np.minimum(gaps, 1)], once[each, distinct - 1]])
-        return (
-            np.where(is_number, middle / 2, np.nan),
-            np.count_nonzero(once, axis=1),
-            ends & is_number[:, None],
-        )
+        medians = np.where(is_number, middle / 2, np.nan)
+        return medians, np.count_nonzero(once, axis=1), ends & is_number[:, None]
 
     def univariate(self, columns: Array, wanted: int, rng: np.random.Generator) -> Predicates:
         """Drawn uniformly from all one-column predicates on `columns` that match exactly one row.

@@ -7,8 +7,8 @@ from scipy.special import ndtri
 
 from privacy_core.arrays.whitening import projections
 from privacy_core.attacks.cohort import Cohort
+from privacy_core.attacks.membership.attack import obstacle_to, scores
 from privacy_core.attacks.membership.tracing import whitened
-from privacy_core.attacks.membership.trial import obstacle_to, scores
 from privacy_core.attacks.pool import peers
 from privacy_core.attacks.registry import METHODS
 from privacy_core.errors import name_list
@@ -72,7 +72,7 @@ def _shift(cohort: Cohort) -> tuple[float, bool, list[str]]:
 
     Returns the first in standard errors, whether it beats every shuffle, and the genes that differ on their own.
     """
-    targets, splits = whitened(cohort), contrasts(cohort)
+    targets, splits = whitened(cohort, logs=True), contrasts(cohort)
     level = targets.levels[-1]
     (along,) = projections(targets.scores, [level], targets.scores @ splits)
     statistics = (splits * (along - level.own[:, None] * splits)).sum(axis=0)

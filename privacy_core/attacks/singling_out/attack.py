@@ -6,14 +6,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from privacy_core.attacks.cohort import Cohort
+from privacy_core.attacks.cohort import Cohort, prefix_lengths
 from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.memo import remembered
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
-from privacy_core.attacks.parts import prefix_lengths
-from privacy_core.attacks.pool import Pool, itself
+from privacy_core.attacks.pool import Pool, itself, smoothing
 from privacy_core.attacks.ranked import on_the_cohorts_ranks, ranked_columns
 from privacy_core.attacks.singling_out.predicates import Predicates, Source, cells_of
-from privacy_core.attacks.smoothing import smoothing
 from privacy_core.parallel import in_parallel
 from privacy_core.seeds import stream
 from privacy_core.values import Array
@@ -68,14 +67,14 @@ def _against_the_cohort(encounter: Encounter, configurations: list[Configuration
         credits = predicates.credits(cells, cohort.units, cohort.real.rows, cohort.patients)
         return cohort.by_patient(credits * cohort.patients / len(predicates), summed=True)
 
-    def trial(configuration: Configuration) -> Outcome | NotMeasured:
+    def played(configuration: Configuration) -> Outcome | NotMeasured:
         predicates = _make(source, encounter, configuration, "release")
         if not len(predicates):
             return NotMeasured(_NONE_MADE)
         baseline = rates(_guess(source, encounter, configuration))[0]
         return Outcome("credits", *rates(predicates), False, baseline, predicates=len(predicates))
 
-    return dict(zip(configurations, _each(trial, configurations), strict=True))
+    return dict(zip(configurations, _each(played, configurations), strict=True))
 
 
 def _in_halves(encounter: Encounter, configurations: list[Configuration]) -> tuple[list[Array], list[Array]]:
@@ -86,9 +85,8 @@ def _in_halves(encounter: Encounter, configurations: list[Configuration]) -> tup
     cohort, pool = encounter.cohort, encounter.pool
     place = stream(cohort.settings.seed, "halves").permutation(cohort.patients)[cohort.units]
     halves = np.split(np.argsort(place, kind="stable"), [np.count_nonzero(place < cohort.patients // 2)])
-    drawn = stream(cohort.settings.seed, "halved release").permutation(pool.table.rows)[
-        : cohort.real.rows // 2
-    ]
+    shuffled = stream(cohort.settings.seed, "halved release").permutation(pool.table.rows)
+    drawn = shuffled[: cohort.real.rows // 2]
 
     def made_from(holder: Pool, rows: Array, purpose: str) -> list[Predicates]:
         encounter.lighten()
@@ -123,8 +121,9 @@ def _each(work: Callable[[_Piece], _Value], pieces: Sequence[_Piece]) -> list[_V
     return in_parallel(work, pieces[::-1])[::-1]
 
 
+@remembered(bulky=True)
 def _cells(cohort: Cohort) -> Array:
-    return cohort.memo.once("cells", lambda: cells_of(on_the_cohorts_ranks(cohort)), bulky=True)
+    return cells_of(on_the_cohorts_ranks(cohort))
 
 
 def _source(pool: Pool, configurations: list[Configuration], rows: Array | None = None) -> Source:

@@ -11,8 +11,7 @@ from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.neighbours import profiled
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
-from privacy_core.attacks.pool import Pool
-from privacy_core.attacks.smoothing import smoothing
+from privacy_core.attacks.pool import Pool, smoothing
 from privacy_core.attacks.spec import AttackSpec, MethodSpec
 from privacy_core.values import Array
 
@@ -20,20 +19,18 @@ _NAME = "membership"
 
 
 def attack(methods: Mapping[str, MethodSpec], encounter: Encounter) -> Outcomes:
-    def trial(method: MethodSpec, level: int) -> Outcome:
+    def played(method: MethodSpec, level: int) -> Outcome:
         play = partial(scores, method, level)
         favour = method.favour if encounter.cohort.numbers.cuts[level] >= method.least_against_peers else None
         outcome = encounter.compare("scores", play, favour=favour, gives_distances=method.gives_distances)
-        return (
-            replace(outcome, allowance=smoothing(encounter.pool))
-            if outcome.peer
-            else replace(outcome, counts_top=method.exposes_few)
-        )
+        if outcome.peer:
+            return replace(outcome, allowance=smoothing(encounter.pool))
+        return replace(outcome, counts_top=method.exposes_few)
 
     proportions = encounter.settings.proportions
     return {
         Configuration(_NAME, share, method=name): obstacle_to(encounter.cohort, methods[name], level)
-        or trial(methods[name], level)
+        or played(methods[name], level)
         for name in encounter.settings.membership_methods
         if name in methods
         for level, share in enumerate(proportions)
