@@ -18,7 +18,7 @@ GENES = list(REAL.filter(like="G"))
 
 
 def success(real, release, attack, **configuration):
-    return result(judged(real, release, attacks=(attack,)), attack, **configuration).success.value
+    return result(judged(real, release, attacks=(attack,)), attack, layer=None, **configuration).success.value
 
 
 def test_a_copy_with_gaps_on_each_side_is_linked():
