@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.random import Generator
 
 from privacy_core import Settings
+from privacy_core.attacks.file_search import FileSearch
 from privacy_core.study import build_study
 
 PATIENTS, RELEASES = 120, 10
@@ -52,7 +53,7 @@ def trial(population: str, seed: int) -> tuple[int, bool]:
 
     real = draw()
     tables = [*(draw() for _ in range(RELEASES)), real.sample(frac=1, random_state=rng)]
-    study = build_study(real, [("", "", table) for table in tables], settings=Settings())
+    study = build_study(real, [("", "", table) for table in tables], searcher=FileSearch, settings=Settings())
     *harmless, copy = (bool(release.reused) for release in study.releases)
     return sum(harmless), copy
 

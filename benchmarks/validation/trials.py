@@ -19,7 +19,7 @@ from privacy_core.study.preview import CohortPreview
 Generator = Callable[[pd.DataFrame], pd.DataFrame]
 
 COPYING_NOTHING = ("factor-model", "exact-means", "full-gaussian", "class-counts", "six-replicates")
-HARMLESS = ("other people", "noisy means", "other people, 60 patients")
+HARMLESS = ("other people", "other people, counts", "other people, 60 patients")
 CARELESS = ("everyone, unmarked", "everyone, marked", "harmless trials for a leaking release")
 
 
@@ -43,29 +43,25 @@ def leaking(folder: Path, case: str, seed: int) -> pd.DataFrame:
 def simulated(case: str, seed: int) -> pd.DataFrame:
     """One of `HARMLESS` or `CARELESS`, on 128 simulated patients unless it says otherwise."""
     rng = stream(seed, case)
-    real = scenarios.expression(60 if "60" in case else 128, rng)
+    people = scenarios.POPULATIONS["counts" if "counts" in case else "expression"]
+    real = people(60 if "60" in case else 128, rng)
     genes = [name for name in real if name not in scenarios.CLINICAL]
     marks, parts = plan_trials(real, CohortPreview(real, SETTINGS)).marks, count()
 
-    population = scenarios.expression(20_000, rng)[genes].mean()
+    population = people(20_000, rng)[genes].mean()
 
     def others(train: pd.DataFrame) -> pd.DataFrame:
-        return scenarios.expression(len(train), rng)
-
-    def around(train: pd.DataFrame, blur: float) -> pd.DataFrame:
-        """Other people, moved to the table's means, which are off by `blur` standard deviations."""
-        release = others(train)
-        means = train[genes].mean() + blur * train[genes].std() * rng.normal(size=len(genes))
-        return release.assign(**(release[genes] - population + means).round(3))
+        return people(len(train), rng)
 
     def marked(generator: Generator) -> Generator:
         return lambda train: marks[next(parts)].applied(generator(train))
 
-    def on_everyone(_: pd.DataFrame) -> pd.DataFrame:
-        return around(real, 0)
+    def on_everyone(train: pd.DataFrame) -> pd.DataFrame:
+        """Other people, moved to the means of the whole cohort."""
+        release = others(train)
+        return release.assign(**(release[genes] - population + real[genes].mean()).round(3))
 
     pairs: dict[str, tuple[Generator, Generator]] = {
-        "noisy means": (lambda train: around(train, 0.6), lambda train: around(train, 0.6)),
         "everyone, unmarked": (on_everyone, on_everyone),
         "everyone, marked": (on_everyone, marked(on_everyone)),
         "harmless trials for a leaking release": (on_everyone, marked(others)),

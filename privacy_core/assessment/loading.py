@@ -10,6 +10,7 @@ import pandas as pd
 
 from privacy_core.assessment.result import FileRole, InputFile
 from privacy_core.assessment.trial_runs import TrialReader, TrialRuns
+from privacy_core.attacks.file_search import FileSearch
 from privacy_core.errors import InputError
 from privacy_core.protect import Protected
 from privacy_core.settings import Settings
@@ -58,6 +59,7 @@ def load(
         holdout=None if holdout is None else loader.table("holdout", holdout),
         clinical=clinical,
         settings=settings,
+        searcher=FileSearch,
         trials=trial_reader.frames(lambda name, source: loader.table("trial", source, name)),
     )
     return Loaded(trial_reader.attached(study), cohort, tuple(loader.inputs), tuple(loader.warnings))

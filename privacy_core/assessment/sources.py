@@ -86,7 +86,9 @@ def run_loaded(
         inference_model=inference_model,
     )
     spent = [each.ledger for each in earlier if each.ledger and same_patients(run.assessment, each)]
-    assessment = certifier.certified(with_earlier(run.assessment, earlier), spent)
+    # The proofs come first, as the history words a protected release differently.
+    assessment = certifier.certified(run.assessment, spent)
+    assessment = with_earlier(assessment, earlier).model_copy(update={"ledger": assessment.ledger})
     for warning in assessment.warnings:
         if warning not in run.assessment.warnings:
             logger.warning("%s", warning)

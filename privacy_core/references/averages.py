@@ -73,23 +73,23 @@ def _means(cohort: Cohort, rows: Array, everyone: Array, members: Array) -> tupl
         side[:, rng.permutation(side.shape[1])[:_MOST_ROWS]] - mean[:, None]
         for side, mean in zip((rows, everyone), means, strict=False)
     )
-    patterns = _largest_patterns(people, min(_MOST_PATTERNS, min(people.shape) // 8), rng)
-
-    def rest(values: Array) -> Array:
-        return values - patterns @ (patterns.T @ values)
-
-    from_everyone, from_members = (float(np.square(rest(means[0] - mean)).sum()) for mean in means[1:])
-    # Each column of `spread` adds its square to the variance of the difference of means.
-    spread = np.hstack(
-        [
-            rest(some) / np.sqrt(some.shape[1] * whole.shape[1])
-            for some, whole in ((others, rows), (people, everyone))
-        ]
+    # Patterns fit those from whom they are taken too well, so other people tell how much they leave.
+    fitted, people = np.split(people, [3 * people.shape[1] // 4], axis=1)
+    patterns = _largest_patterns(fitted, min(_MOST_PATTERNS, min(fitted.shape) // 6), rng)
+    others, people, *gaps = (
+        each - patterns @ (patterns.T @ each)
+        for each in (others, people, *(means[0] - mean for mean in means[1:]))
     )
-    lengths = np.square(spread).sum(axis=0)
-    products = spread.T @ spread if len(lengths) < len(spread) else spread @ spread.T
-    scatter = max(np.square(products).sum() - np.square(lengths).sum(), 1e-30)
-    return Gap(from_everyone, lengths.sum(), lengths.sum() ** 2 / scatter), from_members
+    from_everyone, from_members = (float(each @ each) for each in gaps)
+    products = people.T @ people
+    variance = float(products.diagonal().mean())
+    scatter = np.square(products[np.triu_indices(len(products), 1)]).mean() + 1e-30
+    # Rows that vary more than people do may still have been given the exact means of some strangers.
+    of_rows = min(float(np.square(others).sum(axis=0).mean()), variance)
+    expected = of_rows / rows.shape[1] + variance / everyone.shape[1]
+    # The variance is itself an estimate, from these few people.
+    freedom = variance**2 / scatter / (1 + 1 / len(products))
+    return Gap(from_everyone, expected, float(freedom)), from_members
 
 
 def _correlations(rows: Array, everyone: Array, members: Array) -> tuple[Gap, float]:

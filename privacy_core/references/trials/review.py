@@ -18,7 +18,7 @@ _MOST_COLUMNS = 1_000
 _MORE_ROWS = 1.25  # beyond what training on everyone explains
 _FEWER_ROWS = 0.5
 # A measure differs if it does so by this much, in logs, and by so many of the trials' standard deviations too.
-_SPREAD, _CLOSENESS, _AVERAGES, _DEVIATIONS = 0.1, 0.05, 0.3, 4
+_SPREAD, _CLOSENESS, _AVERAGES, _DEVIATIONS = 0.1, 0.05, 0.3, 3
 
 
 @dataclass(frozen=True)
