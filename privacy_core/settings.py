@@ -1,9 +1,14 @@
-"""Everything a steward can choose about an assessment."""
+"""Everything a steward can choose about an assessment, each described once."""
 
+# pydantic copies a default for each instance.
+# ruff: noqa: RUF012
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, ConfigDict, Field, PositiveFloat, ValidationError
 
 from privacy_core.errors import InputError, name_list
 from privacy_core.names.attacks import ATTACK_NAMES, METHOD_NAMES
@@ -13,6 +18,8 @@ from privacy_core.values import Frozen
 Role = Literal["clinical", "transcriptomic", "identifier", "ignore"]
 Kind = Literal["number", "category", "date"]
 Audience = Literal["internal", "partner", "public"]
+# Where the dashboard asks for a setting: a page, a tab of Advanced settings, or only in the settings file.
+Place = Literal["Data", "Columns", "Attacks", "Verdict", "Differential privacy", "file"]
 
 _Item = TypeVar("_Item", str, int, float)
 
@@ -39,7 +46,13 @@ _Methods = Annotated[
 ]
 _Names = Annotated[tuple[str, ...], AfterValidator(_once_each)]
 _Proportion = Annotated[float, Field(gt=0, le=1)]
+_Proportions = Annotated[tuple[_Proportion, ...], Field(min_length=1), AfterValidator(_ascending)]
 _Width = Annotated[int, Field(ge=1, le=200)]
+_Widths = Annotated[tuple[_Width, ...], Field(min_length=1), AfterValidator(_ascending)]
+_Leeway = Annotated[float, Field(ge=0, le=1)]
+_Model = Literal["linear", "random_forest"]
+_Opinion = Literal["off", "slice", "full"]
+_DateOrder = Literal["day_first", "month_first"]
 
 
 class Budget(Frozen):
@@ -52,72 +65,142 @@ class Budget(Frozen):
     one_model: bool = False
 
 
+@dataclass(frozen=True)
+class About:
+    """What the dashboard, the report and the manual know of a setting. Its docstring is its explanation."""
+
+    label: str
+    place: Place = "file"
+    options: Mapping[Any, str] = field(default_factory=dict)  # each choice, with its wording
+    offered: tuple[float, ...] = ()  # the numbers that its control offers
+    unset: str = "None"  # what it means when left empty
+    is_share: bool = False  # shown in per cent
+    names_columns: bool = False  # clinical ones
+    shapes_study: bool = False
+
+
+_share = partial(About, is_share=True)
+_columns = partial(About, names_columns=True, shapes_study=True)
+_correction = partial(About, shapes_study=True)
+
+_WIDTHS = (2, 3, 5, 7, 10, 20, 50)
+_EVERY_COLUMN = "Every clinical column"
+_SUGGESTED = "As suggested"
+_MODELS = {None: "None", "linear": "A linear model", "random_forest": "A random forest"}
+_OPINIONS = {"slice": "On a slice of the columns", "full": "On every column", "off": "No"}
+_AUDIENCES = {"internal": "Colleagues in-house", "partner": "Partners under contract", "public": "The public"}
+_DATE_ORDERS = {None: "Work it out", "day_first": "Day first: 3 April", "month_first": "Month first: 4 March"}
+
+
 class Settings(Frozen):
     """The choices of an assessment, given as keywords. The defaults are the full protocol.
 
-    docs/interface.md explains every field. A value that is not allowed raises an InputError that says what is; it
-    is also pydantic's ValidationError.
+    docs/settings.md is made from these fields. A value that is not allowed raises an InputError that says what
+    is; it is also pydantic's ValidationError.
     """
 
-    seed: int = Field(default=42, ge=0)
-    confidence: float = Field(default=0.95, ge=0.5, le=0.999)
-    leak_tolerance: float = Field(default=0.05, ge=0, lt=1)
+    model_config = ConfigDict(use_attribute_docstrings=True)
 
-    attacks: _Attacks = ATTACK_NAMES
-    proportions: Annotated[tuple[_Proportion, ...], Field(min_length=1), AfterValidator(_ascending)] = (
-        0.25,
-        0.5,
-        0.75,
-        1.0,
+    seed: Annotated[int, About("Seed", "Verdict")] = Field(default=42, ge=0)
+    """The same files, settings and seed always give the same results."""
+    confidence: Annotated[float, _share("Confidence level")] = Field(default=0.95, ge=0.5, le=0.999)
+    """How sure the range around each figure is."""
+    leak_tolerance: Annotated[
+        float, _share("Excess that is tolerated", "Verdict", offered=(0, 0.01, 0.02, 0.05, 0.1))
+    ] = Field(default=0.05, ge=0, lt=1)
+    """An attack counts as a leak only if it does this much better on the cohort than on other people."""
+
+    attacks: Annotated[_Attacks, About("Attacks", "Attacks")] = ATTACK_NAMES
+    """A leak can be ruled out only if all are run."""
+    proportions: Annotated[
+        _Proportions,
+        _share("Shares of columns that the attacker uses", "Attacks", offered=(0.1, 0.25, 0.5, 0.75, 1)),
+    ] = (0.25, 0.5, 0.75, 1.0)
+    """The attacks are tried with each share, and together these make the Privacy Score."""
+    widths: Annotated[_Widths, About("Columns in one description", "Attacks", offered=_WIDTHS)] = _WIDTHS
+    """Singling out by several columns is tried with each of these counts."""
+    gene_counts: Annotated[bool, About("Also tried with 1, 3, 10… genes")] = True
+    """Shows how few genes an attacker needs."""
+    predicates: Annotated[int, About("Descriptions tried")] = Field(default=10_000, ge=1, le=1_000_000)
+    """How many guesses the attacker makes at singling someone out, for each share or width."""
+    max_attempts: Annotated[int, About("Most attempts to make them")] = Field(default=10**6, ge=1, le=10**8)
+    """The search for descriptions that fit exactly one synthetic row gives up after this many."""
+    neighbours: Annotated[int, About("Neighbours that count as a link")] = Field(default=1, ge=1, le=1_000)
+    """A link counts if a patient's clinical record and genes share one of this many closest synthetic rows."""
+    secrets: Annotated[_Names | None, _columns("Secrets to guess", "Attacks", unset=_EVERY_COLUMN)] = None
+    """The clinical columns that the attacker tries to work out."""
+    known_columns: Annotated[
+        _Names, _columns("What the attacker already knows", "Columns", unset="The quasi-identifiers")
+    ] = ()
+    """In a table without genes, the attacker starts from these columns and tries to learn the others."""
+    number_tolerance: Annotated[_Leeway, _share("Tolerance for a guessed number")] = 0.05
+    """A guessed number is right if it is off by no more than this share of itself."""
+    date_tolerance: Annotated[_Leeway, _share("Tolerance for a guessed date")] = 0.05
+    """A guessed date is right within this share of the time that the cohort spans."""
+    inference_model: Annotated[_Model | None, About("Learned model for inference", "Attacks", _MODELS)] = None
+    """A second attacker learns from the whole release, instead of copying from its closest row."""
+    membership_methods: Annotated[_Methods, About("Membership methods")] = METHOD_NAMES
+    """The signs that a patient was in the cohort. Each catches another kind of generator."""
+    remeasure_noise: Annotated[float, _share("Noise of a re-measurement")] = Field(default=0.25, ge=0, le=10)
+    """A membership leak is tried again with genes measured anew, with noise of this share of each gene's
+    spread. Zero skips that. It does not affect the verdict."""
+    anonymeter: Annotated[_Opinion, About("Second opinion from Anonymeter", "Verdict", _OPINIONS)] = "off"
+    """An independent tool repeats the classic attacks. On every column that can take hours."""
+
+    fidelity: Annotated[bool, About("Usefulness measured")] = True
+    """Measures how closely each release keeps the cohort's patterns."""
+    outcome: Annotated[str | None, _columns("Outcome to predict", "Columns")] = None
+    """Tests whether a model trained on a release predicts this as well as one trained on real patients."""
+    survival_time: Annotated[str | None, _columns("Follow-up time", "Columns")] = None
+    """The time of the survival curves, in days, months or years."""
+    survival_event: Annotated[str | None, _columns("Event", "Columns")] = None
+    """Whether follow-up ended in the event, such as 1 and 0, or dead and alive."""
+    contrast: Annotated[str | None, _columns("Groups whose genes are compared", unset="The outcome's")] = None
+    """The category between whose groups a release should show the same genes to differ."""
+    gene_sets: Annotated[dict[str, _Names], About("Gene sets", "Attacks")] = {}
+    """For each name, a list of genes. Shows the risk from an attacker who holds only those."""
+    subgroups: Annotated[_Names, _columns("Subgroups", "Verdict")] = ()
+    """Shows the risk apart for each group in these columns, since rare groups are often worse off."""
+
+    privacy_models: Annotated[bool, About("Privacy models computed")] = True
+    """Computes k-anonymity, l-diversity, t-closeness, sparsity and the scoreboard attack."""
+    quasi_identifiers: Annotated[
+        _Names | None, _columns("Quasi-identifiers", "Columns", unset=_SUGGESTED)
+    ] = None
+    """Facts that an outsider such as a neighbour or a register could know, like age and sex."""
+    sensitive: Annotated[_Names | None, _columns("Sensitive columns", "Columns", unset=_SUGGESTED)] = None
+    """Facts that a patient would mind being revealed, such as a diagnosis or a relapse."""
+    audience: Annotated[Audience, About("Audience", "Verdict", _AUDIENCES)] = "partner"
+    """Sets the customary group size (k) that the privacy models hold the cohort against."""
+    bands: Annotated[dict[str, PositiveFloat], _columns("Widths of bands")] = {}
+    """For each column, the width of bands whose values count as equal (days for a date). 10 gives decades."""
+    recursive_c: Annotated[PositiveFloat, About("c of recursive diversity")] = 3.0
+    """A group's commonest secret must be under this many times as frequent as its rarer ones together."""
+    wrong_facts: Annotated[float, _share("Scoreboard: wrong facts")] = Field(default=0.1, ge=0, lt=1)
+    """The scoreboard attacker's knowledge is mistaken this often."""
+    scoreboard_similarity: Annotated[float, _share("Scoreboard: similarity")] = Field(
+        default=0.95, gt=0, lt=1
     )
-    widths: Annotated[tuple[_Width, ...], Field(min_length=1), AfterValidator(_ascending)] = (
-        2,
-        3,
-        5,
-        7,
-        10,
-        20,
-        50,
-    )
-    gene_counts: bool = True
-    predicates: int = Field(default=10_000, ge=1, le=1_000_000)
-    max_attempts: int = Field(default=1_000_000, ge=1, le=100_000_000)
-    neighbours: int = Field(default=1, ge=1, le=1_000)
-    secrets: _Names | None = None
-    known_columns: _Names = ()
-    number_tolerance: float = Field(default=0.05, ge=0, le=1)
-    date_tolerance: float = Field(default=0.05, ge=0, le=1)
-    inference_model: Literal["linear", "random_forest"] | None = None
-    membership_methods: _Methods = METHOD_NAMES
-    remeasure_noise: float = Field(default=0.25, ge=0, le=10)
-    anonymeter: Literal["off", "slice", "full"] = "off"
+    """The scoreboard attacker wins if the row that they pick is more like the patient than this (θ)."""
+    budgets: Annotated[
+        dict[str, Budget], About("Declared differential privacy", "Differential privacy", shapes_study=True)
+    ] = {}
+    """For each generator, the budget that its maker declares."""
 
-    fidelity: bool = True
-    outcome: str | None = None
-    survival_time: str | None = None
-    survival_event: str | None = None
-    contrast: str | None = None
-    gene_sets: dict[str, _Names] = Field(default_factory=dict)
-    subgroups: _Names = ()
-
-    privacy_models: bool = True
-    quasi_identifiers: _Names | None = None
-    sensitive: _Names | None = None
-    audience: Audience = "partner"
-    bands: dict[str, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
-    recursive_c: float = Field(default=3.0, gt=0)
-    wrong_facts: float = Field(default=0.1, ge=0, lt=1)
-    scoreboard_similarity: float = Field(default=0.95, gt=0, lt=1)
-    budgets: dict[str, Budget] = Field(default_factory=dict)
-
-    # Corrections to what is suggested: by column name, and for `reading` by file name.
-    roles: dict[str, Role] = Field(default_factory=dict)
-    layers: dict[str, _Names] = Field(default_factory=dict)  # name → column names or shell-style patterns
-    kinds: dict[str, Kind] = Field(default_factory=dict)
-    missing_markers: _Names = ()
-    date_order: Literal["day_first", "month_first"] | None = None
-    column_matches: dict[str, str | None] = Field(default_factory=dict)
-    reading: dict[str, ReadOptions] = Field(default_factory=dict)
+    roles: Annotated[dict[str, Role], _correction("Column roles set by hand", "Columns")] = {}
+    """For each column, its role."""
+    layers: Annotated[dict[str, _Names], _correction("Layers set by hand", "Columns", unset=_SUGGESTED)] = {}
+    """For each layer, its columns or shell-style patterns for them."""
+    kinds: Annotated[dict[str, Kind], _correction("Column kinds set by hand", "Columns")] = {}
+    """For each clinical column, its kind."""
+    missing_markers: Annotated[_Names, _correction("More words that mean missing", "Columns")] = ()
+    """Blanks, NA and their like already do. These count as missing in every table too."""
+    date_order: Annotated[_DateOrder | None, _correction("Date order", "Columns", _DATE_ORDERS)] = None
+    """How to read a date such as 03/04/2020 where the column does not settle it."""
+    column_matches: Annotated[dict[str, str | None], _correction("Columns matched by hand", "Columns")] = {}
+    """For each column of a release or the holdout, the cohort's column that it stands for, or null for none."""
+    reading: Annotated[dict[str, ReadOptions], About("Reading options set by hand", "Data")] = {}
+    """For each file name, how that file is read."""
 
     if not TYPE_CHECKING:  # which knows the fields as keywords
 
@@ -128,28 +211,65 @@ class Settings(Frozen):
                 raise SettingsError.from_exception_data(error.title, error.errors()) from None
 
 
+ABOUT: dict[str, About] = {
+    name: next(each for each in info.metadata if isinstance(each, About))
+    for name, info in Settings.model_fields.items()
+}
+STUDY_SETTINGS = tuple(name for name, about in ABOUT.items() if about.shapes_study)
+QUICK = {"predicates": 1_000, "max_attempts": 100_000, "proportions": (0.5, 1.0), "widths": (3, 10, 50)}
+
+
+def explanation(name: str) -> str:
+    return " ".join((Settings.model_fields[name].description or "").split())
+
+
+def named_columns(settings: Settings) -> dict[str, tuple[str, ...]]:
+    """The clinical columns that each setting names, by the setting's name."""
+    values = {name: getattr(settings, name) for name, about in ABOUT.items() if about.names_columns}
+    return {
+        name: (value,) if isinstance(value, str) else tuple(value or ()) for name, value in values.items()
+    }
+
+
+def without_columns(settings: Settings, gone: Collection[str]) -> dict[str, Any]:
+    """The changes that take these columns out of every setting that names clinical columns."""
+    changes: dict[str, Any] = {}
+    for name, columns in named_columns(settings).items():
+        value, kept = getattr(settings, name), tuple(each for each in columns if each not in gone)
+        if kept == columns:
+            continue
+        if isinstance(value, dict):
+            changes[name] = {column: value[column] for column in kept}
+        elif isinstance(value, str) or (name == "secrets" and not kept):
+            changes[name] = None  # an empty list of secrets would leave inference nothing to guess
+        else:
+            changes[name] = kept
+    return changes
+
+
 class SettingsError(InputError, ValidationError):
     def __str__(self) -> str:
-        faults = (f"{'.'.join(map(str, fault['loc']))} ({_allowed(fault)})" for fault in self.errors())
+        faults = (f"{'.'.join(map(str, fault['loc']))} ({_reason(fault)})" for fault in self.errors())
         return f"These settings cannot be used: {name_list(faults)}."
 
 
 _BOUNDS = {"ge": "at least", "gt": "over", "le": "at most", "lt": "under"}
 
 
-def _allowed(fault: Any) -> str:
-    field = Settings.model_fields.get(fault["loc"][0])
-    if field is None:
-        return "there is no such setting"
-    bounds = [
+def bounds_in_words(rules: Collection[object]) -> str:
+    """As in "at least 0 and under 1", from a field's metadata. Empty if there are no bounds."""
+    return " and ".join(
         f"{words} {getattr(rule, sign):,}"
-        for rule in field.metadata
+        for rule in rules
         for sign, words in _BOUNDS.items()
         if hasattr(rule, sign)
-    ]
+    )
+
+
+def _reason(fault: Any) -> str:
+    if fault["loc"][0] not in ABOUT:
+        return "there is no such setting"
+    bounds = bounds_in_words(Settings.model_fields[fault["loc"][0]].metadata)
     if bounds and fault["type"].startswith(("greater", "less")):
-        return f"it must be {' and '.join(bounds)}"
+        return f"it must be {bounds}"
     return fault["msg"].removeprefix("Value error, ")
-
-
-QUICK = {"predicates": 1_000, "max_attempts": 100_000, "proportions": (0.5, 1.0), "widths": (3, 10, 50)}

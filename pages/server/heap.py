@@ -5,11 +5,10 @@ import gc
 import platform
 import threading
 import time
-from collections.abc import Iterable
 
 import pyarrow
 
-from pages.server.jobs import Job
+from pages.server.jobs import stopping
 
 _PAGES_STOP_WITHIN = 1  # seconds
 _READING_ENDS_WITHIN = 60  # for a file that was being read or checked, which cannot be stopped
@@ -23,10 +22,9 @@ def share_one_heap() -> None:
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
 
 
-def release_after(jobs: Iterable[Job]) -> None:
-    """In the background: once the visitor's pages have stopped, as each of these jobs does, and once more."""
-    running = [job.thread for job in jobs if job.thread.is_alive()]
-    threading.Thread(target=_release_after, args=(running,), daemon=True).start()
+def release_soon() -> None:
+    """In the background: once the visitor's pages have stopped, as each cancelled job does, and once more."""
+    threading.Thread(target=_release_after, args=(stopping(),), daemon=True).start()
 
 
 def _release_after(threads: list[threading.Thread]) -> None:

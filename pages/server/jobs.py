@@ -5,12 +5,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any
 
 from privacy_core.errors import Cancelled, InputError
 from privacy_core.memory import free_bytes, in_words, reserving_memory
 
-Stage = Literal["warm_up", "assessment", "second_opinion", "other"]
+# Names of jobs. A page may give its own job any other.
+ASSESSMENT, SECOND_OPINION, WARM_UP = "assessment", "second_opinion", "warm_up"
 
 _LAST_RESERVE = 200e6  # bytes
 _MEMORY_CHECK_SECONDS = 0.1  # a check reads several files, and small runs report hundreds of times a second
@@ -27,11 +28,17 @@ def any_queued() -> bool:
     return bool(_assessments)
 
 
+def stopping() -> list[threading.Thread]:
+    """The threads of cancelled jobs that still hold their turn, and so their memory."""
+    with _queue_moved:
+        return [job.thread for job in (*_assessments, *_second_opinions) if job.cancelled]
+
+
 class Job:
     """Calls `work(job)` in a thread. The work does its heavy parts inside `job.turn()`."""
 
-    def __init__(self, work: Callable[["Job"], object], stage: Stage = "assessment") -> None:
-        self.stage = stage
+    def __init__(self, work: Callable[["Job"], object], name: str = ASSESSMENT) -> None:
+        self.name = name
         self.fraction = 0.0
         self.message = "Starting"
         self.result: Any = None  # what the work returned
@@ -51,15 +58,15 @@ class Job:
             _queue_moved.notify_all()
 
     @property
-    def ahead(self) -> list[Stage]:
-        """What the jobs that stand before this one are for."""
+    def ahead(self) -> list[str]:
+        """The names of the jobs that stand before this one."""
         with _queue_moved:
             queue = self._queue
-            return [job.stage for job in queue[: queue.index(self)]] if self in queue else []
+            return [job.name for job in queue[: queue.index(self)]] if self in queue else []
 
     @property
     def _queue(self) -> list["Job"]:
-        return _second_opinions if self.stage == "second_opinion" else _assessments
+        return _second_opinions if self.name == SECOND_OPINION else _assessments
 
     @property
     def active(self) -> bool:

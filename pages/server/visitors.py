@@ -10,7 +10,7 @@ from weakref import WeakSet
 import streamlit as st
 
 from pages.server.gate import COOKIE, is_key
-from pages.server.heap import release_after
+from pages.server.heap import release_soon
 from pages.server.streamlit_internals import Tab, current_tab, reset_tab
 from pages.server.workspace import Workspace
 
@@ -86,8 +86,7 @@ def forget_idle_visitors() -> None:
 def _drop(key: str) -> None:
     if visit := _visits.pop(key, None):
         held_data = bool(visit.space.datasets or visit.space.results)
-        jobs = visit.space.jobs
         visit.space.clear()
         for tab in visit.tabs:
             reset_tab(tab, **{FORGOTTEN: held_data})
-        release_after(jobs)
+        release_soon()

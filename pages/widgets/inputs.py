@@ -91,7 +91,9 @@ def pills(
     label: str, options: Mapping[Any, str], values: Sequence[Any], save: Save, *, key: str, **more: Any
 ) -> None:
     """Any of a few options, saved in the order of `options`."""
-    binding = _binding(key, list(values), lambda chosen: save([each for each in options if each in chosen]))
+    binding = _binding(
+        key, list(values), lambda chosen: save([each for each in options if each in chosen]), options
+    )
     st.pills(
         label,
         list(options),

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from pages.server.jobs import Job
+from pages.server.jobs import SECOND_OPINION, Job
 from pages.server.visitors import workspace
-from pages.server.workspace import SECOND_OPINION
 from pages.widgets.text import plain
 from privacy_core.errors import counted
 
@@ -50,6 +49,8 @@ def follow_job(name: str, subject: str) -> bool:
 
 def _job(name: str) -> Job | None:
     space = workspace()
+    if isinstance(space.jobs, dict):
+        return space.jobs.get(name)
     return space.job if name == "assessment" else space.side_jobs.get(name)
 
 

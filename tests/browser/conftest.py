@@ -6,7 +6,7 @@ from playwright.sync_api import sync_playwright
 from tests.browser.driver import COHORT_AUDIT, Visitor, launch_chromium, serving
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
         chromium = launch_chromium(playwright)
@@ -15,20 +15,26 @@ def browser():
         yield chromium
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """`streamlit run app.py`, shared by the tests: each visitor has a workspace of their own."""
     with serving(tmp_path_factory.mktemp("server")) as running:
         yield running
 
 
+@pytest.fixture(scope="session")
+def spare_contexts():
+    """Browser profiles whose visitors have left. They keep Streamlit's code in their cache, and no cookie."""
+    return []
+
+
 @pytest.fixture
-def new_visitor(browser, server):
+def new_visitor(browser, server, spare_contexts):
     """Makes visitors, and fails the test if any page of theirs asked another host for anything."""
     visitors = []
 
     def make(to=server, **options):
-        visitors.append(Visitor(browser, to, **options))
+        visitors.append(Visitor(browser, to, spare_contexts, **options))
         return visitors[-1]
 
     yield make
@@ -42,7 +48,7 @@ def visitor(new_visitor):
     return new_visitor()
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def command_server(tmp_path_factory):
     """`cohort-audit`, as behind a proxy, and quick to forget."""
     command = [*COHORT_AUDIT, "--no-browser", "--allowed-host", "audit.invalid", "--port"]

@@ -19,7 +19,7 @@ from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
 WATCH = Path(__file__).parent / "watch"
-PATIENCE = 120  # seconds; only a failing test waits this long
+PATIENCE = int(os.environ.get("BROWSER_PATIENCE", "120"))  # seconds; only a failing test waits this long
 SLOWDOWN = float(os.environ.get("BROWSER_SLOWDOWN", "1"))  # 4 makes every tab's CPU four times slower
 STREAMLIT_RUN = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"]
 COHORT_AUDIT = [sys.executable, "-c", "from privacy_core.cli import main; main()"]
@@ -40,6 +40,7 @@ _NOTE_NEXT_RUN = """app => {
         this.send(request);
     };
 }"""
+_UNFOLDED = "({parentElement: fold}) => fold.open && !fold.style.height && !fold.getAnimations().length"
 # The browser fetches each kind of input's code when it first meets one.
 _INPUT_CODE = re.compile(
     r"/static/js/(NumberInput|Checkbox|Selectbox|Multiselect|ButtonGroup|Radio|Text(Input|Area)|Slider|DateInput)\."
@@ -65,7 +66,8 @@ def launch_chromium(playwright):
     names = ["chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path]
     path = next(filter(None, map(shutil.which, names)), None)
     offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    return path and playwright.chromium.launch(executable_path=path, args=offline)
+    # Without a graphics card, emulating one costs more than the pages do.
+    return path and playwright.chromium.launch(executable_path=path, args=[*offline, "--disable-gpu"])
 
 
 def wait_until(condition, what):
@@ -135,9 +137,11 @@ def serving(folder, command=STREAMLIT_RUN, cwd=ROOT, watch=True, **environment):
 class Visitor:
     """One person with their own cookies. `page` is Playwright's; `main` is the page without the sidebar."""
 
-    def __init__(self, browser, server, **options):
+    def __init__(self, browser, server, spare_contexts=None, viewport=None, **options):
         self.server = server
-        self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 900}, **options})
+        self._viewport = viewport or {"width": 1366, "height": 900}
+        self._spare = None if options else spare_contexts
+        self.context = self._spare.pop() if self._spare else browser.new_context(**options)
         self.context.set_default_timeout(PATIENCE * 1000)
         self.outside_requests = []
         self._open_tab()
@@ -150,6 +154,7 @@ class Visitor:
 
     def _open_tab(self):
         self.page = self.context.new_page()
+        self.page.set_viewport_size(self._viewport)
         if SLOWDOWN > 1:
             self.context.new_cdp_session(self.page).send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
         self.page.on("request", self._note_request)
@@ -191,14 +196,14 @@ class Visitor:
 
     def settle(self):
         """Waits until the page has finished drawing."""
-        self.page.wait_for_function(_DRAWN)
+        self.page.wait_for_function(_DRAWN, polling=50)
         return self
 
     def answer(self, act):
         """Does something that makes the page run, and waits until that run is drawn."""
         self.page.get_by_test_id("stApp").evaluate(_NOTE_NEXT_RUN)
         act()
-        self.page.wait_for_function(f"nextRun.seen && {_DRAWN}")
+        self.page.wait_for_function(f"nextRun.seen && {_DRAWN}", polling=50)
         return self
 
     def run_page_again(self):
@@ -241,7 +246,7 @@ class Visitor:
         """Waits until it stands still, as a click on what is still sliding open can land beside it."""
         summary = self.main.locator("summary").filter(has_text=title)
         summary.click()
-        self.page.wait_for_timeout(700)
+        self.page.wait_for_function(_UNFOLDED, arg=summary.element_handle(), polling=50)
         return self
 
     def choose(self, label, option):
@@ -323,8 +328,10 @@ class Visitor:
 
     def wait_for_results(self):
         """Anonymeter's second opinion may still be running afterwards: see `wait_for_job`."""
-        has_tabs = "document.title.startsWith('Results') && document.querySelector('[role=tab]')"
-        self.page.wait_for_function(f"{has_tabs} && {_DRAWN}")
+        has_tabs = (
+            "document.title.startsWith('Results') && document.querySelector('[role=tab], .ca-standing')"
+        )
+        self.page.wait_for_function(f"{has_tabs} && {_DRAWN}", polling=100)
         return self
 
     def wait_for_job(self):
@@ -336,4 +343,10 @@ class Visitor:
         if self.page.locator(_CANCEL).count():
             self.open().click("Forget my data").click("Forget everything")
             expect(self.page.get_by_role("dialog")).to_have_count(0)
-        self.context.close()
+        if self._spare is None:
+            self.context.close()
+            return
+        for page in self.context.pages:
+            page.close()
+        self.context.clear_cookies()
+        self._spare.append(self.context)

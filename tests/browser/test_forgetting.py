@@ -65,7 +65,7 @@ def test_nothing_of_a_visitor_outlives_their_data(new_visitor, probed, ending):
 
 
 def test_a_tab_that_was_offline_is_cleared_when_it_comes_back(visitor):
-    visitor.context.add_init_script(NOTE_SOCKETS)
+    visitor.page.add_init_script(NOTE_SOCKETS)
     visitor.open("data").upload("cohort", csv("away.csv", patients(0))).sees("away.csv")
     other = visitor.new_tab().open().click("Forget my data")
     visitor.page.route("**/_stcore/*", lambda route: route.abort())

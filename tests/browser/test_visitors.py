@@ -36,7 +36,7 @@ def test_two_visitors_queue_both_finish_and_see_only_their_own(new_visitor):
 
 
 def test_files_and_a_run_outlive_a_page_switch_a_refresh_and_a_dropped_connection(visitor):
-    visitor.context.add_init_script(NOTE_SOCKETS)
+    visitor.page.add_init_script(NOTE_SOCKETS)
     with_files(visitor, "kept").set(**ENDLESS_RUN).click("Run the attacks").sees("kept-gan.csv:")
     visitor.go("Data").sees("kept-cohort.csv").go("Attacks").sees("kept-gan.csv:")
     visitor.open("data").sees("kept-cohort.csv").open("results").sees("kept-gan.csv:")

@@ -6,8 +6,8 @@ from privacy_core.errors import InputError
 from tests.browser.driver import wait_until
 
 
-def started(work, stage="assessment"):
-    job = Job(work, stage)
+def started(work, name="assessment"):
+    job = Job(work, name)
     job.start()
     return job
 
@@ -39,7 +39,7 @@ def test_a_second_opinion_holds_up_no_assessment():
 
     def work(job):
         with job.turn():
-            if job.stage == "second_opinion":
+            if job.name == "second_opinion":
                 inside.set()
                 release.wait()
 
