@@ -82,8 +82,6 @@ def run_command(words, monkeypatch):
     "page", [page for page in PAGES if examples(page, "sh|python")], ids=lambda page: page.name
 )
 def test_the_examples_run(page, folder, tmp_path, monkeypatch):
-    if "protect" in "".join(examples(page, "python")):
-        pytest.importorskip("opendp")
     monkeypatch.chdir(shutil.copytree(folder, tmp_path / "examples"))
     monkeypatch.setattr(launch, "serve", lambda *_: None)
     parse = argparse.ArgumentParser.parse_args
@@ -120,7 +118,7 @@ def test_every_public_name_setting_and_flag_is_explained():
         *(flag for option in options for flag in option.opts),
     ]
     text = "".join(
-        (ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("interface.md", "deployment.md")
+        (ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("interface.md", "settings.md", "deployment.md")
     )
     assert [name for name in names if not re.search(rf"[` ]{name}\b", text)] == []
 

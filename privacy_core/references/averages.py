@@ -1,6 +1,8 @@
 """Whether a release's means and correlations lie nearer to some people's than a sample of strangers' could."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.stats import chi2
@@ -11,7 +13,8 @@ from privacy_core.attacks.scales import keeps_plain_means, standard_scores
 from privacy_core.seeds import stream
 from privacy_core.values import Array
 
-_FEWEST_COLUMNS, _MOST_COLUMNS, _MOST_ROWS = 10, 1_000, 1_000
+LEVEL = 0.01  # of calling averages too near
+_FEWEST_COLUMNS, _MOST_COLUMNS, _MOST_ROWS = 10, 1_000, 400
 _MOST_PATTERNS, _MOST_CORRELATED = 20, 200
 _SAME_MEANS = 0.3  # a median squared offset, in standard errors; unprocessed columns of one mean give 0.45
 
@@ -43,18 +46,42 @@ def nearer_to_everyone(encounter: Encounter) -> float:
     some = slice(min(_MOST_CORRELATED, everyone.shape[1] // 4))
     tests = [_correlations(rows[some], everyone[some], members)]
     if not _is_standardised(cohort):
-        tests.append(_means(cohort, rows, everyone, members))
+        tests.append(_means(rows, everyone, members, cohort.settings.seed))
     # A generator that saw the members alone lies nearer still to their own averages.
     p_values += [2 * gap.p_value for gap, from_members in tests if gap.distance < from_members]
     return min(p_values)
 
 
-def means_gap(encounter: Encounter, people: Array) -> Gap | None:
-    """From the means of those targets. None where there are too few numbers, or all tables have the same means."""
-    if len(encounter.cohort.numbers.order) < _FEWEST_COLUMNS or _is_standardised(encounter.cohort):
-        return None
-    rows, everyone = _scores(encounter)
-    return _means(encounter.cohort, rows, everyone[:, people], people[people])[0]
+@dataclass(frozen=True, eq=False)
+class Means:
+    """A release's numbers beside those of everyone, some of whom are its members. Columns × rows."""
+
+    rows: Array
+    everyone: Array
+    members: Array
+    seed: int
+
+    @classmethod
+    def of(cls, encounter: Encounter) -> "Means | None":
+        """None where there are too few numbers, or all tables have the same means."""
+        cohort = encounter.cohort
+        if len(cohort.numbers.order) < _FEWEST_COLUMNS or _is_standardised(cohort):
+            return None
+        return cls(*_scores(encounter), ~encounter.outsiders, cohort.settings.seed)
+
+    @cached_property
+    def from_members(self) -> Gap:
+        return _means(self.rows, self.everyone[:, self.members], self.members[self.members], self.seed)[0]
+
+
+def learned_from_everyone(trials: Sequence[Means]) -> bool:
+    """Whether trials' means are together those of everyone, without leaning to each one's own members."""
+    gaps = [_means(each.rows, each.everyone, each.members, each.seed) for each in trials]
+    if sum(from_members - gap.distance for gap, from_members in gaps) <= 0:
+        return False
+    first = trials[0]
+    together = _means(np.hstack([each.rows for each in trials]), first.everyone, first.members, first.seed)[0]
+    return together.p_value <= LEVEL
 
 
 def _scores(encounter: Encounter) -> tuple[Array, Array]:
@@ -65,22 +92,19 @@ def _scores(encounter: Encounter) -> tuple[Array, Array]:
     )
 
 
-def _means(cohort: Cohort, rows: Array, everyone: Array, members: Array) -> tuple[Gap, float]:
-    """The gap from everyone, and the distance from the members. The largest patterns would drown the rest."""
-    rng = stream(cohort.settings.seed, "averages")
-    means = [side.mean(axis=1, dtype=float) for side in (rows, everyone, everyone[:, members])]
+def _means(rows: Array, everyone: Array, members: Array, seed: int) -> tuple[Gap, float]:
+    """The gap from everyone, and the distance from the members."""
+    rng = stream(seed, "averages")
+    means = np.array([side.mean(axis=1, dtype=float) for side in (rows, everyone, everyone[:, members])])
     others, people = (
         side[:, rng.permutation(side.shape[1])[:_MOST_ROWS]] - mean[:, None]
         for side, mean in zip((rows, everyone), means, strict=False)
     )
-    # Patterns fit those from whom they are taken too well, so other people tell how much they leave.
+    # A whitening fits those from whom it is taken too well, so other people tell how much variance it leaves.
     fitted, people = np.split(people, [3 * people.shape[1] // 4], axis=1)
-    patterns = _largest_patterns(fitted, min(_MOST_PATTERNS, min(fitted.shape) // 6), rng)
-    others, people, *gaps = (
-        each - patterns @ (patterns.T @ each)
-        for each in (others, people, *(means[0] - mean for mean in means[1:]))
-    )
-    from_everyone, from_members = (float(each @ each) for each in gaps)
+    whitened = _whitening(fitted)
+    others, people, gaps = map(whitened, (others, people, (means[0] - means[1:]).T))
+    from_everyone, from_members = np.square(gaps).sum(axis=0)
     products = people.T @ people
     variance = float(products.diagonal().mean())
     scatter = np.square(products[np.triu_indices(len(products), 1)]).mean() + 1e-30
@@ -112,12 +136,16 @@ def _correlations(rows: Array, everyone: Array, members: Array) -> tuple[Gap, fl
     return Gap(from_everyone, expected, freedom), from_members
 
 
-def _largest_patterns(people: Array, count: int, rng: np.random.Generator) -> Array:
-    """Orthonormal columns near the first principal components, by a few steps of power iteration."""
-    patterns = rng.normal(size=(len(people), count))
-    for _ in range(4 if count else 0):
-        patterns = np.linalg.qr(people @ (people.T @ patterns))[0]
-    return patterns
+def _whitening(people: Array) -> Callable[[Array], Array]:
+    """Evens out the columns' own noise and damps their largest patterns, which would drown the rest."""
+    scale = np.ones((len(people), 1))
+    for _ in range(2):
+        axes, sizes, _ = np.linalg.svd(people * scale, full_matrices=False)
+        count = min(_MOST_PATTERNS, len(sizes) // 6)
+        noise = people * scale - axes[:, :count] @ (axes[:, :count].T @ (people * scale))
+        used, scale = scale, scale / np.maximum(noise.std(axis=1, keepdims=True), 0.1)
+    damping = 1 - np.minimum(np.median(sizes) / (sizes + 1e-12), 1)
+    return lambda values: values * used - (axes * damping) @ (axes.T @ (values * used))
 
 
 def _is_standardised(cohort: Cohort) -> bool:

@@ -9,17 +9,16 @@ from privacy_core.attacks.membership.attack import obstacle_to, scores
 from privacy_core.attacks.narrowing import layer_encounters
 from privacy_core.attacks.pool import peers
 from privacy_core.attacks.registry import METHODS
-from privacy_core.references.averages import nearer_to_everyone
+from privacy_core.references.averages import LEVEL, nearer_to_everyone
 from privacy_core.stats.estimators import against_peers
 from privacy_core.stats.power import SIGNIFICANCE
 from privacy_core.stats.results import ReferenceKind
 
-_LEVEL_OF_AVERAGES = 0.002
 _SEEN = {
     "holdout": "The generator seems to have seen the holdout: {}. The holdout was set aside for it, so a leak can "
     "show but it cannot be cleared. Cut the holdout first, and train again on the rest.",
     "trials": "The generator seems to have seen every patient in its trials, or to have made this release in another "
-    "way: {}. The trials were set aside, so a leak can show but it cannot be cleared. Train each trial afresh on "
+    "way: {}. So a leak can show, but the trials cannot clear it. Train each trial afresh on "
     "its own table alone, with the very settings that made the release.",
 }
 
@@ -59,9 +58,7 @@ def nearness(encounter: Encounter) -> Nearness:
     tests = [] if is_trial else [p_values for view in views for p_values in _against_peers(view)]
     least = np.min(tests, axis=0) * len(tests) if tests else (1.0, 1.0)
     averages = min(map(nearer_to_everyone, views)) * len(views) if encounter.outsiders.any() else 1.0
-    return Nearness(
-        bool(least[0] <= SIGNIFICANCE), bool(least[1] <= SIGNIFICANCE), averages <= _LEVEL_OF_AVERAGES
-    )
+    return Nearness(bool(least[0] <= SIGNIFICANCE), bool(least[1] <= SIGNIFICANCE), averages <= LEVEL)
 
 
 def _against_peers(encounter: Encounter) -> list[tuple[float, float]]:

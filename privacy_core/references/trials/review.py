@@ -10,7 +10,8 @@ import numpy as np
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.neighbours import neighbours
 from privacy_core.attacks.scales import standard_scores
-from privacy_core.references.averages import Gap, means_gap
+from privacy_core.references.averages import Means, learned_from_everyone
+from privacy_core.references.seen import Nearness
 from privacy_core.seeds import stream
 from privacy_core.study.model import TrialReleases
 
@@ -18,7 +19,8 @@ _MOST_COLUMNS = 1_000
 _MORE_ROWS = 1.25  # beyond what training on everyone explains
 _FEWER_ROWS = 0.5
 # A measure differs if it does so by this much, in logs, and by so many of the trials' standard deviations too.
-_SPREAD, _CLOSENESS, _AVERAGES, _DEVIATIONS = 0.1, 0.05, 0.3, 3
+_SPREAD, _CLOSENESS, _AVERAGES, _DEVIATIONS = 0.1, 0.05, 0.25, 3
+_ERRORS = 2.2  # of a χ², which 1 or 2 harmless releases in 100 pass
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Traits:
     columns: bytes
     spread: float  # the log of its numbers' spread
     closeness: float  # the log of the distance from those it was trained on to their nearest rows
-    averages: Gap | None  # from theirs
+    means: Means | None
 
 
 def traits(encounter: Encounter, most_rows: int) -> Traits:
@@ -49,7 +51,7 @@ def traits(encounter: Encounter, most_rows: int) -> Traits:
         cohort.usable.tobytes(),
         spread,
         closeness,
-        means_gap(encounter, members),
+        Means.of(encounter),
     )
 
 
@@ -61,6 +63,9 @@ def objection(outgoing: Sequence[Traits], usual: Sequence[Traits], trials: Trial
             f"The release is unlike those of its trials: {how}. So they cannot clear it. Run the trials again with "
             "the very settings that made the release."
         )
+    means = [each.means for each in usual if each.means]
+    if means and learned_from_everyone(means):
+        return Nearness(averages=True).remark("trials", shows_leak=False)
     return doubt
 
 
@@ -77,11 +82,11 @@ def _difference(outgoing: Sequence[Traits], trials: Sequence[Traits]) -> str | N
             return "its values have another spread"
         if _apart(release.closeness, [each.closeness for each in trials], _CLOSENESS):
             return "its rows lie at another distance from the patients"
-        gaps = [math.log(each.averages.ratio + 1e-6) for each in trials if each.averages]
-        if release.averages and len(gaps) == len(trials):
+        gaps = [math.log(each.means.from_members.ratio + 1e-6) for each in trials if each.means]
+        if release.means and len(gaps) == len(trials):
             # Five trials say little of how much a ratio varies, so its χ² has a say too.
-            least = max(_AVERAGES, _DEVIATIONS * math.sqrt(2 / release.averages.freedom))
-            if _apart(math.log(release.averages.ratio + 1e-6), gaps, least) < 0:
+            least = max(_AVERAGES, _ERRORS * math.sqrt(2 / release.means.from_members.freedom))
+            if _apart(math.log(release.means.from_members.ratio + 1e-6), gaps, least) < 0:
                 return "its averages follow the patients' more closely"
     return None
 
