@@ -8,8 +8,8 @@ from typing import cast
 from pydantic import BaseModel
 
 from privacy_core.assessment.result import Assessment
+from privacy_core.names.identifiers import masked
 from privacy_core.study.model import Study
-from privacy_core.study.quoting import masked
 from privacy_core.tables.missing import MISSING_MARKERS
 
 # A steward picks words for "missing" from the table's own cells, where one may be a remark about a patient.

@@ -12,8 +12,7 @@ import numpy as np
 from privacy_core.protect import queries
 from privacy_core.protect.curator import Curator
 from privacy_core.protect.domain import MOST_COLUMNS, Range
-from privacy_core.protect.margins import importance
-from privacy_core.protect.tallies import Margin
+from privacy_core.protect.margins import Margin, importance
 from privacy_core.values import Array
 
 _MOST_CONTRASTS = 11  # of one column, and of its commonest levels

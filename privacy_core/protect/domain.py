@@ -13,9 +13,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from privacy_core.errors import InputError, name_list
-from privacy_core.protect.patients import may_identify
+from privacy_core.names.id_columns import may_identify
 from privacy_core.tables.cells import as_text, tidy
-from privacy_core.tables.dates import as_days
+from privacy_core.tables.cells.dates import as_days
 
 MOST_COLUMNS = 1_000
 MOST_CATEGORIES = 1_000

@@ -18,17 +18,12 @@ from pyarrow import feather, parquet
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from privacy_core.errors import InputError, name_list
+from privacy_core.names.columns import is_unnamed
+from privacy_core.names.id_columns import ROW_NAME_COLUMN, SAMPLE_COLUMN, names_patient, names_sample
+from privacy_core.protect.patients import cell_text
 from privacy_core.tables import RawFile, ReadOptions, limits
-from privacy_core.tables.cells import as_text, tidy
 from privacy_core.tables.formats.stats import READERS
 from privacy_core.tables.formats.typed import import_extra
-from privacy_core.tables.identifiers import (
-    ROW_NAME_COLUMN,
-    SAMPLE_COLUMN,
-    is_unnamed,
-    names_patient,
-    names_sample,
-)
 from privacy_core.tables.read import explained
 from privacy_core.tables.unpack import Unpacked, unpack
 
@@ -100,9 +95,9 @@ def _open(source: RawFile, options: ReadOptions) -> CohortFile:
                     f"{file.name} has a column of patients, so it is a list and no matrix with genes in rows. "
                     "Save it with a row for each patient and a column for each gene of the domain."
                 )
-            names = [SAMPLE_COLUMN, *(_text(row[0]) if row else "" for row in islice(rows(), 1, None))]
+            names = [SAMPLE_COLUMN, *(cell_text(row[0]) if row else "" for row in islice(rows(), 1, None))]
         else:
-            names = [_text(cell) for cell in next(rows(), ())]
+            names = [cell_text(cell) for cell in next(rows(), ())]
     if not names:
         raise InputError(f"{file.name} is empty. Export the table again.")
     if is_unnamed(names[0]):
@@ -111,17 +106,13 @@ def _open(source: RawFile, options: ReadOptions) -> CohortFile:
     return CohortFile(file.name, tuple(names), options, rows, decimal)
 
 
-def _text(cell: object) -> str:
-    return tidy(as_text(cell))
-
-
 def _upright(rows: Iterator[Row], places: Collection[int]) -> tuple[list[list[str]], int]:
     width, cells, overlong = len(next(rows)), [], 0
     for row in rows:
-        if any(map(_text, row[width:])):
+        if any(map(cell_text, row[width:])):
             overlong += 1
-        elif any(map(_text, row)):
-            cells.append([_text(row[place]) if place < len(row) else "" for place in places])
+        elif any(map(cell_text, row)):
+            cells.append([cell_text(row[place]) if place < len(row) else "" for place in places])
     return cells, overlong
 
 
@@ -131,7 +122,7 @@ def _turned(rows: Iterator[Row], places: Collection[int]) -> list[list[str]]:
         header = ["", *header]
     wanted = set(places)
     kept = [row[1 : len(header)] for place, row in enumerate(chain([header, first], rows)) if place in wanted]
-    return [[*map(_text, patient)] for patient in zip_longest(*kept, fillvalue="")]
+    return [[*map(cell_text, patient)] for patient in zip_longest(*kept, fillvalue="")]
 
 
 def _all_lines(file: Unpacked, options: ReadOptions) -> Iterator[str]:
@@ -221,4 +212,4 @@ def _sheet_rows(name: str, book: CalamineWorkbook, options: ReadOptions) -> Iter
     rows = book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)[
         (options.header_row or 1) - 1 :
     ]
-    return (row for row in rows if any(map(_text, row)))
+    return (row for row in rows if any(map(cell_text, row)))

@@ -19,16 +19,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from privacy_core.protect.patients import (
-    cell_text,
-    cells_in,
-    first_rows,
-    may_identify,
-    patient_column_of,
-    patient_keys,
-)
+from privacy_core.names.id_columns import may_identify
+from privacy_core.protect.patients import cell_text, cells_in, first_rows, patient_column_of, patient_keys
 from privacy_core.tables.cells import as_number
-from privacy_core.tables.dates import as_days
+from privacy_core.tables.cells.dates import as_days
 from privacy_core.tables.missing import MISSING_MARKERS
 from privacy_core.values import Array, Frozen
 

@@ -7,8 +7,7 @@ from privacy_core.protect import queries
 from privacy_core.protect.curator import Curator
 from privacy_core.protect.dependence import Dependence, measure_dependence
 from privacy_core.protect.domain import Domain
-from privacy_core.protect.margins import measure_margins
-from privacy_core.protect.tallies import Margin
+from privacy_core.protect.margins import Margin, measure_margins
 from privacy_core.values import Array
 
 # Of ρ: the number of patients, the three rounds of histograms, and the second moment.

@@ -1,33 +1,19 @@
 """Which column tells patients apart, going by names alone, and which rows are one patient's."""
 
-import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
 from privacy_core.errors import InputError
+from privacy_core.names.id_columns import ROW_NAME_COLUMN, may_identify, patients_first
+from privacy_core.names.identifiers import patient_key
 from privacy_core.tables.cells import as_text, tidy
-from privacy_core.tables.identifiers import (
-    ROW_NAME_COLUMN,
-    letters,
-    looks_like_identifier,
-    names_patient,
-    names_sample,
-)
 from privacy_core.tables.missing import MISSING_MARKERS
 from privacy_core.values import Array
 
 _MISSING = frozenset(MISSING_MARKERS)
-_PADDED = re.compile(r"^0*(\d+?)(?:\.0+)?$")  # 01005 and 1005.0 are one identifier
 _REDCAP = {"redcap_event_name", "redcap_repeat_instance"}
-_OTHER_IDENTIFIERS = re.compile("study(id|number)|screening(id|no)|trialno|(hospital|nhs)number|pid")
-
-
-def may_identify(name: str) -> bool:
-    # A column called just "sample" often holds "tumour" and "normal".
-    is_usual = looks_like_identifier(name) and letters(name) != "sample"
-    return is_usual or bool(_OTHER_IDENTIFIERS.fullmatch(letters(name)))
 
 
 def patient_column(
@@ -36,16 +22,8 @@ def patient_column(
     """The likeliest of `names` to tell patients apart. The user has `stated` that some are identifiers."""
     # REDCap's first column is its record's identifier, whatever a project calls it.
     sure = {*stated, *(names[:1] if _REDCAP.intersection(names) else ())}
-    return min(
-        (name for name in names if name not in released and (name in sure or may_identify(name))),
-        key=lambda name: (
-            not names_patient(name),
-            name not in sure,
-            name == ROW_NAME_COLUMN,
-            names_sample(name),
-        ),
-        default=None,
-    )
+    candidates = (name for name in names if name not in released and (name in sure or may_identify(name)))
+    return next(iter(patients_first(candidates, sure)), None)
 
 
 def patient_column_of(table: pd.DataFrame, released: Collection[str] = ()) -> str | None:
@@ -80,7 +58,7 @@ def patient_keys(table: pd.DataFrame, patient: str) -> list[str]:
     if cells is None:
         raise InputError(f"The cohort has no column {patient} to tell patients apart by. Name another.")
     texts = map(cell_text, cells.tolist())
-    return ["" if text in _MISSING else _PADDED.sub(r"\1", text.casefold()) for text in texts]
+    return ["" if text in _MISSING else patient_key(text) for text in texts]
 
 
 def first_rows(table: pd.DataFrame, patient: str | None) -> Array:

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from privacy_core.errors import InputError
+from privacy_core.names.id_columns import may_identify
 from privacy_core.protect.domain import MOST_COLUMNS
-from privacy_core.protect.patients import may_identify
 from privacy_core.tables.cells import as_number, as_text
-from privacy_core.tables.dates import as_days, day_first, is_date
-from privacy_core.tables.distinct import distinct_cells
-from privacy_core.tables.origin import markers_of
+from privacy_core.tables.cells.dates import as_days, day_first, is_date
+from privacy_core.tables.cells.distinct import distinct_cells
+from privacy_core.tables.origin import origin_of
 from privacy_core.values import Array
 
 _BETWEEN = re.compile(r"\s*(?:\bto\b|;|–|…|\.\.+|,\s|\s-\s)\s*")
@@ -111,7 +111,7 @@ def template(names: Sequence[str]) -> str:
 
 def clinical_from(public: pd.DataFrame, name: str) -> Typed | None:
     """The labels of a column of the public table, or a round range about its values. None for free text."""
-    cells = distinct_cells(public[name], markers_of(public))
+    cells = distinct_cells(public[name], origin_of(public).markers())
     numbers = cells.numbers[np.isfinite(cells.numbers)]
     dates = [text for text in cells.words if is_date(text)]
     if len(dates) > len(cells.texts) / 2:

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from privacy_core.errors import InputError, name_list
+from privacy_core.names.id_columns import SAMPLE_COLUMN, names_patient
 from privacy_core.protect.domain import Categories, Domain, Range, parse_domain
 from privacy_core.protect.files import CohortFile, columns_of
 from privacy_core.protect.fingerprint import COLUMNS_SEEN
@@ -25,9 +26,8 @@ from privacy_core.protect.patients import (
     patient_keys,
 )
 from privacy_core.tables.cells import as_number
-from privacy_core.tables.dates import as_days
-from privacy_core.tables.distinct import spelling_key
-from privacy_core.tables.identifiers import SAMPLE_COLUMN, names_patient
+from privacy_core.tables.cells.dates import as_days
+from privacy_core.tables.cells.distinct import spelling_key
 from privacy_core.tables.missing import MISSING_MARKERS
 from privacy_core.values import Array
 

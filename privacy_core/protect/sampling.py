@@ -8,7 +8,7 @@ import pandas as pd
 
 from privacy_core.protect.dependence import Dependence
 from privacy_core.protect.domain import Categories, Range
-from privacy_core.protect.tallies import Margin
+from privacy_core.protect.margins import Margin
 from privacy_core.values import Array
 
 _DIGITS = 3  # that a number keeps, counted from the size of its column's interquartile range

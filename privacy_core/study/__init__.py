@@ -1,9 +1,9 @@
 """DataFrames and column roles, checked and encoded once into a Study."""
 
+from privacy_core.names.columns import ColumnComparison, Selection, select_columns
 from privacy_core.study.build import build_study, study_without_releases
 from privacy_core.study.indicators import apply_missing_indicators
 from privacy_core.study.model import ClinicalColumn, People, Release, Study, Table
-from privacy_core.study.names import ColumnComparison, Selection, select_columns
 
 __all__ = [
     "ClinicalColumn",

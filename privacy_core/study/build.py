@@ -7,20 +7,19 @@ from dataclasses import replace
 import pandas as pd
 
 from privacy_core.errors import InputError, counted, name_list
+from privacy_core.names.columns import ColumnComparison
+from privacy_core.names.identifiers import masked, telling_codes
 from privacy_core.settings import Settings
 from privacy_core.study import checks
 from privacy_core.study.encode import Encoded, Encoder
 from privacy_core.study.matching import Matched, match_columns
 from privacy_core.study.model import Refusal, Release, Study, TrialReleases
-from privacy_core.study.names import ColumnComparison
 from privacy_core.study.people import Roster, read_roster
-from privacy_core.study.quoting import masked, telling_codes
 from privacy_core.study.roles import assign_roles, disclosure_columns
 from privacy_core.study.rounding import Rounder
 from privacy_core.study.rows import distinct_rows
 from privacy_core.study.sheet import Sheet
 from privacy_core.study.whole_file import FileSearch
-from privacy_core.tables.origin import with_unlisted_genes
 
 COHORT, HOLDOUT = "The cohort", "The holdout"
 
@@ -158,9 +157,7 @@ class _Builder:
         return self._aliases.setdefault(generator, f"Unnamed generator {len(self._aliases) + 1}")
 
     def _match(self, frame: pd.DataFrame, label: str) -> tuple[Sheet, Matched]:
-        if isinstance(frame, pd.DataFrame):
-            frame = with_unlisted_genes(frame, self._sheet.frame)
-        sheet = Sheet(frame, label, self._settings)
+        sheet = Sheet(frame, label, self._settings, self._sheet)
         checks.refuse_empty(sheet)
         return sheet, match_columns(self._sheet, self._roles, sheet, self._settings)
 

@@ -5,10 +5,10 @@ from collections.abc import Container, Iterable, Iterator
 import numpy as np
 
 from privacy_core.errors import InputError, counted, name_list
+from privacy_core.names.columns import ColumnComparison
 from privacy_core.settings import Settings
 from privacy_core.study.encode import Encoded
 from privacy_core.study.model import Reuse, Table
-from privacy_core.study.names import ColumnComparison
 from privacy_core.study.people import Roster, count_patients_in_both
 from privacy_core.study.roles import Roles
 from privacy_core.study.rounding import RoundedTables

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from privacy_core.study.sheet import Sheet
-from privacy_core.study.vocabulary import (
+from privacy_core.names.clinical import (
     CLINICAL,
     MEASURE,
     PLACE,
     SITE,
-    Style,
     mentions,
     sounds_like_key,
     sounds_like_number,
-    style_of,
 )
-from privacy_core.tables.dates import is_date
-from privacy_core.tables.distinct import Cells
-from privacy_core.tables.identifiers import looks_like_identifier, names_row_labels
+from privacy_core.names.columns import names_row_labels
+from privacy_core.names.genes import Style, style_of
+from privacy_core.names.id_columns import looks_like_identifier
+from privacy_core.study.sheet import Sheet
+from privacy_core.tables.cells.dates import is_date
+from privacy_core.tables.cells.distinct import Cells
 from privacy_core.values import Array
 
 # Numerals, or short numbers between marks or units: 120/80, 5'11", 12:45:10, 3.2 x 1.5 cm, €5 beside $7.
@@ -101,11 +101,11 @@ def _at_the_ends(sheet: Sheet) -> list[str]:
 
 
 def _named_identifiers(sheet: Sheet) -> list[str]:
-    told = [sheet.frame.attrs.get(key) for key in ("identifier", "sample")]
+    told = (sheet.origin.identifier, sheet.origin.sample)
     found = [
         name for name in _at_the_ends(sheet) if looks_like_identifier(name) or _holds_row_names(sheet, name)
     ]
-    return list(dict.fromkeys([*(name for name in told if name in sheet.position), *found]))
+    return list(dict.fromkeys([*(name for name in told if name and name in sheet.position), *found]))
 
 
 def _holds_row_names(sheet: Sheet, name: str) -> bool:
@@ -147,7 +147,7 @@ def _are_codes(name: str, cells: Cells) -> bool:
     if len(words) >= NEARLY_UNIQUE * len(cells.texts):
         is_clinical = mentions(name, CLINICAL) and not sounds_like_number(name)
         return not is_clinical and not are_readings(words) and _mostly(_IDENTIFYING, words)
-    return are_handed_out(name, cells, _FEWEST_DIGITS)
+    return is_numeric_identifier(name, cells, _FEWEST_DIGITS)
 
 
 def are_readings(words: list[str]) -> bool:
@@ -160,7 +160,7 @@ def _mostly(shape: re.Pattern[str], words: list[str]) -> bool:
     return sum(bool(shape.fullmatch(word)) for word in glance) > 0.75 * len(glance)
 
 
-def are_handed_out(name: str, cells: Cells, digits: int) -> bool:
+def is_numeric_identifier(name: str, cells: Cells, digits: int) -> bool:
     """Whether a column's whole numbers were given to people, as a hospital number is, and not measured.
 
     Unless its name says so, they must have so many digits or more, and not be spread as measurements are.

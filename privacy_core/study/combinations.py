@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from privacy_core.names.clinical import BIRTH, DEMOGRAPHIC, PLACE, mentions
 from privacy_core.study.chance import beyond_chance, coincidence_rate, owners
-from privacy_core.study.vocabulary import BIRTH, DEMOGRAPHIC, PLACE, mentions
 from privacy_core.values import Array
 
 _MOST_COLUMNS = 6

@@ -12,8 +12,8 @@ from privacy_core.study.model import ClinicalColumn
 from privacy_core.study.roles import Roles, holds_numbers
 from privacy_core.study.sheet import Sheet
 from privacy_core.study.value_labels import written_like
-from privacy_core.tables import dates
-from privacy_core.tables.distinct import Cells
+from privacy_core.tables.cells import dates
+from privacy_core.tables.cells.distinct import Cells
 from privacy_core.values import Array
 
 _LARGEST = float(np.finfo(np.float32).max)

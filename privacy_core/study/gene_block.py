@@ -6,10 +6,11 @@ numbers stand before or after them, so the block is trimmed at both ends while c
 
 import numpy as np
 
-from privacy_core.study.assays import split_tag
+from privacy_core.names.assays import split_tag
+from privacy_core.names.clinical import sounds_clinical
+from privacy_core.names.genes import Style, styles_of
 from privacy_core.study.layers import evident_omics
 from privacy_core.study.sheet import Sheet
-from privacy_core.study.vocabulary import Style, sounds_clinical, styles_of
 from privacy_core.values import Array
 
 _FEWEST_GENES_BY_SYMBOL = 10

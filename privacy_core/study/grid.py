@@ -6,11 +6,11 @@ from zlib import crc32
 
 import numpy as np
 
+from privacy_core.names.columns import plain_name
 from privacy_core.study.codes import holds_dates
-from privacy_core.study.names import plain_name
 from privacy_core.study.sheet import Sheet
-from privacy_core.tables import dates
-from privacy_core.tables.distinct import Cells, spelling_key
+from privacy_core.tables.cells import dates
+from privacy_core.tables.cells.distinct import Cells, spelling_key
 from privacy_core.values import Array
 
 _CELLS_A_PASS = 1 << 20

@@ -8,28 +8,25 @@ from functools import cached_property
 
 import numpy as np
 
+from privacy_core.names.clinical import sounds_like_number
+from privacy_core.names.identifiers import Code, search_code, word_runs
 from privacy_core.study.chance import beyond_chance, coincidence_rate, owners
 from privacy_core.study.codes import (
     FEWEST_CODES,
-    are_handed_out,
     are_readings,
     has_digits,
     holds_dates,
+    is_numeric_identifier,
     long_numbers,
 )
-from privacy_core.study.model import Code
 from privacy_core.study.people import Roster, are_row_numbers
 from privacy_core.study.roles import Roles
 from privacy_core.study.sheet import Sheet
-from privacy_core.study.vocabulary import sounds_like_number
-from privacy_core.tables.distinct import Cells
+from privacy_core.tables.cells.distinct import Cells
 from privacy_core.values import Array
 
-_PIECE = re.compile(r"[^\W_]+")
-_NUMBERED = re.compile(r"(.*?)([0-9]{1,18})", re.DOTALL)
 _DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[^\W\d]")
 _SHORTEST_INSIDE_TEXT = 5
-_MOST_PIECES = 6
 _TELLING_DIGITS = 6
 _SHORTEST_NUMBERS = 5
 _MOSTLY_UNIQUE = 0.7
@@ -39,29 +36,13 @@ _COLUMNS_READ_WHOLE = 600
 _ROWS_GLANCED_AT = 32
 
 
-def code_of(text: str) -> Code:
-    """What an identifier's spellings share: not case, punctuation or leading zeros."""
-    plain = text.casefold() if text.isalnum() else "".join(_PIECE.findall(text.casefold()))
-    found = _NUMBERED.fullmatch(plain)
-    return (found[1], int(found[2])) if found else (plain, -1)
-
-
 def _codes(cells: Cells) -> list[Code | None]:
     """A code for each text; None for a fraction, a negative number or a text without letters or digits."""
     is_amount = (cells.numbers < 0) | (np.abs(np.modf(cells.numbers)[0]) > 0)
-    codes = (code_of(text.removesuffix(".0")) for text in cells.texts)
+    codes = (search_code(text.removesuffix(".0")) for text in cells.texts)
     return [
         None if amount or code == ("", -1) else code for code, amount in zip(codes, is_amount, strict=True)
     ]
-
-
-def _pieces_of(text: str) -> Iterator[str]:
-    """Runs of whole words, as TCGA-A2-A04P is of "copy of TCGA-A2-A04P-01"."""
-    spans = [piece.span() for piece in _PIECE.finditer(text)]
-    for first, (start, _) in enumerate(spans):
-        for _, end in spans[first : first + _MOST_PIECES]:
-            if end - start >= _SHORTEST_INSIDE_TEXT:
-                yield text[start:end]
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +143,7 @@ def _other_codes(cohort: Sheet, roles: Roles, roster: Roster) -> dict[str, Cells
             continue
         words = cells.without_unit.words
         is_text = len(words) > len(cells.texts) / 2 and not are_readings(words)
-        if (is_text or are_handed_out(name, cells, _SHORTEST_NUMBERS)) and not holds_dates(cells):
+        if (is_text or is_numeric_identifier(name, cells, _SHORTEST_NUMBERS)) and not holds_dates(cells):
             is_unique = owners(cells.codes, roster.people.units, len(cells.texts)) >= 0
             holders = len(np.unique(roster.people.units[cells.codes >= 0]))
             if is_unique.sum() >= _MOSTLY_UNIQUE * holders and not are_row_numbers(name, cells):
@@ -258,5 +239,6 @@ def _is_in(values: Array, real: Array) -> Array:
 
 
 def _offered(cells: Cells) -> set[Code]:
-    inside = {code_of(piece) for text in cells.words if not text.isalnum() for piece in _pieces_of(text)}
+    runs = (" ".join(run) for text in cells.words if not text.isalnum() for run in word_runs(text))
+    inside = {search_code(run) for run in runs if len(run) >= _SHORTEST_INSIDE_TEXT}
     return inside.union(filter(None, _codes(cells)))

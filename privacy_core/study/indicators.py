@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from privacy_core.study.names import match_names
-from privacy_core.tables.distinct import numbers_of
+from privacy_core.names.columns import match_names
+from privacy_core.tables.cells.distinct import numbers_of
 
 PREFIX = "missingindicator_"
 

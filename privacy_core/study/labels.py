@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from privacy_core.study.recoding import pair_known_labels, pair_labels, places_in_order
-from privacy_core.tables.distinct import Cells, as_number, spelling_key
+from privacy_core.tables.cells.distinct import Cells, spelling_key
+from privacy_core.tables.cells.notation import as_number
 from privacy_core.values import Array
 
 # Only read as yes and no in a column that holds nothing else: F is also a sex, and T a cell lineage.

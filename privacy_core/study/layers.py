@@ -8,15 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from privacy_core.errors import InputError, name_list
+from privacy_core.names.assays import EXPRESSION, assay_of, split_tag
+from privacy_core.names.genes import Style, family_of, styles_of
 from privacy_core.settings import Settings
-from privacy_core.study.assays import assay_of, family_of, split_tag
 from privacy_core.study.model import Layer, ValueKind
 from privacy_core.study.sheet import Sheet
 from privacy_core.study.value_kinds import FEWEST_IN_A_BLOCK, Traits, blocks_by_value, kind_of, read_traits
-from privacy_core.study.vocabulary import Style, styles_of
 from privacy_core.values import Array
 
-EXPRESSION = "expression"
 _NAME_BY_KIND: dict[ValueKind, str] = {
     "presence": "mutations",
     "levels": "copy number",

@@ -11,13 +11,12 @@ from typing import Literal
 
 import numpy as np
 
+from privacy_core.names.identifiers import Code
 from privacy_core.settings import Kind
 from privacy_core.values import Array
 
 # Any measurement; read counts; 0 or 1; a few whole steps around a usual one; shares of 1.
 ValueKind = Literal["continuous", "counts", "presence", "levels", "fractions"]
-# An identifier: MRN-00123 is ("mrn", 123), 123 is ("", 123), and one that ends in no number has -1.
-Code = tuple[str, int]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,27 +1,20 @@
 """Who the rows are."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
+from privacy_core.names.columns import names_row_labels
+from privacy_core.names.id_columns import looks_like_identifier, names_patient, names_sample
+from privacy_core.names.identifiers import patient_key
 from privacy_core.settings import Settings
 from privacy_core.study.codes import Identifiers, has_digits
 from privacy_core.study.model import People
 from privacy_core.study.sheet import Sheet
-from privacy_core.tables.distinct import Cells
-from privacy_core.tables.identifiers import (
-    looks_like_identifier,
-    names_patient,
-    names_row_labels,
-    names_sample,
-)
+from privacy_core.tables.cells.distinct import Cells
 
-_INTEGER = re.compile(r"(\d{1,18})(?:\.0+)?")
 # Unnamed integers below this many times the row count are row numbers from before a split or a shuffle.
 _ROW_NUMBER_REACH = 20
-
-Key = int | str
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +23,8 @@ class Roster:
 
     people: People
     source: str | None  # the column that tells patients apart
-    patient_keys: frozenset[Key]  # its identifiers, unless they are row numbers or only look like identifiers
+    patient_keys: frozenset[str]  # its identifiers, unless they are row numbers or only look like identifiers
     columns: dict[str, Cells]  # every column of real identifiers, of patients and of samples
-
-
-def identifier_key(text: str) -> Key:
-    """An identifier as a key that ignores case, and by which 01005, 1005 and 1005.0 are one."""
-    found = _INTEGER.fullmatch(text)
-    return int(found[1]) if found else text.casefold()
 
 
 def are_row_numbers(name: str, cells: Cells) -> bool:
@@ -54,7 +41,7 @@ def read_roster(sheet: Sheet, identifiers: Identifiers, settings: Settings) -> R
     """Who each row is. Rows that share a patient's identifier are one person; a row without one is its own."""
     columns, ranks = {}, {}
     for name, cells in [*((name, sheet.cells(name)) for name in identifiers.every), *sheet.index_cells()]:
-        told = name == sheet.frame.attrs.get("identifier") or settings.roles.get(name) == "identifier"
+        told = name == sheet.origin.identifier or settings.roles.get(name) == "identifier"
         of_patients = name in identifiers.of_patients
         # A column such as sample_code or batch_id, with a handful of values, does not tell patients apart.
         distinguishes = told or of_patients or names_patient(name) or len(cells.texts) > sheet.rows / 5
@@ -74,7 +61,7 @@ def read_roster(sheet: Sheet, identifiers: Identifiers, settings: Settings) -> R
 
     source = min(ranks, key=ranks.__getitem__)
     cells = columns[source]
-    keys, codes = [identifier_key(text) for text in cells.texts], cells.codes.tolist()
+    keys, codes = [patient_key(text) for text in cells.texts], cells.codes.tolist()
     seen: dict[object, int] = {}
     units = [
         seen.setdefault(keys[code] if code >= 0 else (row,), len(seen)) for row, code in enumerate(codes)
@@ -90,5 +77,5 @@ def read_roster(sheet: Sheet, identifiers: Identifiers, settings: Settings) -> R
 def count_patients_in_both(cohort: Roster, holdout: Roster) -> int:
     """How many of the holdout's patients bear an identifier of the cohort."""
     # A patient's number may equal another's sample number, so integers must both name patients.
-    texts = {word.casefold() for cells in cohort.columns.values() for word in cells.words}
+    texts = {patient_key(word) for cells in cohort.columns.values() for word in cells.words}
     return len(holdout.patient_keys & (cohort.patient_keys | texts))

@@ -68,7 +68,7 @@ def _whole_digits(values: Array) -> Array:
     return np.floor(np.log10(size)).astype(np.intp) + 1
 
 
-def telling_values(values: Array) -> Array:
+def precision_sample(values: Array) -> Array:
     """A sample without zeros or gaps, in which no one value (a floor, an imputed mean) is common."""
     if values.size > _CELLS_SAMPLED:
         draw = np.random.default_rng(0)
@@ -80,7 +80,7 @@ def telling_values(values: Array) -> Array:
 
 
 def find_precision(values: Array) -> Precision:
-    """The precision under which these `telling_values` take the fewest digits to write down.
+    """The precision under which these `precision_sample` take the fewest digits to write down.
 
     A value that does not fit costs its own digits and a penalty, so a few imputed values do not decide.
     Float32 competes too: its shortest form between 8 and 16 would otherwise pass for six decimals.

@@ -6,17 +6,16 @@ import numpy as np
 import pandas as pd
 
 from privacy_core.errors import InputError, counted
+from privacy_core.names.columns import ColumnComparison
 from privacy_core.settings import Settings
 from privacy_core.study.build import COHORT
 from privacy_core.study.checks import FEWEST_PATIENTS
 from privacy_core.study.matching import match_columns
 from privacy_core.study.model import Layer
-from privacy_core.study.names import ColumnComparison
 from privacy_core.study.people import read_roster
 from privacy_core.study.roles import assign_roles, disclosure_columns, holds_numbers, suggest_kind
 from privacy_core.study.sheet import Sheet
-from privacy_core.tables.dates import is_date
-from privacy_core.tables.origin import with_unlisted_genes
+from privacy_core.tables.cells.dates import is_date
 from privacy_core.values import Array
 
 _MOST_WORDS_OFFERED = 20
@@ -69,7 +68,7 @@ class CohortPreview:
 
     def compare(self, other: pd.DataFrame, label: str, settings: Settings) -> ColumnComparison:
         """Which of a release's or holdout's names are matched loosely, and which columns are absent or extra."""
-        sheet = Sheet(with_unlisted_genes(other, self._sheet.frame), label, settings)
+        sheet = Sheet(other, label, settings, self._sheet)
         return match_columns(self._sheet, self._roles, sheet, settings).columns
 
     @cached_property

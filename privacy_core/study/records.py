@@ -9,7 +9,7 @@ import pandas as pd
 from privacy_core.study.chance import beyond_chance, coincidence_rate, owners
 from privacy_core.study.combinations import joint_codes
 from privacy_core.study.grid import WORDS_BELOW
-from privacy_core.study.precision import find_precision, round_to, telling_values
+from privacy_core.study.precision import find_precision, precision_sample, round_to
 from privacy_core.study.rows import TELLING_SURPRISE
 from privacy_core.values import Array
 
@@ -69,7 +69,7 @@ def _alike(ours: Array, theirs: Array) -> Array:
         return both
     # The shortest text that gives a float32 shows the decimals that it was written with.
     one, other = (
-        find_precision(telling_values(side).astype(str).astype(np.float64)) for side in (ours, theirs)
+        find_precision(precision_sample(side).astype(str).astype(np.float64)) for side in (ours, theirs)
     )
     return round_to(both[None].astype(np.float64), one.coarser(other))[0] if one != other else both
 

@@ -6,29 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from privacy_core.errors import InputError, counted, name_list
-from privacy_core.settings import Kind, Role, Settings
-from privacy_core.study.assays import split_tag
-from privacy_core.study.codes import Identifiers, find_identifiers, holds_dates, long_numbers
-from privacy_core.study.gene_block import find_genes
-from privacy_core.study.layers import chosen_layers, find_layers
-from privacy_core.study.model import Layer
-from privacy_core.study.sheet import Sheet
-from privacy_core.study.value_kinds import FEWEST_IN_A_BLOCK
-from privacy_core.study.vocabulary import (
+from privacy_core.names.assays import split_tag
+from privacy_core.names.clinical import (
     DATE,
     DEMOGRAPHIC,
     DURATION,
     MEASURE,
     SENSITIVE,
     SITE,
-    Style,
     mentions,
     sounds_clinical,
     sounds_like_key,
     sounds_like_number,
-    style_of,
 )
-from privacy_core.tables.distinct import Cells, spelling_key
+from privacy_core.names.genes import Style, style_of
+from privacy_core.settings import Kind, Role, Settings
+from privacy_core.study.codes import Identifiers, find_identifiers, holds_dates, long_numbers
+from privacy_core.study.gene_block import find_genes
+from privacy_core.study.layers import chosen_layers, find_layers
+from privacy_core.study.model import Layer
+from privacy_core.study.sheet import Sheet
+from privacy_core.study.value_kinds import FEWEST_IN_A_BLOCK
+from privacy_core.tables.cells.distinct import Cells, spelling_key
 from privacy_core.values import Array
 
 _MOST_CODES = 10
@@ -111,7 +110,7 @@ def assign_roles(sheet: Sheet, settings: Settings, clinical: Sequence[str] | Non
     is_numeric[sheet.positions(found.named + by_values)] = False
 
     roles = np.full(len(sheet.names), "clinical", dtype=object)
-    beside_matrix = sheet.frame.attrs.get("clinical")
+    beside_matrix = sheet.origin.clinical
     if clinical is not None:
         roles[:] = np.where(is_numeric, "transcriptomic", "ignore")
         roles[sheet.positions(clinical)] = "clinical"

@@ -12,9 +12,9 @@ from privacy_core.study.precision import (
     FINEST,
     Precision,
     find_precision,
+    precision_sample,
     release_precision,
     round_to,
-    telling_values,
 )
 from privacy_core.study.scale import columns_off_scale, genes_off_scale, genes_shuffled
 from privacy_core.values import Array
@@ -42,7 +42,7 @@ class Rounder:
         self._tables = [cohort] if holdout is None else [cohort, holdout]
         self._numbers = number_columns
         self._layers = {layer.name: _as_slice(layer.places) for layer in layers}
-        self._values = [telling_values(block) for block in self._blocks(cohort)]
+        self._values = [precision_sample(block) for block in self._blocks(cohort)]
         self._own = [find_precision(values) for values in self._values]
         self._made_genes: dict[tuple[Precision, ...], list[Array]] = {}
         self._made: dict[tuple[int, bytes], list[Table]] = {}
@@ -68,7 +68,7 @@ class Rounder:
         off = [*layers_off, *columns_off]
         ours, theirs = [], []
         for block, values, own, is_off in zip(self._blocks(other), self._values, self._own, off, strict=True):
-            ours.append(own if is_off else own.coarser(release_precision(telling_values(block), values)))
+            ours.append(own if is_off else own.coarser(release_precision(precision_sample(block), values)))
             theirs.append(FINEST if is_off else ours[-1])
         return RoundedTables(
             Table(self._clinical(other, theirs), self._genes(other, theirs)),

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from privacy_core.errors import InputError
+from privacy_core.names.columns import number_repeats
 from privacy_core.settings import Settings
 from privacy_core.study.indicators import apply_missing_indicators
-from privacy_core.tables.distinct import Cells, distinct_cells, numbers_of, without_codes
-from privacy_core.tables.frames import number_repeats
-from privacy_core.tables.origin import markers_of, origin_of
+from privacy_core.tables.cells.distinct import Cells, distinct_cells, numbers_of, without_codes
+from privacy_core.tables.origin import Origin, origin_of
 from privacy_core.values import Array
 
 # Past this many text columns, a few rows decide which of them hold numbers.
@@ -22,17 +22,22 @@ _ROWS_GLANCED_AT = 20
 class Sheet:
     """A table under unique text names, with its missing indicators applied. It never changes the frame."""
 
-    def __init__(self, frame: pd.DataFrame, label: str, settings: Settings) -> None:
+    def __init__(
+        self, frame: pd.DataFrame, label: str, settings: Settings, cohort: "Sheet | None" = None
+    ) -> None:
+        """`cohort` is the sheet that a holdout or a release is to be compared with."""
         if not isinstance(frame, pd.DataFrame):
             raise InputError(f"{label} is a {type(frame).__name__}, not a table. Give a pandas DataFrame.")
         self.label = label
-        self.frame = apply_missing_indicators(frame)
         self.origin = origin_of(frame)
+        self.frame = apply_missing_indicators(
+            _with_unlisted_genes(frame, self.origin, cohort.origin) if cohort else frame
+        )
         self.rows = len(frame)
         self.names, self.repeated = number_repeats([str(name) for name in self.frame.columns.tolist()])
         self.position = dict(zip(self.names, range(len(self.names)), strict=True))
         self._dtype_kinds = np.array([dtype.kind for dtype in self.frame.dtypes.tolist()], dtype="U1")
-        self._markers = markers_of(frame, settings.missing_markers)
+        self._markers = self.origin.markers(settings.missing_markers)
         self._cells: dict[str, Cells] = {}
 
     @cached_property
@@ -87,3 +92,17 @@ class Sheet:
         except (TypeError, ValueError):  # nullable dtypes with gaps
             values = block.astype(np.float64).to_numpy()
         return without_codes(values.T, self._markers)
+
+
+def _with_unlisted_genes(frame: pd.DataFrame, origin: Origin, cohort: Origin) -> pd.DataFrame:
+    """A table read from a list of mutations, with zeros for the cohort's genes that it does not list."""
+    own = next((block for block in origin.blocks if block.lists_only_hits), None)
+    theirs = next((block for block in cohort.blocks if own and block.layer == own.layer), None)
+    if own is None or theirs is None:
+        return frame
+    # Only one of the two may have needed the layer's name before its genes.
+    listed = {name.removeprefix(f"{own.layer}:"): name for name in own.columns}
+    wanted = {name.removeprefix(f"{own.layer}:"): name for name in theirs.columns}
+    renamed = frame.rename(columns={listed[gene]: wanted[gene] for gene in listed.keys() & wanted})
+    unlisted = [name for gene, name in wanted.items() if gene not in listed]
+    return pd.concat([renamed, pd.DataFrame(0.0, frame.index, unlisted)], axis=1)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from privacy_core.tables.distinct import Cells, spelling_key
+from privacy_core.tables.cells.distinct import Cells, spelling_key
 
 
 def written_like(
@@ -15,9 +15,9 @@ def written_like(
     Each mapping gives a file's label by code. The column is left as it is unless that makes more of it the
     cohort's.
     """
-    code_of = {spelling_key(label): code for code, label in labels.items()}
+    search_code = {spelling_key(label): code for code, label in labels.items()}
     label_of = {spelling_key(code): label for code, label in cohort_labels.items()}
-    codes = [code_of.get(spelling_key(text), text) for text in cells.texts]
+    codes = [search_code.get(spelling_key(text), text) for text in cells.texts]
     rewritten = [label_of.get(spelling_key(code), code) for code in codes]
     known = set(map(spelling_key, cohort.texts))
 

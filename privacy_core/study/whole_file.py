@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 from privacy_core.errors import counted, name_list
+from privacy_core.names.clinical import DEMOGRAPHIC, mentions
+from privacy_core.names.columns import match_names, plain_name
 from privacy_core.settings import Settings
 from privacy_core.study import alignment
 from privacy_core.study.combinations import Combinations
@@ -18,13 +20,11 @@ from privacy_core.study.grid import CellMatrix, as_numbers, read_grid
 from privacy_core.study.identifiers import code_columns, find_reused, read_registers
 from privacy_core.study.matching import Matched
 from privacy_core.study.model import Reuse
-from privacy_core.study.names import match_names, plain_name
 from privacy_core.study.people import Roster
 from privacy_core.study.records import find_records, follows_rows
 from privacy_core.study.roles import Roles, suggest_kind
 from privacy_core.study.rows import row_classes
 from privacy_core.study.sheet import Sheet
-from privacy_core.study.vocabulary import DEMOGRAPHIC, mentions
 from privacy_core.values import Array
 
 _FEWEST_COLUMNS_A_RECORD = 3

@@ -1,10 +1,10 @@
 """Files as stewards keep them, read into DataFrames with patients in rows."""
 
-from privacy_core.tables.join import join_files
-from privacy_core.tables.model import FileSummary, LoadedTable, ParsedFile, RawFile, Reading
+from privacy_core.tables.combine.join import join_files
+from privacy_core.tables.combine.stack import are_stacked
+from privacy_core.tables.model import FileSummary, LoadedTable, RawFile, Reading
 from privacy_core.tables.options import ReadOptions
 from privacy_core.tables.read import read_file, read_table, split_archive
-from privacy_core.tables.stack import are_stacked
 from privacy_core.tables.written import written_rows
 
 __all__ = [
@@ -21,3 +21,5 @@ __all__ = [
     "split_archive",
     "written_rows",
 ]
+
+ParsedFile = LoadedTable

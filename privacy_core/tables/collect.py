@@ -5,11 +5,12 @@ from collections import defaultdict
 import numpy as np
 
 from privacy_core.errors import counted
+from privacy_core.names.columns import is_unnamed
+from privacy_core.names.id_columns import SAMPLE_COLUMN, looks_like_identifier
 from privacy_core.tables.frames import Columns, compact, selector
 from privacy_core.tables.grid import Grid
-from privacy_core.tables.identifiers import SAMPLE_COLUMN, is_unnamed, looks_like_identifier
+from privacy_core.tables.layouts.totals import closing_statistics
 from privacy_core.tables.limits import check_shape, check_table_memory, check_text_cells
-from privacy_core.tables.summaries import closing_statistics
 from privacy_core.values import Array
 
 

@@ -1,6 +1,5 @@
-"""Columns as two blocks, one of floats and one of text, made into a DataFrame without a copy."""
+"""Columns as two blocks, one of floats and one of text, and the DataFrame that is made of them."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,9 +7,13 @@ import numpy as np
 import pandas as pd
 
 from privacy_core.errors import counted, name_list
+from privacy_core.names.columns import number_repeats
 from privacy_core.values import Array
 
 CHUNK_CELLS = 1 << 18
+
+# Inserting a column does not copy the numbers, as joining two frames does, but pandas slows down past 100.
+_MOST_INSERTED = 90
 
 
 @dataclass
@@ -29,18 +32,18 @@ class Columns:
 
 def make_frame(names: Sequence[str], is_text: Array, numbers: Array, text: Array) -> pd.DataFrame:
     """`numbers` and `text` are patients × their own columns, which `is_text` interleaves."""
-    pairs = ((numbers.T, np.flatnonzero(~is_text)), (text.T, np.flatnonzero(is_text)))
-    blocks = [(values, places) for values, places in pairs if len(places)]
-    columns, index = pd.Index(names, dtype=object), pd.RangeIndex(len(numbers))
-    # Any other way to interleave two blocks copies or splits the large one.
-    if int(pd.__version__.split(".")[0]) >= 3:
-        from pandas.api.internals import create_dataframe_from_blocks
-
-        return create_dataframe_from_blocks(blocks, index, columns)
-    from pandas.core.internals import BlockManager, make_block
-
-    manager = BlockManager([make_block(values, places) for values, places in blocks], [columns, index])
-    return pd.DataFrame._from_mgr(manager, manager.axes)
+    frame, places = (
+        pd.DataFrame(numbers, columns=np.flatnonzero(~is_text), copy=False),
+        np.flatnonzero(is_text),
+    )
+    words = pd.DataFrame(text, columns=places, dtype=object)
+    if len(places) > _MOST_INSERTED:
+        frame = pd.concat([frame, words], axis=1).sort_index(axis=1)
+    else:
+        for place in places.tolist():
+            frame.insert(place, place, words[place])
+    frame.columns = pd.Index(names, dtype=object)
+    return frame
 
 
 def text_columns(frame: pd.DataFrame) -> Array:
@@ -75,24 +78,6 @@ def selector(mask: Array) -> slice | Array:
     if len(places) and places[-1] - places[0] + 1 == len(places):
         return slice(places[0], places[-1] + 1)
     return places
-
-
-def number_repeats(names: list[str]) -> tuple[list[str], list[str]]:
-    """The names with repeats numbered as pandas and R do (TP53, TP53.1), and those that were repeated."""
-    taken = set(names)
-    if len(taken) == len(names):
-        return names, []
-    seen: Counter[str] = Counter()
-    unique = []
-    for name in names:
-        candidate = name
-        while seen[name] and candidate in taken:
-            candidate = f"{name}.{seen[name]}"
-            seen[name] += candidate in taken
-        seen[name] += 1
-        taken.add(candidate)
-        unique.append(candidate)
-    return unique, [name for name, count in seen.items() if count > 1]
 
 
 def unique_names(table: str, names: list[str]) -> tuple[list[str], list[str]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from privacy_core.tables.cells import Notation
+from privacy_core.tables.cells.notation import Notation
 from privacy_core.tables.origin import FilePart
 from privacy_core.values import Array
 

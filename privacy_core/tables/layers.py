@@ -9,38 +9,24 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from privacy_core.names.assays import EXPRESSION, assay_of
+from privacy_core.names.id_columns import looks_like_identifier
+from privacy_core.names.identifiers import words_of
 from privacy_core.tables.frames import text_columns
-from privacy_core.tables.identifiers import looks_like_identifier
-from privacy_core.tables.origin import ColumnBlock, origin_of
+from privacy_core.tables.model import FileSummary, LoadedTable, Reading
+from privacy_core.tables.origin import ColumnBlock, Origin, origin_of
 
-EXPRESSION = "expression"
-# Words of a file's name. The first layer that fits is taken, so protein_coding_counts is expression.
-_FILE_WORDS = {
-    "mutations": r"mut|muts|mutation(s|en)?|mutated|maf|snvs?|variants|somatic",
-    "copy number": r"s?cn[av]s?|copy ?numbers?|gistic2?|kopienzahl|log2cna|(data|thresholded) by genes",
-    "methylation": r"meth|m[eé]th?yl\w*|dnam|betas|beta values|hm27|hm450|450k|850k",
-    EXPRESSION: r"expr|expression|m?rna|rna ?seq|counts?|tpm|[fr]pkm|rsem|transcriptom\w*",
-    "proteins": r"prot|prot[eé]ine?s?|prot[eé]om\w*|protein ?groups|rppa|olink",
-}
-_CPG = re.compile(r"cg\d{8}")
 # A file with patients in rows may be clinical, unless it has this many columns and nearly all hold numbers.
 _FEWEST_COLUMNS = 5
 _FEWEST_LIKE_LAB_VALUES = 20
 _COLUMNS_SEEN = 500
 
 
-def measured_columns(frame: pd.DataFrame) -> tuple[str, ...]:
+def measured_columns(frame: pd.DataFrame, origin: Origin) -> tuple[str, ...]:
     """All but the identifiers, and those that the format calls clinical."""
     keys = filter(looks_like_identifier, frame.columns[text_columns(frame)])
-    described = {*frame.attrs.get("clinical", ()), frame.attrs.get("identifier"), *keys}
+    described = {*(origin.clinical or ()), origin.identifier, *keys}
     return tuple(frame.columns[~frame.columns.isin(described)])
-
-
-def layer_by_name(file: str, columns: Sequence[str]) -> str | None:
-    if columns and _CPG.fullmatch(columns[0]) and _CPG.fullmatch(columns[len(columns) // 2]):
-        return "methylation"
-    words = " ".join(_words(file))
-    return next((layer for layer, told in _FILE_WORDS.items() if re.search(rf"\b({told})\b", words)), None)
 
 
 def layer_by_values(frame: pd.DataFrame, block: ColumnBlock) -> str | None:
@@ -57,22 +43,37 @@ def layer_by_values(frame: pd.DataFrame, block: ColumnBlock) -> str | None:
     return "methylation" if low >= 0 and high <= 1 else None
 
 
-def blocks_of(file: str, frame: pd.DataFrame) -> tuple[ColumnBlock, ...]:
+def column_blocks_of(table: LoadedTable) -> tuple[ColumnBlock, ...]:
     """A matrix's own or, for a table of nothing but numbers, one that may be a layer."""
-    if blocks := origin_of(frame).blocks:
-        return blocks
-    columns = measured_columns(frame)
+    if table.origin.blocks:
+        return table.origin.blocks
+    file, frame = table.files[0].name, table.data
+    columns = measured_columns(frame, table.origin)
     worded = int(frame.columns[text_columns(frame)].isin(columns).sum())
-    layer = layer_by_name(file, columns)
+    layer = assay_of(file, columns)
     if len(columns) < _FEWEST_COLUMNS or (worded * 20 > len(columns) and layer != "mutations"):
         return ()
     # Blood counts and total protein are clinical.
     is_small = len(columns) < _FEWEST_LIKE_LAB_VALUES
-    return (ColumnBlock(file, columns, None if is_small and layer in (EXPRESSION, "proteins") else layer),)
+    return (
+        ColumnBlock(
+            file, columns, None if is_small and layer in (EXPRESSION, "proteins", "metabolites") else layer
+        ),
+    )
 
 
-def told_apart(blocks: Sequence[tuple[ColumnBlock, pd.DataFrame]]) -> list[tuple[ColumnBlock, str]]:
-    """Each block, with the prefix that its genes need, or "".
+def layers_of(table: LoadedTable) -> list[str | None]:
+    """Each block's layer, by its file's format or name, or else by its values."""
+    return [block.layer or layer_by_values(table.data, block) for block in column_blocks_of(table)]
+
+
+def blocks_of(file: str, frame: pd.DataFrame) -> tuple[ColumnBlock, ...]:
+    summary = FileSummary(file, "", Reading(format=""), *frame.shape)
+    return column_blocks_of(LoadedTable(frame, origin_of(frame), (summary,)))
+
+
+def prefix_shared_genes(blocks: Sequence[tuple[ColumnBlock, pd.DataFrame]]) -> list[tuple[ColumnBlock, str]]:
+    """Prefixes a gene with its layer when two files contain it. Returns each block with its prefix, or "".
 
     A prefix is the layer's name, so that a cohort and its releases agree whatever their files are called.
     Expression takes none. Layers without a name of their own take the words in which their files' names differ.
@@ -107,4 +108,4 @@ def _clash(one: ColumnBlock, other: ColumnBlock) -> bool:
 
 def _words(file: str) -> list[str]:
     stem = re.sub(r"(\.(csv|tsv|txt|gz|zip|xlsx?|parquet|feather))+$", "", file, flags=re.IGNORECASE)
-    return re.findall(r"[^\W_]+", stem.lower())
+    return words_of(stem)

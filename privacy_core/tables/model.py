@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -10,6 +11,7 @@ import pandas as pd
 
 from privacy_core.errors import MOST_NAMES_SHOWN
 from privacy_core.tables.grid import Grid
+from privacy_core.tables.origin import Origin, set_origin
 from privacy_core.values import Array, Frozen
 
 Orientation = Literal["patients_in_rows", "genes_in_rows"]
@@ -61,20 +63,7 @@ class CellMap:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class ParsedFile:
-    """One file as a table with patients in rows."""
-
-    name: str
-    frame: pd.DataFrame = field(repr=False)
-    sha256: str
-    reading: Reading
-    warnings: tuple[str, ...] = ()
-    cell_maps: tuple[CellMap, ...] = field(default=(), repr=False)
-    one_sample: bool = False
-
-
-def joint_name(files: Sequence[ParsedFile | Path]) -> str:
+def joint_name(files: Sequence["FileSummary | Path"]) -> str:
     """What messages call the table that these files make."""
     if len(files) > MOST_NAMES_SHOWN:
         return f"{files[0].name} + {len(files) - 1:,} more files"
@@ -83,7 +72,7 @@ def joint_name(files: Sequence[ParsedFile | Path]) -> str:
 
 @dataclass(frozen=True)
 class FileSummary:
-    """What a joined table remembers of one of its files."""
+    """What a table remembers of one of its files."""
 
     name: str
     sha256: str
@@ -94,11 +83,34 @@ class FileSummary:
 
 @dataclass(frozen=True, eq=False)
 class LoadedTable:
-    """A cohort, holdout or release. `unmatched` holds identifiers, so it is for the screen only."""
+    """One file or several as a table with patients in rows: a cohort, a holdout, a release or a part of one."""
 
-    name: str
-    frame: pd.DataFrame = field(repr=False)
+    data: pd.DataFrame = field(repr=False)
+    origin: Origin = field(repr=False)
     files: tuple[FileSummary, ...]
     warnings: tuple[str, ...] = ()
-    unmatched: dict[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     cell_maps: tuple[CellMap, ...] = field(default=(), repr=False)
+    # By file, the identifiers of the rows that found no partner. They are for the screen only.
+    unmatched: dict[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    one_sample: bool = False  # a read counter's file, which is named after its sample
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The data for those who take a DataFrame, with the origin in its `attrs`."""
+        frame = self.data.copy(deep=False)
+        set_origin(frame, self.origin)
+        return frame
+
+    @property
+    def name(self) -> str:
+        return joint_name(self.files)
+
+    @property
+    def sha256(self) -> str:
+        """Of the first file."""
+        return self.files[0].sha256
+
+    @property
+    def reading(self) -> Reading:
+        """Of the first file."""
+        return self.files[0].reading

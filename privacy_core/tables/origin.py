@@ -1,12 +1,22 @@
-"""What the reader knows of a frame beyond its cells. It travels in `frame.attrs`."""
+"""What the reader knows of a table beyond its cells, and what else its files hold that can be searched."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
+from privacy_core.tables.cells import tidy
+from privacy_core.tables.limits import check_text_cells
 from privacy_core.tables.missing import MISSING_MARKERS
+
+# These stand in `attrs` as plain values, and so outlast a Parquet file or a pickle.
+_PLAIN_ATTRS = ("identifier", "sample", "clinical")
+
+
+_WORD = re.compile(r"\w(?:[\w./-]*\w)?")
+_FEWEST_TABLE_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -31,12 +41,29 @@ class FilePart:
 
 @dataclass(frozen=True)
 class Origin:
+    """What the reader knows of a table beyond its cells."""
+
+    identifier: str | None = None  # the column that names the patient, or else the sample
+    sample: str | None = None  # the column that names the sample, beside one for the patient
+    clinical: tuple[str, ...] | None = None  # the columns that are not omics, where the files say so
     blocks: tuple[ColumnBlock, ...] = ()
     # Usual missing markers that the user said are values.
     overruled_markers: frozenset[str] = frozenset()
     # Column → code → the label that stands for it in the frame.
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
     parts: tuple[FilePart, ...] = ()
+
+    @property
+    def is_matrix(self) -> bool:
+        return bool(self.blocks) or self.clinical is not None
+
+    @property
+    def lists_only_hits(self) -> bool:
+        return [block.lists_only_hits for block in self.blocks] == [True]
+
+    def markers(self, added: Iterable[str] = ()) -> frozenset[str]:
+        """The texts that mean a gap: the usual ones that were not overruled, and those `added`."""
+        return frozenset(MISSING_MARKERS).difference(self.overruled_markers).union(map(str.strip, added))
 
     def other_parts(self) -> Iterator[tuple[str, pd.DataFrame | None]]:
         """Where each part is, and its cells, or None if it cannot be searched. Reads one at a time."""
@@ -66,43 +93,56 @@ class _Carrier(str):
 def origin_of(frame: pd.DataFrame) -> Origin:
     """What the reader knew. It is empty for a frame that came another way."""
     carrier = frame.attrs.get("origin")
-    return carrier.origin if isinstance(carrier, _Carrier) else Origin()
+    known = carrier.origin if isinstance(carrier, _Carrier) else Origin()
+    return replace(known, **{key: frame.attrs.get(key) for key in _PLAIN_ATTRS})
 
 
 def set_origin(frame: pd.DataFrame, origin: Origin) -> None:
-    frame.attrs.pop("origin", None)
-    if origin != Origin():
+    """Puts the origin in `attrs`, in which it crosses from `read_table` to `assess`."""
+    frame.attrs = {key: value for key in _PLAIN_ATTRS if (value := getattr(origin, key)) is not None}
+    if replace(origin, identifier=None, sample=None, clinical=None) != Origin():
         frame.attrs["origin"] = carrier = _Carrier("cohort-audit")
         carrier.origin = origin
 
 
-def merged(origins: Iterable[Origin]) -> Origin:
-    every = list(origins)
-    return Origin(
-        tuple(block for each in every for block in each.blocks),
-        frozenset().union(*(each.overruled_markers for each in every)),
-        {name: labels for each in every for name, labels in each.value_labels.items()},
-        tuple(part for each in every for part in each.parts),
+def merged_origins(origins: Sequence[Origin]) -> Origin:
+    """All that these know, with the identifiers and clinical columns of the first."""
+    return replace(
+        origins[0],
+        blocks=tuple(block for each in origins for block in each.blocks),
+        overruled_markers=frozenset().union(*(each.overruled_markers for each in origins)),
+        value_labels={name: labels for each in origins for name, labels in each.value_labels.items()},
+        parts=tuple(part for each in origins for part in each.parts),
     )
 
 
-def markers_of(frame: pd.DataFrame, added: Iterable[str] = ()) -> frozenset[str]:
-    """The texts that mean a gap in this frame: the usual ones that were not overruled, and those `added`."""
-    usual = frozenset(MISSING_MARKERS) - origin_of(frame).overruled_markers
-    return usual.union(marker.strip() for marker in added)
+def words_frame(texts: Iterable[str]) -> pd.DataFrame:
+    """One column of the texts and of each word in them."""
+    found = (word for text in dict.fromkeys(texts) for word in (tidy(text), *_WORD.findall(text)) if word)
+    return pd.DataFrame({"words": list(dict.fromkeys(found))}, dtype=object)
 
 
-def with_unlisted_genes(frame: pd.DataFrame, cohort: pd.DataFrame) -> pd.DataFrame:
-    """A table read from a list of mutations, with zeros for the cohort's genes that it does not list."""
-    own = next((block for block in origin_of(frame).blocks if block.lists_only_hits), None)
-    theirs = next((block for block in origin_of(cohort).blocks if own and block.layer == own.layer), None)
-    if own is None or theirs is None:
-        return frame
-    # Only one of the two may have needed the layer's name before its genes.
-    listed = {name.removeprefix(f"{own.layer}:"): name for name in own.columns}
-    wanted = {name.removeprefix(f"{own.layer}:"): name for name in theirs.columns}
-    renamed = frame.rename(columns={listed[gene]: wanted[gene] for gene in listed.keys() & wanted})
-    unlisted = [name for gene, name in wanted.items() if gene not in listed]
-    whole = pd.concat([renamed, pd.DataFrame(0.0, frame.index, unlisted)], axis=1)
-    whole.attrs = dict(frame.attrs)
-    return whole
+def words_part(where: str, texts: Sequence[str]) -> list[FilePart]:
+    """A list, which is empty where there is no text."""
+    return [FilePart(where, lambda: words_frame(texts))] if any(texts) else []
+
+
+def rows_parts(where: str, rows: Sequence[Sequence[str]]) -> list[FilePart]:
+    """Rows that are not the table's, as words and, if they are enough to be another table, as cells."""
+    parts = words_part(where, [cell for row in rows for cell in row])
+    if sum(len(row) > 1 for row in rows) >= _FEWEST_TABLE_ROWS:
+        parts.append(FilePart(where, lambda: _padded(rows)))
+    return parts
+
+
+def rows_frame(rows: Sequence[Sequence[str]]) -> pd.DataFrame:
+    """Rows that make no table, as they stand. Their words are a part of the frame."""
+    frame = _padded(rows)
+    set_origin(frame, Origin(parts=tuple(words_part("", [cell for row in rows for cell in row]))))
+    return frame
+
+
+def _padded(rows: Sequence[Sequence[str]]) -> pd.DataFrame:
+    width = max(map(len, rows), default=0)
+    check_text_cells("The part", len(rows) * width)
+    return pd.DataFrame([[*row, *[""] * (width - len(row))] for row in rows], dtype=object)

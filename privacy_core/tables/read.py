@@ -5,7 +5,6 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,12 +14,12 @@ from pydantic import ValidationError
 
 from privacy_core.errors import InputError
 from privacy_core.memory import reserving_memory
-from privacy_core.tables.archive import archive_table
 from privacy_core.tables.build import build_table
+from privacy_core.tables.combine.archive import archive_table
+from privacy_core.tables.combine.join import join_files
 from privacy_core.tables.formats import open_grid
-from privacy_core.tables.join import join_files
 from privacy_core.tables.limits import MOST_BYTES
-from privacy_core.tables.model import ParsedFile, RawFile
+from privacy_core.tables.model import LoadedTable, RawFile
 from privacy_core.tables.options import ReadOptions
 from privacy_core.tables.unpack import members_of, open_source, unpack
 
@@ -54,7 +53,7 @@ def read_table(path_or_paths: File | Sequence[File], **options: Any) -> pd.DataF
     return table.frame
 
 
-def read_file(source: RawFile, options: ReadOptions | None = None) -> ParsedFile:
+def read_file(source: RawFile, options: ReadOptions | None = None) -> LoadedTable:
     """Reads one file in any supported form. Raises `InputError`, whose message holds none of its values."""
     return _read(source, options or ReadOptions(), in_archive=False)
 
@@ -90,19 +89,18 @@ def explained(name: str) -> Iterator[None]:
     raise InputError(f"{name} {cause}.") from None
 
 
-def _read(source: RawFile, options: ReadOptions, *, in_archive: bool) -> ParsedFile:
+def _read(source: RawFile, options: ReadOptions, *, in_archive: bool) -> LoadedTable:
     with explained(source.name):
         file = unpack(source)
-        if file.format != "zip":
-            parsed = build_table(file.name, file.folder, lambda: open_grid(file, options), options)
-        elif in_archive:
-            raise InputError(f"{file.name} is an archive within an archive. Unpack it, and add the tables.")
-        else:
-            parsed = archive_table(
-                file.name, members_of(file), lambda each: _read(each, options, in_archive=True)
-            )
         with open_source(source) as stream:
-            return replace(parsed, sha256=hashlib.file_digest(stream, "sha256").hexdigest())
+            sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+        if file.format != "zip":
+            return build_table(file.name, file.folder, lambda: open_grid(file, options), options, sha256)
+        if in_archive:
+            raise InputError(f"{file.name} is an archive within an archive. Unpack it, and add the tables.")
+        return archive_table(
+            file.name, members_of(file), lambda each: _read(each, options, in_archive=True), sha256
+        )
 
 
 def _source(file: File) -> RawFile:

@@ -37,11 +37,11 @@ def written_rows(
     """
     rows = np.asarray(rows, dtype=np.intp)
     readings = [file.reading for file in table.files]
-    is_mapped = sum(len(each.rows) * len(each.columns) for each in table.cell_maps) == table.frame.size
+    is_mapped = sum(len(each.rows) * len(each.columns) for each in table.cell_maps) == table.data.size
     keeps_commas = is_mapped and all(reading.decimal == "," for reading in readings)
     separator = ";" if keeps_commas or readings[0].separator == ";" else ","
     with reserving_memory():
-        check_memory(table.name, _BYTES_A_CELL * len(rows) * table.frame.shape[1])
+        check_memory(table.name, _BYTES_A_CELL * len(rows) * table.data.shape[1])
         pool, index = _pooled(table, rows, keeps_commas)
         for column, numbers in (replaced or {}).items():
             cells = numbers_as_text(numbers[rows]).cast(pool.type)
@@ -49,7 +49,7 @@ def written_rows(
             pool = pa.concat_arrays([pool, pc.replace_substring(cells, ".", ",") if keeps_commas else cells])
         step = max(CHUNK_CELLS // index.shape[1], 1)
         chunks = (pool.take(index[start : start + step].ravel()) for start in range(0, len(rows), step))
-        header = pa.array(list(table.frame.columns), pa.string())
+        header = pa.array(list(table.data.columns), pa.string())
         lines = (_lines(cells, len(header), separator) for cells in (header, *chunks))
         return b"".join([BOM_UTF8 if for_spreadsheet else b"", *lines])
 
@@ -57,7 +57,7 @@ def written_rows(
 def _pooled(table: LoadedTable, rows: Array, keeps_commas: bool) -> tuple[pa.Array, Array]:
     """The cells in any order, and the place among them of each of the `rows` × columns."""
     pieces: list[pa.Array] = []
-    index, size = np.full((len(rows), table.frame.shape[1]), -1), 0
+    index, size = np.full((len(rows), table.data.shape[1]), -1), 0
     for cell_map in table.cell_maps:
         own = cell_map.moved(rows, np.arange(index.shape[1]))
         for at_rows, at_columns, cells in (
@@ -69,11 +69,11 @@ def _pooled(table: LoadedTable, rows: Array, keeps_commas: bool) -> tuple[pa.Arr
             pieces.append(cells)
             size += len(cells)
     # No file holds the zeros of a patient whom a list of mutations does not name.
-    is_text = text_columns(table.frame)
+    is_text = text_columns(table.data)
     for kind in (is_text, ~is_text):
         columns = np.flatnonzero((index < 0).any(axis=0) & kind)
         at_rows, at_columns = np.nonzero(index[:, columns] < 0)
-        values = table.frame.iloc[rows, columns].to_numpy()[at_rows, at_columns]
+        values = table.data.iloc[rows, columns].to_numpy()[at_rows, at_columns]
         as_texts = kind is is_text
         pieces.append(pa.array(map(as_text, values), pa.string()) if as_texts else numbers_as_text(values))
         index[at_rows, columns[at_columns]] = size + np.arange(len(values))

@@ -96,11 +96,16 @@ def test_a_few_mutations_stay_clinical():
 
 
 def test_each_matrix_file_is_a_layer():
-    parts = {"rna.tsv": block("continuous", "ZNF{}", 50), "olink.csv": block("continuous", "IL{}", 20)}
+    parts = {"rna.tsv": block("continuous", "ZNF{}", 50), "panel.csv": block("continuous", "IL{}", 20)}
     frame = table(*parts.values())
-    frame.attrs = {"clinical": tuple(CLINICAL)}
-    set_origin(frame, Origin(tuple(ColumnBlock(file, tuple(part)) for file, part in parts.items())))
-    assert layers(frame) == [("expression", "continuous", 50), ("olink", "continuous", 20)]
+    set_origin(
+        frame,
+        Origin(
+            clinical=tuple(CLINICAL),
+            blocks=tuple(ColumnBlock(file, tuple(part)) for file, part in parts.items()),
+        ),
+    )
+    assert layers(frame) == [("expression", "continuous", 50), ("panel", "continuous", 20)]
 
 
 def test_the_setting_overrules_the_suggestion():

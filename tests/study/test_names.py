@@ -1,11 +1,10 @@
 import pytest
 
 from privacy_core.errors import InputError
+from privacy_core.names.columns import match_names, number_repeats
 from privacy_core.settings import Settings
 from privacy_core.study import ColumnComparison, select_columns
-from privacy_core.study.names import match_names
 from privacy_core.study.preview import CohortPreview
-from privacy_core.tables.frames import number_repeats
 from tests.study.cohorts import assert_copy, cohort, fresh, study_of, warned
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from privacy_core.study.precision import FINEST, Precision, find_precision, round_to, telling_values
+from privacy_core.study.precision import FINEST, Precision, find_precision, precision_sample, round_to
 from tests.study.cohorts import cohort, column, fresh, share_equal, study_of, through_csv, unnamed
 
 
@@ -55,7 +55,7 @@ def test_a_copy_stays_a_copy_whichever_table_made_the_trip(trip, scale):
 
 
 def precision_of(values):
-    return find_precision(telling_values(np.asarray(values, dtype=float)))
+    return find_precision(precision_sample(np.asarray(values, dtype=float)))
 
 
 def test_imputed_values_and_zeros_do_not_decide():

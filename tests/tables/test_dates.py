@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from privacy_core.tables.dates import as_days, day_first, is_date
+from privacy_core.tables.cells.dates import as_days, day_first, is_date
 
 MARCH_14 = (date(2019, 3, 14) - date(1970, 1, 1)).days
 

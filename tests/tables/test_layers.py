@@ -7,7 +7,8 @@ import pytest
 from privacy_core import Settings
 from privacy_core.errors import InputError
 from privacy_core.study import build_study
-from privacy_core.tables.origin import origin_of, with_unlisted_genes
+from privacy_core.study.sheet import Sheet
+from privacy_core.tables.origin import origin_of
 from tests.tables.forms import GENES, csv, load, parse
 
 PATIENTS = [f"P{n:02}" for n in range(12)]
@@ -57,7 +58,7 @@ def test_a_list_under_other_names_keeps_its_clinical_columns():
 
 def test_a_release_s_maf_gets_the_cohort_s_genes():
     cohort = load({"rna.csv": matrix(EXPRESSION), "m.maf": maf(("P01", "KRAS"), ("P02", "MYC"))}).frame
-    release = with_unlisted_genes(parse(maf(("S1", "MYC"))).frame, cohort)
+    release = Sheet(parse(maf(("S1", "MYC"))).frame, "", Settings(), Sheet(cohort, "", Settings())).frame
     assert release.iloc[:, 1:].to_dict("list") == {"mutations:MYC": [1], "mutations:KRAS": [0]}
 
 

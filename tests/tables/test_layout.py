@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import privacy_core.tables.rows as file_rows
 from privacy_core.errors import InputError
-from privacy_core.tables.layouts import layout
 from tests.tables.forms import GENES, make_cohort, matrix, parse, written
 
 COHORT = make_cohort()
@@ -30,7 +30,7 @@ def test_orientation_follows_the_names_not_the_shape(genes, samples, corner):
 
 @pytest.mark.parametrize("corner", ["patient_id", "ID", ""])
 def test_a_wide_cohort_whose_identifiers_look_like_genes_keeps_its_orientation(monkeypatch, corner):
-    monkeypatch.setattr(layout, "HEAD_CELLS", 10)
+    monkeypatch.setattr(file_rows, "HEAD_CELLS", 10)
     patients = [f"SIM-{n * 2654435761 % 16**8:08X}" for n in range(1, 13)]
     table = pd.DataFrame(np.eye(12, 40), patients).add_prefix("GN")
     file = parse(table.to_csv(index_label=corner))

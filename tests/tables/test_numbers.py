@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from privacy_core.tables.distinct import spelling_key
+from privacy_core.tables.cells.distinct import spelling_key
 from tests.tables.forms import csv, parse, written
 
 COUNTS = [158_204, 987, -1_250_000, 14_304.5]

@@ -13,7 +13,7 @@ from openpyxl.comments import Comment
 from privacy_core import read_table
 from privacy_core.errors import InputError
 from privacy_core.tables import RawFile, split_archive
-from privacy_core.tables.origin import markers_of, origin_of
+from privacy_core.tables.origin import origin_of
 from tests.tables.forms import (
     CLINICAL,
     GENES,
@@ -159,8 +159,8 @@ def test_value_labels_keep_their_codes(writer):
 
 def test_overruled_markers_stay_overruled():
     frame = parse("id,region\na,NA\nb,EU\n", missing_markers=("?",)).frame
-    assert markers_of(frame[::-1].copy(), ["-99"]) == {"", "-99"}
-    assert "NA" in markers_of(parse("id,region\na,NA\nb,EU\n").frame)
+    assert origin_of(frame[::-1].copy()).markers(["-99"]) == {"", "-99"}
+    assert "NA" in parse("id,region\na,NA\nb,EU\n").origin.markers()
 
 
 def test_other_parts_follow_a_frame_but_are_never_saved_with_it():

@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import privacy_core.tables.rows as file_rows
 from privacy_core.errors import InputError
-from privacy_core.tables import read_table, records
-from privacy_core.tables.identifiers import looks_like_identifier
+from privacy_core.names.id_columns import looks_like_identifier
+from privacy_core.tables import read_table
 from tests.tables.forms import EXACT_FORMS, GENES, csv, load, make_cohort, matrix, parse, written
 
 COHORT = make_cohort()
@@ -82,7 +83,7 @@ def test_characters_that_only_look_different_are_made_plain():
 
 
 def test_a_late_word_keeps_the_earlier_cells_as_written(monkeypatch):
-    monkeypatch.setattr(records, "_BATCH_BYTES", 20)
+    monkeypatch.setattr(file_rows, "_BATCH_BYTES", 20)
     codes = [f"{n:03}" for n in range(40)] + ["V10"]
     frame = parse("x,code,y\n" + "".join(f"{n}.5,{code},{n}\n" for n, code in enumerate(codes))).frame
     assert frame["code"].tolist() == codes
@@ -90,9 +91,9 @@ def test_a_late_word_keeps_the_earlier_cells_as_written(monkeypatch):
 
 
 def test_words_after_gaps_take_no_second_pass(monkeypatch):
-    monkeypatch.setattr(records, "_BATCH_BYTES", 20)
-    passes = Mock(wraps=records.batches)
-    monkeypatch.setattr(records, "batches", passes)
+    monkeypatch.setattr(file_rows, "_BATCH_BYTES", 20)
+    passes = Mock(wraps=file_rows.batches)
+    monkeypatch.setattr(file_rows, "batches", passes)
     frame = parse("x,drug\n" + "1.5,NA\n" * 40 + "2.5,Chemo\n").frame
     assert cells(frame["drug"]) == [None] * 40 + ["Chemo"]
     assert passes.call_count == 1

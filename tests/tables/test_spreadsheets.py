@@ -10,7 +10,7 @@ import pytest
 from openpyxl import Workbook, load_workbook
 
 from privacy_core import Settings, assess, read_table
-from privacy_core.tables.distinct import distinct_cells
+from privacy_core.tables.cells.distinct import distinct_cells
 from tests.tables.forms import GENES, csv, make_cohort, parse, written
 
 COHORT = make_cohort().round(3)

@@ -11,12 +11,11 @@ import pyarrow as pa
 
 from privacy_core.errors import InputError, name_list
 from privacy_core.tables import limits
-from privacy_core.tables.cells import LARGEST_EXACT
+from privacy_core.tables.cells.notation import LARGEST_EXACT
 from privacy_core.tables.formats.typed import from_pandas, typed_grid, unused_categories
 from privacy_core.tables.grid import Grid
 from privacy_core.tables.options import ReadOptions
-from privacy_core.tables.origin import FilePart
-from privacy_core.tables.parts import words_part
+from privacy_core.tables.origin import FilePart, words_part
 from privacy_core.tables.unpack import Unpacked
 from privacy_core.values import Array
 

@@ -15,8 +15,7 @@ from privacy_core.tables.cells import as_text
 from privacy_core.tables.formats.typed import from_pandas, import_extra, typed_grid, unused_categories
 from privacy_core.tables.grid import Grid
 from privacy_core.tables.options import ReadOptions
-from privacy_core.tables.origin import FilePart
-from privacy_core.tables.parts import words_frame
+from privacy_core.tables.origin import FilePart, words_frame
 from privacy_core.tables.unpack import Unpacked
 from privacy_core.values import Array
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from privacy_core.tables import limits
 from privacy_core.tables.cells import as_text, tidy
-from privacy_core.tables.formats.trial import try_opening
+from privacy_core.tables.formats.memory_probe import try_opening
 from privacy_core.tables.formats.typed import from_pandas, import_extra, typed_grid
 from privacy_core.tables.grid import Grid
 from privacy_core.tables.options import ReadOptions
-from privacy_core.tables.parts import words_part
+from privacy_core.tables.origin import words_part
 from privacy_core.tables.unpack import Unpacked
 
 READERS = {"SPSS": "read_sav", "Stata": "read_dta", "SAS": "read_sas7bdat", "SAS transport": "read_xport"}

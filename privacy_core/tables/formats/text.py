@@ -12,7 +12,7 @@ import chardet
 from privacy_core.errors import InputError
 from privacy_core.tables import limits
 from privacy_core.tables.options import ReadOptions
-from privacy_core.tables.records import CELL, Record, Records
+from privacy_core.tables.rows import CELL, Record, Records
 from privacy_core.tables.unpack import BLOCK_BYTES, Unpacked
 
 # A table has too few words to tell code pages apart (µg passes for Cyrillic), so the others are set.

@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from privacy_core.errors import InputError
-from privacy_core.tables.cells import LARGEST_EXACT, Notation, as_text, tidy
+from privacy_core.tables.cells import as_text, tidy
+from privacy_core.tables.cells.notation import LARGEST_EXACT, Notation
 from privacy_core.tables.grid import FEWEST_HEAD_ROWS, HEAD_CELLS, HEAD_ROWS, Batch, Grid
 from privacy_core.tables.limits import check_text_cells, check_unpacked
 from privacy_core.tables.missing import markers_for
 from privacy_core.tables.options import ReadOptions
-from privacy_core.tables.origin import FilePart
-from privacy_core.tables.parts import words_part
+from privacy_core.tables.origin import FilePart, words_part
 from privacy_core.tables.unpack import Unpacked
 from privacy_core.values import Array
 

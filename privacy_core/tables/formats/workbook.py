@@ -21,14 +21,13 @@ from privacy_core.errors import InputError, name_list
 from privacy_core.tables import limits
 from privacy_core.tables.build import build_table
 from privacy_core.tables.cells import as_text, tidy
-from privacy_core.tables.formats.trial import try_opening
+from privacy_core.tables.cells.notation import guess_notation
+from privacy_core.tables.formats.memory_probe import try_opening
 from privacy_core.tables.grid import HEAD_ROWS
 from privacy_core.tables.layouts import find_table
-from privacy_core.tables.marks import guess_notation
 from privacy_core.tables.options import ReadOptions
-from privacy_core.tables.origin import FilePart
-from privacy_core.tables.parts import rows_frame, words_frame
-from privacy_core.tables.records import CELL, Record, Records, cells_of
+from privacy_core.tables.origin import FilePart, rows_frame, words_frame
+from privacy_core.tables.rows import CELL, Record, Records, cells_of
 from privacy_core.tables.unpack import Unpacked
 
 WORKBOOKS = ("xlsx", "xls", "ods")

@@ -4,22 +4,20 @@ from dataclasses import replace
 from itertools import takewhile
 
 from privacy_core.errors import InputError
+from privacy_core.tables.cells.notation import guess_notation
 from privacy_core.tables.grid import Grid
 from privacy_core.tables.layouts.counts import headless_counts, one_sample
 from privacy_core.tables.layouts.gct import gct
 from privacy_core.tables.layouts.geo import geo
-from privacy_core.tables.layouts.layout import grid_of_rows, head_rows
+from privacy_core.tables.layouts.lists import from_mutation_list
 from privacy_core.tables.layouts.long import from_long_table
-from privacy_core.tables.layouts.maf import from_mutation_list
-from privacy_core.tables.layouts.matrix import with_samples
+from privacy_core.tables.layouts.matrix import guess_orientation, with_samples
 from privacy_core.tables.layouts.measures import one_measure
-from privacy_core.tables.layouts.orientation import guess_orientation
 from privacy_core.tables.layouts.plain import plain
-from privacy_core.tables.marks import guess_notation
 from privacy_core.tables.missing import markers_for
 from privacy_core.tables.options import ReadOptions
-from privacy_core.tables.parts import rows_parts
-from privacy_core.tables.records import BLANK, Records, cells_of
+from privacy_core.tables.origin import rows_parts
+from privacy_core.tables.rows import BLANK, Records, cells_of, grid_of_rows, head_rows
 
 
 def find_table(name: str, records: Records, options: ReadOptions) -> Grid:

@@ -4,12 +4,11 @@ import re
 from dataclasses import replace
 from itertools import islice
 
+from privacy_core.names.columns import is_unnamed, letters
+from privacy_core.names.genes import describes_genes, names_genes, share_of_gene_ids
 from privacy_core.tables.grid import Grid
-from privacy_core.tables.identifiers import is_unnamed, letters
-from privacy_core.tables.layouts.genes import describes_genes, names_genes, sample_of_file, share_of_gene_ids
-from privacy_core.tables.layouts.layout import Layout, head_rows
-from privacy_core.tables.layouts.matrix import as_matrix, gene_annotations, gene_labels
-from privacy_core.tables.records import CELL, Records
+from privacy_core.tables.layouts.matrix import as_matrix, gene_annotations, gene_labels, sample_of_file
+from privacy_core.tables.rows import CELL, Layout, Records, head_rows
 
 FEATURE_COUNTS = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
 # Of HTSeq (also as R renames them), STAR and featureCounts; and MaxQuant's decoys and contaminants.

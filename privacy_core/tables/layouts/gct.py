@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from privacy_core.errors import InputError
-from privacy_core.tables.layouts.layout import Layout
 from privacy_core.tables.limits import check_shape
-from privacy_core.tables.records import BLANK, CELL, Record, Records, cells_of
+from privacy_core.tables.rows import BLANK, CELL, Layout, Record, Records, cells_of
 
 _MARKERS = {"#1.2": (), "#1.3": ("na", "-666")}
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from privacy_core.errors import InputError
-from privacy_core.tables.layouts.layout import Layout
-from privacy_core.tables.records import CELL, Record, Records, cells_of
+from privacy_core.tables.rows import CELL, Layout, Record, Records, cells_of
 
 
 def geo(name: str, records: Records, first_line: str) -> Layout | None:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 
 from privacy_core.errors import InputError, counted
-from privacy_core.tables.dates import is_date
+from privacy_core.names.columns import letters, names_row_labels
+from privacy_core.names.genes import names_genes, share_of_gene_ids
+from privacy_core.names.id_columns import looks_like_identifier
+from privacy_core.names.identifiers import is_series
+from privacy_core.tables.cells.dates import is_date
 from privacy_core.tables.grid import Grid
-from privacy_core.tables.identifiers import is_series, letters, looks_like_identifier, names_row_labels
-from privacy_core.tables.layouts.genes import names_genes, share_of_gene_ids
 from privacy_core.tables.layouts.lists import ListColumn, list_columns, paired, widened
 from privacy_core.values import Array
 

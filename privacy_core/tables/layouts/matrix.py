@@ -1,4 +1,4 @@
-"""With genes in rows: which columns are samples, and which merely describe the genes."""
+"""Whether a table has its genes in rows and, if so, which columns are samples and which describe the genes."""
 
 import re
 from collections import Counter
@@ -7,15 +7,71 @@ from dataclasses import replace
 import numpy as np
 
 from privacy_core.errors import InputError, counted
+from privacy_core.names.columns import is_unnamed, letters
+from privacy_core.names.genes import describes_genes, names_genes, share_of_gene_ids, share_of_symbols
+from privacy_core.names.id_columns import looks_like_identifier, names_patient
+from privacy_core.names.identifiers import is_series
 from privacy_core.tables.cells import as_number
 from privacy_core.tables.grid import Grid
-from privacy_core.tables.identifiers import is_unnamed, letters
-from privacy_core.tables.layouts.genes import describes_genes, names_genes, sample_names
-from privacy_core.tables.summaries import names_statistic
+from privacy_core.tables.layouts.totals import names_statistic
 from privacy_core.values import Array
+
+# Far more rows than most cohorts have patients.
+_MANY_ROWS = 5_000
+_MOST_REMARK_COLUMNS = 3
+_NAMES_SEEN = 2_000
 
 _FEWEST_IN_A_SERIES = 6
 _SAMPLES_COMPARED = 50
+
+_RAW_DATA = re.compile(r"\.(bam|sam|cram|cel|raw|mzml|wiff|d)(\.gz)?$", re.IGNORECASE)
+# What aligners and counters add to a sample's name, a word at a time.
+_TOOL_WORD = re.compile(
+    r"([._ -]+(sort(ed)?|sortedbycoord|aligned|out|(mark|de|rm|no)dup(licate)?s?|filtered|merged|rna|seq|rnaseq"
+    r"|augmented|star|htseq|rsem|salmon|kallisto|hisat2?|genes?|results|quant|abundance|expression|tpm|fpkm"
+    r"|(feature|raw)?counts?|tab|tsv|csv|txt|sf|gz|zip|xlsx?)|[._-]*(ReadsPerGene|Aligned))$",
+    re.IGNORECASE,
+)
+
+
+def guess_orientation(grid: Grid) -> tuple[str, bool]:
+    """The orientation, and whether it rests on the table's shape alone."""
+    first = first_label(grid)
+    corner, labels = grid.header[first], [row[first] for row in grid.head if row[first]]
+    annotations = set(gene_annotations(grid, within=_NAMES_SEEN))
+    names = [
+        name for place, name in enumerate(grid.header[:_NAMES_SEEN]) if place not in annotations and name
+    ]
+    if not names or not labels or any(map(looks_like_identifier, names)) or not numeric_rows(grid):
+        return "patients_in_rows", False
+    distinct = len(set(labels)) * 2 > len(labels)
+    # In German, a Probe is a sample.
+    is_of_samples = letters(corner) == "probe" and is_series(labels) and not is_series(names)
+    if names_genes(corner) and distinct and not (is_of_samples and share_of_symbols(names) > 0.5):
+        return "genes_in_rows", False
+    numeric = [label for label in labels if grid.notation.is_number(label)]
+    has_labels = is_unnamed(corner) or looks_like_identifier(corner) or len(numeric) * 2 < len(labels)
+    if not distinct or not has_labels or share_of_gene_ids(names) > 0.5:
+        return "patients_in_rows", False
+    if share_of_gene_ids(labels) > 0.5:
+        return "genes_in_rows", False
+    if len(wordy_columns(grid, within=_NAMES_SEEN)) > len(annotations) + _MOST_REMARK_COLUMNS:
+        return "patients_in_rows", False
+    if is_series(names) and not is_series(labels) and share_of_symbols(labels) > 0.5:
+        if names_patient(corner):
+            # The names and the corner disagree, as they do when a spreadsheet has turned a table.
+            return "genes_in_rows" if grid.most_rows > len(grid.header) else "patients_in_rows", True
+        return "genes_in_rows", False
+    if looks_like_identifier(corner) and letters(corner) != "id":
+        return "patients_in_rows", False
+    if len(annotations) > first + 1 and not is_series(names):
+        return "patients_in_rows", False
+    if is_series(labels) and not is_series(names):
+        return "patients_in_rows", False
+    is_tall = grid.most_rows > max(_MANY_ROWS, len(grid.header))
+    if is_tall:
+        return "genes_in_rows", True
+    return "patients_in_rows", is_series(names) and labels[:2] not in (["0", "1"], ["1", "2"])
 
 
 def with_samples(name: str, grid: Grid) -> Grid:
@@ -130,3 +186,24 @@ def numeric_rows(grid: Grid) -> list[list[str]]:
     """The first rows that end in numbers, as a gene's does."""
     tail = min(max(len(grid.header) // 2, 1), 20)
     return [row for row in grid.head if sum(map(grid.notation.is_word, row[-tail:])) * 4 <= tail]
+
+
+def sample_of_file(path: str) -> str:
+    """S1 for aligned/S1.sorted.bam, for S1_star_gene_counts.tsv and for S1/quant.sf."""
+    steps = re.split(r"[/\\]", _RAW_DATA.sub("", path))
+    for step in reversed(steps):
+        bare, count = "." + step, 1
+        while count:
+            bare, count = _TOOL_WORD.subn("", bare)
+        if bare[1:]:
+            return bare[1:]
+    return steps[-1]
+
+
+def sample_names(headers: list[str]) -> list[str]:
+    """The samples' own names, where their columns are named after the files of raw data."""
+    if not all(map(_RAW_DATA.search, headers)):
+        return headers
+    by_file = list(map(sample_of_file, headers))
+    by_folder = [["", *re.split(r"[/\\]", path)][-2] for path in headers]
+    return next((names for names in (by_file, by_folder) if len(set(names) - {""}) == len(names)), headers)

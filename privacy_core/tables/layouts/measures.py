@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
+from privacy_core.names.columns import letters
+from privacy_core.names.genes import describes_genes, names_genes
 from privacy_core.tables.grid import Grid
-from privacy_core.tables.identifiers import letters
-from privacy_core.tables.layouts.genes import describes_genes, names_genes, sample_names
-from privacy_core.tables.layouts.matrix import as_matrix, gene_labels
+from privacy_core.tables.layouts.matrix import as_matrix, gene_labels, sample_names
 
 # A measure's words, which stand before or after each sample's name, and its layer. The first found is read.
 _MEASURES = {

@@ -1,27 +1,22 @@
-"""Any table without a layout of its own: a header, perhaps under titles, and perhaps notes at the end."""
+"""Any table without a layout of its own: its header, told from the titles, units and notes around it."""
 
 import re
+from collections import Counter
 from collections.abc import Generator, Iterator
+from itertools import accumulate, islice
 
 from privacy_core.errors import InputError, counted
-from privacy_core.tables.layouts import cbioportal
+from privacy_core.names.genes import names_genes
+from privacy_core.tables.cells.notation import COMMA_NUMBER, NUMBER
 from privacy_core.tables.layouts.counts import FEATURE_COUNTS
-from privacy_core.tables.layouts.header import (
-    aligned,
-    continues_header,
-    header_place,
-    heads_header,
-    is_data,
-    is_units,
-    merged_header,
-)
-from privacy_core.tables.layouts.layout import Layout, head_rows
+from privacy_core.tables.layouts.totals import names_statistic
+from privacy_core.tables.missing import MISSING_MARKERS
 from privacy_core.tables.options import ReadOptions
-from privacy_core.tables.records import CELL, Record, Records, cells_of
-from privacy_core.tables.summaries import names_statistic
+from privacy_core.tables.rows import CELL, Layout, Record, Records, cells_of, head_rows
 
 _MOST_NOTES = 20
 _MOST_HEADER_ROWS = 3
+_CBIOPORTAL_COMMENT_ROWS = 4
 _NOTE = re.compile(r"^[#*(`]|\S \S+ \S|\S: \S")
 
 
@@ -33,21 +28,22 @@ def plain(name: str, records: Records, options: ReadOptions) -> Layout:
     numbers, rows = [number for number, _ in head], [cells for _, cells in head]
     if stated and stated not in numbers:
         raise InputError(f"{name} has nothing in row {stated:,}. Choose another header row.")
-    top = place = numbers.index(stated) if stated else header_place(rows)
+    top = place = numbers.index(stated) if stated else _header_place(rows)
     if (
         not stated
         and len(rows) > place + 2
-        and continues_header(rows[place], rows[place + 1], rows[place + 2 :])
+        and _continues_header(rows[place], rows[place + 1], rows[place + 2 :])
     ):
         place += 1
     while top and numbers[top - 1] > numbers[place] - _MOST_HEADER_ROWS and _is_above(head, top, place):
         top -= 1
     number = numbers[place]
-    first = place + 1 + cbioportal.further_header_rows(rows[place + 1 :])
-    header = aligned(merged_header(rows[top : place + 1]), rows[first:])
+    # TCGA follows the header with a row of other names and a row of CDE_ID codes.
+    first = place + (3 if len(rows) > place + 2 and rows[place + 2][0].startswith("CDE_ID:") else 1)
+    header = _aligned(_merged_header(rows[top : place + 1]), rows[first:])
     if len(header) < 2:
         raise InputError(f"{name} is not a table: it has one column. If it has more, set the separator.")
-    if not stated and is_data(header, rows[first:]):
+    if not stated and _is_data(header, rows[first:]):
         raise InputError(
             f"{name} seems to have no header: row {number:,} holds values. Add a row of column names or, if "
             "those are the names, set the header row."
@@ -56,7 +52,7 @@ def plain(name: str, records: Records, options: ReadOptions) -> Layout:
     warnings, notes = [], []
     if not stated and (titles := sum(not cells[0].startswith("#") for cells in rows[:top])):
         warnings.append(f"{name}: left out {counted(titles, 'row')} above the header, in row {number:,}.")
-    if is_units(rows[first:]):
+    if _is_units(rows[first:]):
         warnings.append(
             f"{name}: left out row {numbers[first]:,}, which seems to hold units or descriptions."
         )
@@ -76,7 +72,8 @@ def plain(name: str, records: Records, options: ReadOptions) -> Layout:
 
     if header[:6] == FEATURE_COUNTS:
         return Layout(number, header, table_rows, "featureCounts", 6, 0, warnings=warnings, notes=notes)
-    made_by = "cBioPortal" if cbioportal.is_cbioportal(header, place) else None
+    is_clinical = place >= _CBIOPORTAL_COMMENT_ROWS and "PATIENT_ID" in header
+    made_by = "cBioPortal" if is_clinical or header[0] in ("Hugo_Symbol", "Entrez_Gene_Id") else None
     return Layout(number, header, table_rows, made_by, warnings=warnings, notes=notes)
 
 
@@ -86,8 +83,8 @@ def _is_above(head: list[tuple[int, list[str]]], top: int, place: int) -> bool:
     if number + 1 != head[top][0]:
         return False
     below = [cells for _, cells in head[place + 1 :]]
-    return heads_header(upper, merged_header(rows)) or (
-        top == place and all(upper) and continues_header(upper, rows[0], below)
+    return _heads_header(upper, _merged_header(rows)) or (
+        top == place and all(upper) and _continues_header(upper, rows[0], below)
     )
 
 
@@ -104,3 +101,134 @@ def _without_closing_notes(rows: Iterator[Record], width: int) -> Generator[Reco
             notes.clear()
             yield record
     return notes
+
+
+def _header_place(rows: list[list[str]]) -> int:
+    """The first row that is about as full as those below it, and is no comment or row of group names."""
+    filled = [len(row) - row.count("") for row in rows]
+    usual = sorted(filled)[len(filled) * 3 // 4]
+    full = [
+        count >= 0.75 * usual or (count == usual - 1 and _names_row_labels(row, rows[-1]))
+        for row, count in zip(rows, filled, strict=True)
+    ]
+    for place, (row, after) in enumerate(zip(rows, [*rows[1:], []], strict=True)):
+        if not full[place]:
+            continue
+        if row[0].startswith("#") and _is_comment(rows, place):
+            continue
+        names_groups = len(set(row)) * 2 <= len(row) and _are_names(after)
+        if not names_groups:
+            return place - 1 if place and _is_gappy_header(rows[place - 1], row) else place
+    return 0
+
+
+def _is_gappy_header(row: list[str], after: list[str]) -> bool:
+    """Names with some left blank, directly over a row that holds numbers."""
+    names = [cell for cell in row if cell]
+    fits = len(row) == len(after) <= 2 * len(names) and not row[0].startswith("#")
+    return fits and _are_names(names) and any(map(_is_number, after))
+
+
+def _names_row_labels(row: list[str], last: list[str]) -> bool:
+    return row[0] == "" or len(row) == len(last) - 1
+
+
+def _is_comment(rows: list[list[str]], place: int) -> bool:
+    """A lone '#' row as wide as the table is its header, unless a row of names follows."""
+    if place + 1 == len(rows):
+        return False
+    as_wide = [row for row in rows[: place + 2] if row[0].startswith("#") and len(row) == len(rows[-1])]
+    return len(as_wide) > 1 or len(rows[place]) != len(rows[-1]) or _are_names(rows[place + 1])
+
+
+def _is_number(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell) or COMMA_NUMBER.fullmatch(cell))
+
+
+def _are_names(row: list[str]) -> bool:
+    return bool(row) and len(set(row)) == len(row) and not any(map(_is_number, row))
+
+
+def _continues_header(upper: list[str], lower: list[str], below: list[list[str]]) -> bool:
+    """Whether `lower`, under the row taken for the header, is the header's second row."""
+    if len(upper) != len(lower) or not below or any(map(_is_number, lower)):
+        return False
+    named = [place for place, cell in enumerate(lower) if cell and cell not in MISSING_MARKERS]
+    if any(row[place : place + 1] == [lower[place]] for row in below[:20] for place in named[:200]):
+        return False
+    if not any(_is_number(cell) for row in below[:20] for cell in row[:200]):
+        return False
+    # Methylation and RSEM tables name each sample above, and what was measured below.
+    if names_genes(lower[0]):
+        return True
+    has_gaps = any(not upper[place] for place in named)
+    spans = any(over and under in ("", over) for over, under in zip(upper, lower, strict=True))
+    return has_gaps and spans
+
+
+def _merged_header(rows: list[list[str]]) -> list[str]:
+    """One name a column from a header's rows, as cells that were merged leave them.
+
+    A column takes its lowest name. Where columns share that, the name of their group goes before it.
+    """
+    names = rows[-1]
+    for upper in reversed(rows[:-1]):
+        if len(set(names[1:])) == 1 and all(upper[1:]):
+            names = [names[0] or upper[0], *upper[1:]]
+            continue
+        groups = list(accumulate(upper, _filled_from_left))
+        counts = Counter(names)
+        names = [
+            f"{group} {name}".strip() if name and counts[name] > 1 and name != group else name or over
+            for name, over, group in zip(names, upper, groups, strict=True)
+        ]
+    return names
+
+
+def _heads_header(upper: list[str], header: list[str]) -> bool:
+    """Whether the row over a header names columns that it leaves blank, or tells its repeats apart."""
+    if len(upper) != len(header) or len(upper) - upper.count("") < 2 or upper[0].startswith("#"):
+        return False
+    return len(set(_merged_header([upper, header])) - {""}) > len(set(header) - {""})
+
+
+def _aligned(header: list[str], below: list[list[str]]) -> list[str]:
+    """The header made as wide as the rows, where the difference has one explanation."""
+    if not below:
+        return header
+    width = Counter(map(len, below)).most_common(1)[0][0]
+    if width == len(header) + 1 and all(len(row) >= width for row in below[:-1]):
+        # R's write.table gives the row names no header cell.
+        return ["", *header] if any(row[-1] for row in below) else header
+    return header[:width] if not any(header[width:]) else header
+
+
+def _is_data(header: list[str], below: list[list[str]]) -> bool:
+    """Whether the names are rather a patient's values, which must not pass into messages and reports."""
+    stems = {re.sub(r"\d+", "0", row[0]) for row in [header, *below[:2]]}
+    if len(stems) == 1 and below and re.search(r"\D\d", header[0]) and all(map(_is_number, header[1:])):
+        return True
+    # Otherwise whole numbers prove nothing: samples are often numbered.
+    named = [(place, cell) for place, cell in enumerate(header[:200]) if cell and not cell.isdigit()]
+    values = sum(
+        _is_number(cell) or any(row[place : place + 1] == [cell] for row in below if row != header)
+        for place, cell in named
+    )
+    return values >= 2 and values * 2 >= len(named)
+
+
+def _is_units(rows: list[list[str]]) -> bool:
+    """A first row with no identifier and no number, which has words over most of the numeric columns."""
+    if len(rows) < 3 or any(map(_is_number, rows[0])):
+        return False
+    columns = list(islice(zip(*rows[:20], strict=False), 200))
+    if any(column[0] and column[0] in column[1:] for column in columns):
+        return False
+    numeric = [column for column in columns if sum(map(_is_number, column)) * 2 > len(column)]
+    words = sum(column[0] not in MISSING_MARKERS for column in numeric)
+    unlabelled = rows[0][0][:1] in "([" or columns[0] in numeric
+    return unlabelled and words * 2 > len(numeric) > 0
+
+
+def _filled_from_left(left: str, cell: str) -> str:
+    return cell or left

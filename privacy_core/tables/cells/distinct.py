@@ -8,11 +8,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from privacy_core.tables.amounts import bare_amounts
 from privacy_core.tables.cells import as_number, as_text, tidy
+from privacy_core.tables.cells.amounts import bare_amounts
 from privacy_core.values import Array
-
-__all__ = ["Cells", "as_number", "distinct_cells", "numbers_of", "spelling_key", "without_codes"]
 
 _BOOLEANS = {"true": "1", "false": "0"}
 _CALLS = {

@@ -1,10 +1,12 @@
-"""Cells of text into numbers, missing values and words, a whole batch at a time."""
+"""How a file writes numbers and gaps, and cells of text read by that, a whole batch at a time."""
 
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -22,6 +24,14 @@ _PLAIN_FORMS = str.maketrans("\xa0\u2009\u202f−", "   -", "\u200b\ufeff") | {
 }
 LARGEST_EXACT = 2**53
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
+
+_OTHER = {".": ",", ",": "."}
+_FRACTION_AFTER = {
+    mark: re.compile(rf"[+-]?\d+([{other} '’]\d{{3}})*[{mark}]\d+([eE][+-]?\d+)?")
+    for mark, other in _OTHER.items()
+}
+_COLUMNS_SEEN = 2_000
+_MANY_COLUMNS = 5
 
 
 def tidy(text: str) -> str:
@@ -154,3 +164,56 @@ def _floats(cells: pa.Array, wanted: Array) -> Array:
     valid = pa.py_buffer(np.packbits(wanted, bitorder="little"))
     masked = pa.Array.from_buffers(cells.type, len(cells), [valid, *cells.buffers()[1:]])
     return np.frombuffer(masked.cast(pa.float64()).buffers()[1], np.float64, len(cells))
+
+
+_GROUPED_BY = {mark: grouped_number(mark, other) for mark, other in _OTHER.items()}
+
+
+def guess_notation(
+    name: str, rows: Sequence[Sequence[str]], separator: str | None, stated: str | None
+) -> tuple[Notation, list[str]]:
+    """The marks of these rows, without missing markers, and a warning where they leave a doubt."""
+    cells = [cell for row in rows for cell in row[:_COLUMNS_SEEN]]
+    marked = {mark: list(filter(_FRACTION_AFTER[mark].fullmatch, cells)) for mark in _OTHER}
+    proven = {mark: not all(map(_GROUPED_BY[mark].fullmatch, marked[mark])) for mark in _OTHER}
+    # Semicolons are what spreadsheets write where the comma marks decimals.
+    if not proven[","] and separator != "," and _commas_seem_decimal(rows, separator, marked):
+        has_commas = True
+    elif separator == ";" and proven[","] != proven["."]:
+        has_commas = proven[","]
+    else:
+        has_commas = len(marked[","]) > len(marked["."]) and (proven[","] or separator == ";")
+    decimal = stated or ("," if has_commas else ".")
+    other = _OTHER[decimal]
+    thousands = "" if proven[other] else other
+
+    notation = Notation((), decimal, thousands)
+    if stated:
+        return notation, []
+    if thousands and len(marked[other]) > (len(marked[decimal]) if proven[decimal] else 0):
+        doubt = f"like 1{other}234, which were read as thousands"
+    elif marked[decimal] and not proven[decimal] and (separator == ";" or decimal == ","):
+        doubt = f"like 1{decimal}234, which were read as decimals"
+    elif proven[","] and decimal == ".":
+        doubt = "like 1,5 beside others like 1.5, and the first were read as text"
+    else:
+        return notation, []
+    return notation, [f"{name} has numbers written {doubt}. If that is wrong, set the decimal mark."]
+
+
+def _commas_seem_decimal(
+    rows: Sequence[Sequence[str]], separator: str | None, marked: dict[str, list[str]]
+) -> bool:
+    """Whether most numbers look like 7,816 and, unlike counts, are never under a thousand or over a million."""
+    if len(marked[","]) < len(marked["."]) + (separator != ";") or not marked[","]:
+        return False
+    like_that = set(marked[","])
+    columns = [
+        column for column in islice(zip(*rows, strict=False), _COLUMNS_SEEN) if like_that & set(column)
+    ]
+    others = [cell for column in columns for cell in column if cell not in like_that]
+    if any(map(_GROUPED_BY[","].fullmatch, others)):
+        return False
+    # A spreadsheet writes 7 for 7,000, once in a thousand cells.
+    whole = sum(map(str.isdigit, others))
+    return whole * 50 <= len(marked[","]) and (separator == ";" or len(columns) >= _MANY_COLUMNS)

@@ -1,18 +1,21 @@
-"""Rows of text or of a sheet, and the cutting of many of them into cells at once."""
+"""Rows of text or of a sheet, where a table stands among them, and their cutting into a Grid's cells."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from privacy_core.errors import InputError, counted
-from privacy_core.tables.cells import Notation, tidy
-from privacy_core.tables.grid import Batch
+from privacy_core.tables.cells import tidy
+from privacy_core.tables.cells.notation import Notation
+from privacy_core.tables.grid import FEWEST_HEAD_ROWS, HEAD_CELLS, HEAD_ROWS, Batch, Grid
+from privacy_core.tables.limits import check_width
 from privacy_core.tables.origin import FilePart
 from privacy_core.values import Array
 
@@ -58,7 +61,7 @@ def batches(name: str, records: Iterable[Record], notation: Notation, known_text
             yield ahead.popleft().result()
 
 
-def written(name: str, records: Iterable[Record], width: int, places: Array) -> Iterator[pa.Array]:
+def _written(name: str, records: Iterable[Record], width: int, places: Array) -> Iterator[pa.Array]:
     """The cells of these columns, unparsed, row after row."""
     for group in _groups(records):
         yield _cells(name, group, width).take((np.arange(len(group))[:, None] * width + places).ravel())
@@ -125,4 +128,49 @@ def _fitted(name: str, record: Record, width: int) -> str:
     raise InputError(
         f"{name} has {counted(len(cells), 'cell')} in row {number:,}, where the table has {width:,} columns. "
         f"{cause}. Mend that row, or set the separator and the header row."
+    )
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`rows()` starts again under the header. `header_row` is 0 where the file has none."""
+
+    header_row: int
+    header: list[str]
+    rows: Callable[[], Iterator[Record]]
+    format: str | None = None
+    gene_annotations: int | None = None
+    clinical_count: int | None = None
+    added_rows: int = 0
+    markers: tuple[str, ...] = ()  # the format's own, for a missing value
+    warnings: list[str] = field(default_factory=list)
+    # The cells of rows under the header that are not the table's. Going through the rows may add to both.
+    notes: list[str] = field(default_factory=list)
+
+
+def head_rows(name: str, rows: Iterator[Record]) -> list[tuple[int, list[str]]]:
+    """The first rows, with their numbers, as tidy cells."""
+    head = []
+    cells = 0
+    for number, row in islice(rows, HEAD_ROWS):
+        check_width(name, width := row.count(CELL) + 1)
+        head.append((number, cells_of(row)))
+        cells += width
+        if cells > HEAD_CELLS and len(head) >= FEWEST_HEAD_ROWS:
+            break
+    return head
+
+
+def grid_of_rows(
+    name: str, header: list[str], rows: Callable[[], Iterator[Record]], most_rows: int, notation: Notation
+) -> Grid:
+    width = len(header)
+    return Grid(
+        header=header,
+        head=[(cells + [""] * width)[:width] for _, cells in head_rows(name, rows())],
+        most_rows=most_rows,
+        batches=lambda known_text: batches(name, rows(), notation, known_text),
+        written=lambda places: _written(name, rows(), width, places),
+        notation=notation,
+        understood={},
     )

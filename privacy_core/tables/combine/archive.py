@@ -6,21 +6,22 @@ from dataclasses import replace
 import pandas as pd
 
 from privacy_core.errors import InputError, counted, name_list
+from privacy_core.tables.combine.join import join_files
+from privacy_core.tables.combine.stack import are_stacked, piles_of
 from privacy_core.tables.formats.text import read_text
-from privacy_core.tables.join import join_files
-from privacy_core.tables.model import LoadedTable, ParsedFile, RawFile
+from privacy_core.tables.model import FileSummary, LoadedTable, RawFile
 from privacy_core.tables.options import ReadOptions
-from privacy_core.tables.origin import FilePart, origin_of, set_origin
-from privacy_core.tables.parts import rows_frame
-from privacy_core.tables.records import cells_of
-from privacy_core.tables.stack import are_stacked, piles_of
+from privacy_core.tables.origin import FilePart, rows_frame
+from privacy_core.tables.rows import cells_of
 from privacy_core.tables.unpack import unpack
 
 # More text than this that makes no table is not searched, and so bars a clearance.
 _MOST_LOOSE_BYTES = 2 * 10**7
 
 
-def archive_table(name: str, members: list[RawFile], read: Callable[[RawFile], ParsedFile]) -> ParsedFile:
+def archive_table(
+    name: str, members: list[RawFile], read: Callable[[RawFile], LoadedTable], sha256: str
+) -> LoadedTable:
     """The largest table among the members, with those that can be stacked on it or joined to it."""
     tables, parts, problems = [], [], []
     for member in members:
@@ -42,19 +43,19 @@ def archive_table(name: str, members: list[RawFile], read: Callable[[RawFile], P
     warnings = [f"{name} holds {len(members):,} files, and {name_list(file.name for file in used)} "]
     warnings[0] += f"{'was' if len(used) == 1 else 'were'} {how} as its table."
     warnings += [f"Left out of {name}: {problem}" for problem in (*unjoined, *problems)[:3]]
-    origin = origin_of(table.frame)
-    set_origin(table.frame, replace(origin, parts=(*origin.parts, *parts)))
-    reading = used[0].reading.model_copy(update={"identifier": table.frame.attrs.get("identifier")})
-    return ParsedFile(name, table.frame, "", reading, (*warnings, *table.warnings), table.cell_maps)
+    origin = replace(table.origin, parts=(*table.origin.parts, *parts))
+    reading = used[0].reading.model_copy(update={"identifier": origin.identifier})
+    summary = FileSummary(name, sha256, reading, *table.data.shape)
+    return LoadedTable(table.data, origin, (summary,), (*warnings, *table.warnings), table.cell_maps)
 
 
-def _joined(piles: list[list[ParsedFile]]) -> tuple[list[ParsedFile], LoadedTable, list[str]]:
+def _joined(piles: list[list[LoadedTable]]) -> tuple[list[LoadedTable], LoadedTable, list[str]]:
     """The files that were used, their table, and why the others were not."""
     every = [file for pile in piles for file in pile]
     try:
         return every, join_files(every), []
     except InputError:
-        used, *others = sorted(piles, key=lambda pile: -sum(file.frame.size for file in pile))
+        used, *others = sorted(piles, key=lambda pile: -sum(file.data.size for file in pile))
     table, problems = join_files(used), []
     for pile in others:
         try:

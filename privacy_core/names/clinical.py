@@ -1,15 +1,14 @@
-"""What a column's name suggests about it."""
+"""Clinical terms: what a column's name suggests that it holds."""
 
 import re
-from collections.abc import Sequence
-from enum import IntEnum
-from itertools import compress
 
-import numpy as np
-
-from privacy_core.values import Array
+from privacy_core.names.genes import Style
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_CAPITAL_KEY = re.compile(r"[A-Z]{4,}(?<![OPCU])ID")
+_ID_GENE = re.compile(r"(?i:id|tel)[1-4](?!\d)")
+# REDCap's checkboxes, with raw names or with labels, and a questionnaire's items.
+_FORM_FIELD = re.compile(r".+___\w+|.+\(choice=.*\)|(?i:q|item|question)[_ .]?\d{1,3}[a-z]?", re.DOTALL)
 
 
 def _words(text: str) -> frozenset[str]:
@@ -61,50 +60,6 @@ MEASURE = _MEASURED | _words(
 )
 _KEY = _words("id uuid guid mrn ssn nhs pid phone telephone tel telefon mobile email passport pseudonym")
 _NUMBER = _words("no nr num number nummer numero code key accession")
-_CAPITAL_KEY = re.compile(r"[A-Z]{4,}(?<![OPCU])ID")
-_ID_GENE = re.compile(r"(?i:id|tel)[1-4](?!\d)")
-# REDCap's checkboxes, with raw names or with labels, and a questionnaire's items.
-_FORM_FIELD = re.compile(r".+___\w+|.+\(choice=.*\)|(?i:q|item|question)[_ .]?\d{1,3}[a-z]?", re.DOTALL)
-
-
-class Style(IntEnum):
-    ACCESSION = 0  # a probe, a database accession or gene_12: nothing else is named so
-    SYMBOL = 1  # TP53, HLA-A, C1orf112
-    CAPITALISED = 2  # Trp53, but also Albumin
-    OTHER = 3
-
-
-_STYLES = re.compile(
-    r"((?i:ENS[A-Z]*[GT]\d+.*|.*_(?:at|st)|ILMN_\d+|cg\d{6,}|rs\d+|[NX][MR]_\d+.*|A_\d+_P\d+"
-    r"|(?:hsa|mmu)[-._].*|(?:gene|probe|transcript)[-_. ]?\d+|g_?\d+|.+\|\d+))"
-    r"|([A-Z][A-Z\d]+(?:orf\d+)?(?:[-.][A-Z\d]+)*)"
-    r"|([A-Z][a-z\d]+(?:[-.]\w+)?)"
-    r"|(.*)",
-    re.DOTALL,
-)
-
-
-# tp53, Trp53, kras and hla-a, but not ferritin, nor lab1 or visit2.
-_SMALL_SYMBOL = re.compile(
-    r"(?!(?i:lab|var|test|col|visit|item|score|value|marker|num|day|week|month|year|cycle|dose|cat|pc)\d)"
-    r"[A-Za-z](?:[a-z]{1,5}|[a-z]{1,6}\d[a-z\d]{0,5}|\d+orf\d+)(?:[-.][a-z\d]{1,4})?"
-)
-
-
-def style_of(name: str) -> int:
-    found = _STYLES.fullmatch(name)
-    return found.lastindex - 1 if found and found.lastindex else Style.OTHER
-
-
-def styles_of(names: Sequence[str]) -> Array:
-    """Each name's Style. A panel that is written in lower case is judged as if it were in capitals."""
-    styles = np.array([style_of(name) for name in names], dtype=np.intp)
-    if sum(not name.isalpha() for name in compress(names, styles <= Style.SYMBOL)) < 10:
-        is_short = np.array([bool(_SMALL_SYMBOL.fullmatch(name)) for name in names], dtype=bool)
-        numbered = sum(any(map(str.isdigit, name)) for name in compress(names, is_short))
-        if numbered >= max(5, is_short.sum() / 3):
-            styles[is_short] = np.minimum(styles[is_short], Style.SYMBOL)
-    return styles
 
 
 def mentions(name: str, vocabulary: frozenset[str]) -> bool:

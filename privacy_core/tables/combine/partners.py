@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
 from privacy_core.errors import InputError
+from privacy_core.names.identifiers import join_key, word_runs, words_of
 from privacy_core.values import Array
 
 _TCGA_PATIENT = re.compile(r"tcga\.\w\w\.\w{4}(?=\.|$)")
@@ -38,8 +38,8 @@ def match(left: Array, right: Array) -> Match:
     ours, theirs = ours - set(partners), theirs - set(partners)
 
     loose = 0
-    candidates = _grouped(theirs, _plain)
-    for key, values in _grouped(ours, _plain).items():
+    candidates = _grouped(theirs, join_key)
+    for key, values in _grouped(ours, join_key).items():
         if len(values) == 1 and len(candidates.get(key, ())) == 1:
             partners[values[0]] = candidates[key]
             ours.remove(values[0])
@@ -85,11 +85,14 @@ def paired_rows(found: Match, left: Array, right: Array, names: str) -> tuple[Ar
 
 def _within(short: set[str], long: set[str]) -> dict[str, str]:
     """The `long` name that holds each `short` one as whole words, if most have one and none has two."""
-    wanted = {key: values[0] for key, values in _grouped(short, _words).items() if len(values) == 1}
+    wanted = {
+        key: values[0]
+        for key, values in _grouped(short, lambda name: ".".join(words_of(name))).items()
+        if len(values) == 1
+    }
     holders = defaultdict(list)
     for name in long:
-        words = _words(name).split(".")[:_MOST_WORDS]
-        runs = {".".join(words[start:stop]) for start, stop in combinations(range(len(words) + 1), 2)}
+        runs = set(map(".".join, word_runs(name, _MOST_WORDS)))
         # A small number could as well count the lane or the replicate.
         held = [run for run in runs & wanted.keys() if not (run.isdigit() and len(run) < 3)]
         longest = max(held, key=len, default="")
@@ -99,22 +102,12 @@ def _within(short: set[str], long: set[str]) -> dict[str, str]:
     return {value: names[0] for value, names in holders.items()} if is_clear else {}
 
 
-def _words(identifier: str) -> str:
-    return ".".join(re.findall(r"[^\W_]+", identifier.casefold()))
-
-
-def _plain(identifier: str) -> str:
-    """Undoes what R's make.names and spreadsheets do: an X in front, dots, letter case, lost zeros, 12.0."""
-    text = re.sub(r"[\W_]", ".", re.sub(r"^(\d+)\.0$", r"\1", identifier).casefold())
-    return re.sub(r"^x?0*(?=\d)", "", text)
-
-
 def _barcode(level: re.Pattern[str]) -> Callable[[str], str]:
-    return lambda identifier: found[0] if (found := level.match(_plain(identifier))) else ""
+    return lambda identifier: found[0] if (found := level.match(join_key(identifier))) else ""
 
 
 def _nested(one: str, other: str) -> bool:
-    shorter, longer = sorted((_plain(one), _plain(other)), key=len)
+    shorter, longer = sorted((join_key(one), join_key(other)), key=len)
     return shorter != longer and longer.startswith(shorter)
 
 

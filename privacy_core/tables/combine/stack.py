@@ -10,19 +10,19 @@ import pandas as pd
 from privacy_core.errors import InputError, name_list
 from privacy_core.tables.cells import as_text
 from privacy_core.tables.frames import copy_numbers, make_frame, text_columns
-from privacy_core.tables.layers import blocks_of, layer_by_values
+from privacy_core.tables.layers import column_blocks_of, layers_of
 from privacy_core.tables.limits import NUMBER_BYTES, check_memory, check_shape
-from privacy_core.tables.model import CellMap, ParsedFile, joint_name
-from privacy_core.tables.origin import merged, origin_of, set_origin
+from privacy_core.tables.model import LoadedTable, joint_name
+from privacy_core.tables.origin import merged_origins
 
 
 @dataclass
 class _Pile:
-    files: list[ParsedFile] = field(default_factory=list)
+    files: list[LoadedTable] = field(default_factory=list)
     samples: set[str] = field(default_factory=set)  # and the files' digests
 
 
-def are_stacked(files: Sequence[ParsedFile]) -> bool:
+def are_stacked(files: Sequence[LoadedTable]) -> bool:
     """Whether any of these would be put under another, leaving aside files that hold one sample each."""
     try:
         return any(len(pile) > 1 and not all(file.one_sample for file in pile) for pile in piles_of(files))
@@ -30,15 +30,15 @@ def are_stacked(files: Sequence[ParsedFile]) -> bool:
         return False
 
 
-def piles_of(files: Sequence[ParsedFile]) -> list[list[ParsedFile]]:
+def piles_of(files: Sequence[LoadedTable]) -> list[list[LoadedTable]]:
     """The files in groups to be stacked. The same genes for the same patients are another layer's."""
     alike: dict[object, list[_Pile]] = defaultdict(list)
     for file in files:
-        blocks = origin_of(file.frame).blocks
-        lists_hits = len(blocks) == 1 and blocks[0].lists_only_hits
-        piles = alike[frozenset(file.frame.attrs["clinical"] if lists_hits else file.frame.columns)]
+        piles = alike[
+            frozenset(file.origin.clinical or () if file.origin.lists_only_hits else file.data.columns)
+        ]
         key = _sample_column(file)
-        own = {*([] if file.one_sample else [file.sha256]), *(file.frame[key].dropna() if key else ())}
+        own = {*([] if file.one_sample else [file.sha256]), *(file.data[key].dropna() if key else ())}
         for pile in piles:
             if pile.samples & own and not _is_another_layer(file, pile.files):
                 raise InputError(
@@ -48,7 +48,7 @@ def piles_of(files: Sequence[ParsedFile]) -> list[list[ParsedFile]]:
                 )
         free = [pile for pile in piles if not pile.samples & own and not _named_apart(file, pile.files[0])]
         if len(free) > 1:
-            free.sort(key=lambda pile: _layer(pile.files[0]) != _layer(file))
+            free.sort(key=lambda pile: layers_of(pile.files[0])[:1] != layers_of(file)[:1])
         if not free:
             piles.append(_Pile())
         home = free[0] if free else piles[-1]
@@ -57,71 +57,61 @@ def piles_of(files: Sequence[ParsedFile]) -> list[list[ParsedFile]]:
     return [pile.files for piles in alike.values() for pile in piles]
 
 
-def _sample_column(file: ParsedFile) -> str | None:
-    return file.frame.attrs.get("sample") or file.frame.attrs.get("identifier")
+def _sample_column(file: LoadedTable) -> str | None:
+    return file.origin.sample or file.origin.identifier
 
 
-def _named_layer(file: ParsedFile) -> str | None:
-    return next((block.layer for block in blocks_of(file.name, file.frame)), None)
-
-
-def _layer(file: ParsedFile) -> str | None:
-    blocks = blocks_of(file.name, file.frame)
-    return next((block.layer or layer_by_values(file.frame, block) for block in blocks), None)
-
-
-def _named_apart(one: ParsedFile, other: ParsedFile) -> bool:
-    layers = {_named_layer(one), _named_layer(other)}
+def _named_apart(one: LoadedTable, other: LoadedTable) -> bool:
+    layers = {block.layer for file in (one, other) for block in column_blocks_of(file)[:1]}
     return len(layers - {None}) == 2
 
 
-def _is_another_layer(file: ParsedFile, others: list[ParsedFile]) -> bool:
+def _is_another_layer(file: LoadedTable, others: list[LoadedTable]) -> bool:
     """Whether it holds other values for the patients that it shares with them."""
-    key, blocks = _sample_column(file), blocks_of(file.name, file.frame)
+    key, blocks = _sample_column(file), column_blocks_of(file)
     if not key or len(blocks) != 1 or any(file.sha256 == other.sha256 for other in others):
         return False
-    if _layer(file) != _layer(others[0]):
+    if layers_of(file)[:1] != layers_of(others[0])[:1]:
         return True
-    shared = pd.concat([other.frame[other.frame[key].isin(file.frame[key])] for other in others])
-    if file.one_sample or len(shared) * 2 <= min(len(file.frame), sum(len(other.frame) for other in others)):
+    shared = pd.concat([other.data[other.data[key].isin(file.data[key])] for other in others])
+    if file.one_sample or len(shared) * 2 <= min(len(file.data), sum(len(other.data) for other in others)):
         return False
     genes = [gene for gene in blocks[0].columns[:50] if gene in shared]
-    theirs, ours = (table.drop_duplicates(key).set_index(key)[genes] for table in (shared, file.frame))
+    theirs, ours = (table.drop_duplicates(key).set_index(key)[genes] for table in (shared, file.data))
     return blocks[0].lists_only_hits or not ours.reindex(theirs.index).equals(theirs)
 
 
-def stacked(files: list[ParsedFile]) -> tuple[pd.DataFrame, list[CellMap]]:
-    """One frame of a pile's files, and where its cells stand in them."""
+def stacked(files: list[LoadedTable]) -> LoadedTable:
+    """One table of a pile's files."""
     if len(files) == 1:
-        return files[0].frame, list(files[0].cell_maps)
-    name, origin = joint_name(files), merged(origin_of(file.frame) for file in files)
-    names, blocks = files[0].frame.columns, origin_of(files[0].frame).blocks
-    if len(blocks) == 1 and blocks[0].lists_only_hits:
+        return files[0]
+    summaries = tuple(summary for file in files for summary in file.files)
+    name, origin = joint_name(summaries), merged_origins([file.origin for file in files])
+    names, blocks = files[0].data.columns, files[0].origin.blocks
+    if files[0].origin.lists_only_hits:
         genes = tuple(dict.fromkeys(gene for block in origin.blocks for gene in block.columns))
         names, blocks = names.union(genes, sort=False), (replace(blocks[0], columns=genes),)
-    height = sum(len(file.frame) for file in files)
+    height = sum(len(file.data) for file in files)
     check_shape(name, height, len(names))
     check_memory(name, NUMBER_BYTES * height * len(names))
-    orders = [file.frame.columns.get_indexer(names) for file in files]
+    orders = [file.data.columns.get_indexer(names) for file in files]
     # At -1 is a gene that a list of mutations does not name.
     kinds = [
-        np.append(text_columns(file.frame), False)[order] for file, order in zip(files, orders, strict=True)
+        np.append(text_columns(file.data), False)[order] for file, order in zip(files, orders, strict=True)
     ]
     is_text = np.any(kinds, axis=0)
     numbers, text, cell_maps = np.empty((height, int((~is_text).sum()))), [], []
     start = 0
     for file, order in zip(files, orders, strict=True):
-        rows = np.arange(len(file.frame))
+        rows = np.arange(len(file.data))
         own = numbers[start : start + len(rows)]
-        copy_numbers(file.frame, rows, order[~is_text], own)
+        copy_numbers(file.data, rows, order[~is_text], own)
         own[:, order[~is_text] < 0] = 0
-        text.append(np.frompyfunc(_as_text, 1, 1)(file.frame.iloc[:, order[is_text]].to_numpy(object)))
+        text.append(np.frompyfunc(_as_text, 1, 1)(file.data.iloc[:, order[is_text]].to_numpy(object)))
         cell_maps += [each.moved(np.arange(height) - start, order) for each in file.cell_maps]
         start += len(rows)
     frame = make_frame(names, is_text, numbers, np.concatenate(text))
-    frame.attrs = dict(files[0].frame.attrs)
-    set_origin(frame, replace(origin, blocks=blocks))
-    return frame, cell_maps
+    return LoadedTable(frame, replace(origin, blocks=blocks), summaries, (), tuple(cell_maps))
 
 
 def _as_text(value: str | float) -> str | float:

@@ -1,0 +1,1 @@
+"""Several files into one table: stacked, joined by identifier, or out of a zip."""
