@@ -6,7 +6,9 @@ import pytest
 
 from privacy_core import InputError
 from privacy_core import synomicsbench as bench
-from privacy_core.second_opinion import installed, rates, second_opinion
+from privacy_core.second_opinion import internals, second_opinion
+from privacy_core.second_opinion.results import Tally
+from privacy_core.synomicsbench import rates
 from tests.privacy_models.studies import CLINICAL, patients, study_of
 
 REAL, FRESH, CONTROL = (patients(60, seed, genes=20) for seed in range(3))
@@ -16,7 +18,7 @@ RELEASES = {"copy": REAL, "half": pd.concat([REAL[:30], FRESH[30:]]), "fresh": F
 def test_singling_out_gives_an_item_a_configuration_in_the_order_asked():
     univariate = bench.eval_singling_out_univariate(REAL, RELEASES, n_attacks=200, proportions=(1.0, 0.5))
     multivariate = bench.eval_singling_out_multivariate(REAL, RELEASES, n_cols_list=(5, 2, 99), n_attacks=200)
-    whole = rates.evaluation((200,) * 3, 200, 0, None, 0.95).risk()
+    whole = rates.evaluation({"success": Tally(200, 200), "baseline": Tally(0, 200)}, 0.95).risk()
     assert [item.risk() for item in (*univariate["copy"], *multivariate["copy"][:2])] == [whole] * 4
     assert univariate["half"][0].risk().value == pytest.approx(0.5, abs=0.1)
     assert univariate["fresh"][0].risk(baseline=True).value < 0.1
@@ -29,7 +31,10 @@ def test_linkability_takes_names_or_positions_and_gives_the_excess_with_a_contro
     by_name = bench.eval_linkability_genes_clinical(REAL, RELEASES, CLINICAL)
     by_place = bench.eval_linkability_genes_clinical(REAL, RELEASES, range(5), range(5, 25))
     assert [item.risk() for item in by_name["half"]] == [item.risk() for item in by_place["half"]]
-    assert by_name["copy"][3].risk(0.9) == rates.evaluation((60,) * 3, 60, 1, None, 0.9).risk()
+    assert (
+        by_name["copy"][3].risk(0.9)
+        == rates.evaluation({"success": Tally(60, 60), "baseline": Tally(1, 60)}, 0.9).risk()
+    )
     wide = {"clinical_cols": CLINICAL, "n_neighbors": 15, "proportions": (1.0,)}
     assert bench.eval_linkability_genes_clinical(REAL, RELEASES, **wide)["fresh"][0].risk().value > 0.9
     again = bench.eval_linkability_genes_clinical(REAL, RELEASES, **wide)["fresh"][0].risk(n_neighbors=1)
@@ -87,8 +92,9 @@ def test_each_query_singles_out_one_row_of_the_table_as_it_was_given(baseline):
 @pytest.mark.parametrize("control", [None, 3.5, 19])
 def test_rates_are_the_same_without_anonymeter(control):
     theirs = pytest.importorskip("anonymeter.stats.confidence")
-    counts = (60, 60, 20), 41.5, 7, control, 0.9
-    ours, expected = rates.EvaluationResults(*counts), rates.evaluation(*counts)
+    tallies = {"success": Tally(41.5, 60), "baseline": Tally(7, 50)}
+    expected = rates.evaluation(tallies | ({"reference": Tally(control, 20)} if control else {}), 0.9)
+    ours = rates.EvaluationResults((60, 50, 20 if control else 60), 41.5, 7, control, 0.9)
     assert isinstance(expected, theirs.EvaluationResults)
     assert vars(ours) == {name: pytest.approx(value) for name, value in vars(expected).items()}
     for baseline in (False, True):
@@ -96,7 +102,7 @@ def test_rates_are_the_same_without_anonymeter(control):
 
 
 def test_without_anonymeter_risks_are_given_and_the_second_opinion_says_why_it_is_absent(monkeypatch):
-    monkeypatch.setattr(installed, "find_spec", lambda name: None)
+    monkeypatch.setattr(internals, "find_spec", lambda name: None)
     item = bench.eval_linkability_genes_clinical(REAL, RELEASES, CLINICAL)["copy"][3]
     assert item.risk() == (pytest.approx(0.96991, abs=1e-5), pytest.approx((0.93983, 1), abs=1e-5))
     opinion = second_opinion(*study_of(REAL, REAL, anonymeter="slice"), None, None)

@@ -7,7 +7,6 @@ work is matrix products on our threads.
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from operator import call
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -35,8 +34,10 @@ class Symmetric:
             panel[:, : span.start] += own.T @ x[:, : span.start]
             panel[:, span] += own.T @ own
 
-        additions = [partial(add, *each) for each in zip(self.panels, self.spans, strict=True)]
-        in_parallel(call, [*meanwhile, *additions[::-1]])
+        additions: list[Callable[[], None]] = [
+            partial(add, *each) for each in zip(self.panels, self.spans, strict=True)
+        ]
+        in_parallel(lambda work: work(), [*meanwhile, *additions[::-1]])
 
     def corner(self, size: int) -> list[Array]:
         """The panels of its first `size` rows and columns."""

@@ -46,10 +46,8 @@ class Screen:
         count = table.shape[1]
 
         def round_part(part: slice) -> tuple[Array, Array]:
-            steps, sums = (
-                np.empty((part.stop - part.start, count), np.uint16),
-                np.zeros((2, count), np.float32),
-            )
+            steps = np.empty((part.stop - part.start, count), np.uint16)
+            sums = np.zeros((2, count), np.float32)
             columns = self._order[part], self._scales[part], self._lowest[part]
             _round(table, *columns, np.float32(per_step), steps, sums)
             return packed(steps), sums

@@ -36,11 +36,9 @@ class Overlap:
         for parts in spans(cuts):
             for some in parts:
                 beat()
-                left, right, weights = (
-                    self._events(targets, some),
-                    self._events(rows, some),
-                    self._weights[:, some].ravel(),
-                )
+                left = self._events(targets, some)
+                right = self._events(rows, some)
+                weights = self._weights[:, some].ravel()
                 met = left.any(axis=1)
                 shared += (left[met].T * weights[met]) @ right[met].astype(np.float32)
                 in_targets += weights @ left

@@ -16,7 +16,7 @@ from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.registry import COMPLETION
 from privacy_core.attacks.scales import own_units
 from privacy_core.settings import Settings
-from privacy_core.stats.results import strength
+from privacy_core.stats.results import strongest
 from privacy_core.study.model import Study, first_samples
 from privacy_core.values import Array
 
@@ -28,15 +28,14 @@ def completed(
     study: Study, settings: Settings, details: Details, generator: Generator, patient: int
 ) -> pd.DataFrame | None:
     """By the strongest attacker who still lacks some genes. None where there was none."""
-    tried = [
+    best = strongest(
         each
         for each in (*generator.results, *generator.stacked)
         if each.attack == COMPLETION.name and each.success and each.known_genes
         if not (each.secret or each.linked_to or each.further)
-    ]
-    if not tried:
+    )
+    if best is None:
         return None
-    best = max(tried, key=strength)
     found = details.generator(generator.name)
     with (
         closing(Cohorts(study, settings)) as cohorts,

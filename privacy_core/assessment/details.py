@@ -19,8 +19,8 @@ class ReleaseDetails:
     """Filled in step by step, so that what was measured before a fault stands."""
 
     release: Release
-    trials: Outcomes = field(default_factory=dict)
-    scored: Outcomes | None = None  # for the Privacy Score, where `trials` are those of trial runs
+    outcomes: Outcomes = field(default_factory=dict)
+    scored: Outcomes | None = None  # for the Privacy Score, where `outcomes` are those of trial runs
     gene_sets: dict[str, Outcomes] = field(default_factory=dict)
     closeness: Closeness | None = None
     copies: Copies | None = None  # the finds that are worth telling; None if no check ran
@@ -48,8 +48,8 @@ class GeneratorDetails:
         releases = [each.release for each in self.releases]
         return releases if result.replicate is None else [releases[result.replicate]]
 
-    def trials_behind(self, result: Result) -> Outcomes:
-        return self.stack if result.replicate is None else self.releases[result.replicate].trials
+    def outcomes_behind(self, result: Result) -> Outcomes:
+        return self.stack if result.replicate is None else self.releases[result.replicate].outcomes
 
 
 @dataclass(eq=False)

@@ -11,8 +11,8 @@ from privacy_core.attacks.outcome import Configuration, Outcome, Outcomes
 from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS
 from privacy_core.stats.estimators import present
 from privacy_core.stats.groups import headlines
-from privacy_core.stats.results import Result
-from privacy_core.stats.verdict import strongest, strongest_membership
+from privacy_core.stats.results import Result, strongest
+from privacy_core.stats.verdict import strongest_membership
 from privacy_core.study.model import Study, first_samples
 from privacy_core.values import Array
 
@@ -34,18 +34,17 @@ def exposure(study: Study, details: Details, generator: Generator) -> pd.DataFra
         if each.closeness:
             np.fmin.at(ratio, units, each.closeness.ratio)
     exposed, secrets = np.any(list(marks.values()), axis=0), np.full(patients, np.nan)
+    results = *generator.results, *generator.stacked
     for headline in headlines(generator.pooled):
         spec = ATTACKS[headline.attack]
-        proven = [
-            each
-            for each in (*generator.results, *generator.stacked)
-            if each.established and each.attack == spec.name
-        ]
-        outcome = outcome_of(details, generator, strongest(proven)) if proven else None
+        proven = strongest(each for each in results if each.established and each.attack == spec.name)
+        outcome = outcome_of(details, generator, proven) if proven else None
         reached = _reached(outcome) if outcome else np.zeros(patients, bool)
         exposed |= reached
         if spec.has_secrets:
-            secrets = np.max([_secrets_guessed(each.trials, headline, patients) for each in releases], axis=0)
+            secrets = np.max(
+                [_secrets_guessed(each.outcomes, headline, patients) for each in releases], axis=0
+            )
         else:
             marks[spec.reached_label] = reached
     names = np.array(study.people.identifiers, dtype=object)[first_samples(units)]
@@ -58,7 +57,7 @@ def exposure(study: Study, details: Details, generator: Generator) -> pd.DataFra
 
 def outcome_of(details: Details, generator: Generator, result: Result) -> Outcome | None:
     """For one of the generator's `results`, or of its `stacked`."""
-    outcome = details.generator(generator.name).trials_behind(result).get(result.configuration)
+    outcome = details.generator(generator.name).outcomes_behind(result).get(result.configuration)
     return outcome if isinstance(outcome, Outcome) else None
 
 
@@ -76,10 +75,10 @@ def _reached(outcome: Outcome) -> Array:
     return outcome.real.astype(np.float32) > np.float32(reference.max())
 
 
-def _secrets_guessed(trials: Outcomes, headline: Configuration, patients: int) -> Array:
+def _secrets_guessed(outcomes: Outcomes, headline: Configuration, patients: int) -> Array:
     wins = [
         outcome.real >= 0.5
-        for configuration, outcome in trials.items()
+        for configuration, outcome in outcomes.items()
         if isinstance(outcome, Outcome)
         and configuration.secret
         and replace(configuration, secret=headline.secret) == headline

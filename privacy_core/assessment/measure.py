@@ -17,11 +17,7 @@ from privacy_core.attacks.copies.closeness import isolation
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Outcomes
 from privacy_core.attacks.pool import Pool, itself
-from privacy_core.attacks.registry import (
-    ATTACKS,
-    COPY_CHECKS,
-    SCORED_ATTACKS,
-)
+from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, SCORED_ATTACKS
 from privacy_core.attacks.spec import LEAK_KINDS
 from privacy_core.references.reference import Reference
 from privacy_core.references.trials import review
@@ -111,8 +107,8 @@ class _Attacker:
             if len(releases) > 1:
                 with self.cohorts.meeting(releases, reference) as encounter:
                     found.stack = reference.adjusted(variants.by_layer(encounter, variants.on_stack))
-        trials = [each.trials for each in found.releases]
-        found.results, found.stacked = family_with_stack(trials, found.stack, self.settings)
+        outcomes = [each.outcomes for each in found.releases]
+        found.results, found.stacked = family_with_stack(outcomes, found.stack, self.settings)
         return found
 
     def _in_trials(self, name: str, trials: TrialReleases) -> GeneratorDetails:
@@ -137,12 +133,12 @@ class _Attacker:
             played.append(steps.found)
             first.failures += steps.found.failures
             first.nearness |= steps.found.nearness
-        first.trials = paired([each.trials for each in played], trials.parts)
+        first.outcomes = paired([each.outcomes for each in played], trials.parts)
         for gene_set in played[0].gene_sets:
             first.gene_sets[gene_set] = paired(
                 [each.gene_sets.get(gene_set, {}) for each in played], trials.parts
             )
-        found.results = family_results([first.trials], self.settings)
+        found.results = family_results([first.outcomes], self.settings)
         if remark := review.objection(outgoing, usual, trials):
             found.reference = replace(found.reference, remark=remark, spoils=True)
         return found
@@ -177,12 +173,12 @@ class _Attacker:
 
 def bare_trials(study: Study, settings: Settings, attacks: Sequence[str]) -> dict[str, list[Outcomes]]:
     """By generator and replicate: those attacks and nothing else, with any holdout taken on trust."""
-    trials: dict[str, list[Outcomes]] = {name: [] for name in study.generators}
+    outcomes: dict[str, list[Outcomes]] = {name: [] for name in study.generators}
     with closing(Cohorts(study, settings)) as cohorts:
         for release in study.releases:
             pool = Pool(cohorts.against(release.real, release.holdout, release.table), release.table)
-            trials[release.generator].append(variants.play(Encounter(pool), attacks))
-    return trials
+            outcomes[release.generator].append(variants.play(Encounter(pool), attacks))
+    return outcomes
 
 
 def _survey(study: Study, details: Details, steps: Steps, cohorts: Cohorts) -> None:

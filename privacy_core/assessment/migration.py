@@ -4,8 +4,7 @@ from typing import Any
 
 from privacy_core.attacks.spec import LEAK_KINDS, LeakKind
 from privacy_core.stats.results import Result, Risk, strength
-from privacy_core.stats.risks import lower_limit, measured, of_kind, three_risks
-from privacy_core.stats.selection import size_of
+from privacy_core.stats.risks import lower_limit, measured, of_kind, size_of, three_risks
 from privacy_core.values import Estimate
 
 _ATTACKS = {"singling_out_univariate", "singling_out_multivariate", "linkability", "inference", "membership"}

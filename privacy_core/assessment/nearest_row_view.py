@@ -8,6 +8,7 @@ import pandas as pd
 from privacy_core.arrays.moments import column_moments
 from privacy_core.assessment.details import ReleaseDetails
 from privacy_core.attacks.outcome import Copied
+from privacy_core.parallel import concatenated
 from privacy_core.study.model import ClinicalColumn, Release, Study, Table
 from privacy_core.values import Array
 
@@ -25,10 +26,7 @@ def beside_nearest(study: Study, releases: list[ReleaseDetails], patient: int) -
         return pd.DataFrame(columns=_HEADINGS)
     release, row, nearest, copied = match
     names, clinical = np.array([*study.clinical_names, *study.genes], object), len(study.clinical)
-    means, spreads = map(
-        np.concatenate,
-        zip(*(column_moments(each) for each in (release.real.clinical, release.real.genes)), strict=True),
-    )
+    means, spreads = concatenated(map(column_moments, (release.real.clinical, release.real.genes)))
     ours, theirs = (
         (_values(*side) - means) / np.where(spreads > 0, spreads, 1)
         for side in ((release.real, row), (release.table, nearest))
@@ -66,19 +64,9 @@ def _matches(
                 yield from (
                     (each.release, row, found.rows[row], found) for row in rows if found.rows[row] >= 0
                 )
-    closest = [
-        (
-            np.nan_to_num(each.closeness.ratio[row], nan=np.inf),
-            each.release,
-            row,
-            each.closeness.nearest_row[row],
-        )
-        for each in releases
-        if each.closeness
-        for row in rows
-    ]
-    for _, release, row, nearest in sorted(closest, key=lambda candidate: candidate[0]):
-        yield release, row, nearest, None
+    closest = [(each.release, each.closeness, row) for each in releases if each.closeness for row in rows]
+    closest.sort(key=lambda each: np.nan_to_num(each[1].ratio[each[2]], nan=np.inf))
+    yield from ((release, row, closeness.nearest_row[row], None) for release, closeness, row in closest)
 
 
 def _values(table: Table, row: int) -> Array:

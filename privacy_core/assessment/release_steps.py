@@ -15,12 +15,7 @@ from privacy_core.attacks.gene_counts import at_further_counts, on_gene_set
 from privacy_core.attacks.inference import learned
 from privacy_core.attacks.membership.value_match import reuse_by_column
 from privacy_core.attacks.outcome import Configuration, Copies, NotMeasured, Outcomes
-from privacy_core.attacks.registry import (
-    ATTACKS,
-    COPY_CHECKS,
-    INFERENCE,
-    MEMBERSHIP,
-)
+from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, INFERENCE, MEMBERSHIP
 from privacy_core.references.reference import Reference
 from privacy_core.references.seen import nearness
 from privacy_core.settings import Settings
@@ -60,22 +55,22 @@ class ReleaseSteps:
 
     def attack(self, reference: Reference, estimators: Sequence[Any]) -> None:
         """Everything that is held against the reference."""
-        encounter, settings, found, trials = self.encounter, self.encounter.settings, self.found, Outcomes()
+        encounter, settings, found, outcomes = self.encounter, self.encounter.settings, self.found, Outcomes()
         for name in settings.attacks:
             played: Outcomes = {}
             with self.step(ATTACKS[name].title.lower()):
                 played = variants.by_layer(encounter, partial(variants.play, attacks=[name]))
-            trials |= played or {Configuration(name): NotMeasured(found.failures[-1])}
+            outcomes |= played or {Configuration(name): NotMeasured(found.failures[-1])}
         self.doubt_outsiders()
         with self.step("between layers"):
-            trials |= variants.between_layers(encounter)
+            outcomes |= variants.between_layers(encounter)
         with self.step("further inference"):
-            trials |= variants.guess_genes(encounter)
+            outcomes |= variants.guess_genes(encounter)
             if estimators and INFERENCE.name in settings.attacks:
-                trials |= variants.in_layer(encounter, None, partial(learned.attack, estimators=estimators))
+                outcomes |= variants.in_layer(encounter, None, partial(learned.attack, estimators=estimators))
         with self.step("attackers who hold only a few genes"):
-            trials = variants.by_layer(encounter, at_further_counts) | trials
-        found.trials = reference.adjusted(trials)
+            outcomes = variants.by_layer(encounter, at_further_counts) | outcomes
+        found.outcomes = reference.adjusted(outcomes)
         for name, places in gene_set_places(encounter.cohort.study, settings).items():
             with self.step(f"gene set {name}", found.warnings):
                 found.gene_sets[name] = reference.adjusted(on_gene_set(encounter, places))

@@ -18,9 +18,9 @@ from privacy_core.privacy_models.assess import assess_models
 from privacy_core.privacy_models.budget import audit_budget, compose_budgets
 from privacy_core.privacy_models.results import BudgetAudit
 from privacy_core.settings import Settings
+from privacy_core.stats.clearance import Evidence
 from privacy_core.stats.columns import leakiest_columns
 from privacy_core.stats.estimators import present
-from privacy_core.stats.evidence import Evidence
 from privacy_core.stats.family import family_results, pooled
 from privacy_core.stats.groups import SMALLEST_GROUP, Members, group_risks, headlines
 from privacy_core.stats.ranking import differences, ranks
@@ -28,7 +28,6 @@ from privacy_core.stats.results import GeneSetRisk, GroupRisk, Result
 from privacy_core.stats.score import anchors, privacy_score
 from privacy_core.stats.verdict import judge
 from privacy_core.study.model import Refusal, Study
-from privacy_core.usefulness.fidelity import Fidelity, mean_fidelity, measure_fidelity
 
 OUTLIERS = "outliers"
 _LIBRARIES = ("cohort-audit", "anonymeter", "numpy", "scipy", "numba", "pandas", "scikit-learn")
@@ -39,15 +38,7 @@ def summarise(study: Study, settings: Settings, details: Details, steps: Steps) 
     patients, warnings = study.people.count, list(details.warnings)
     held_out = study.holdout_people.count if study.holdout_people else 0
     found = {name: details.generator(name) for name in names}
-    scores = {
-        name: privacy_score(
-            [_all_layers(each.scored or each.trials) for each in found[name].releases],
-            name,
-            patients,
-            settings,
-        )
-        for name in names
-    }
+    scores = {name: privacy_score(_scored(found[name]), name, patients, settings) for name in names}
     budgets = {name: _audit(study, settings, name, found[name]) for name in names}
     judgements = {name: judge(_evidence(study, name, found[name], budgets[name]), settings) for name in names}
     places = ranks(judgements, scores)
@@ -71,7 +62,6 @@ def summarise(study: Study, settings: Settings, details: Details, steps: Steps) 
             gene_sets=_gene_sets(settings, details, releases),
             groups=_saved_groups(study, settings, details, name, together),
             columns=leakiest_columns(together, [leak for each in releases for leak in each.reused]),
-            fidelity=_fidelity(study, settings, releases, steps, warnings),
             budget=budgets[name],
         )
 
@@ -124,13 +114,13 @@ def risks_by_group(
     study: Study, settings: Settings, details: Details, generator: str, results: Sequence[Result], column: str
 ) -> tuple[GroupRisk, ...]:
     """Each attack's headline within each group; inference also with the column itself as the secret."""
-    trials = [each.trials for each in details.of(generator)]
+    outcomes = [each.outcomes for each in details.of(generator)]
     searched = Counter(result.attack for result in results if result.success and not result.further)
     configurations = {headline: searched[headline.attack] for headline in headlines(results)}
     as_secret = Configuration(INFERENCE.name, settings.proportions[-1], secret=column)
-    if as_secret not in configurations and any(as_secret in each for each in trials):
+    if as_secret not in configurations and any(as_secret in each for each in outcomes):
         configurations[as_secret] = 1
-    return group_risks(column, _groups(study, details, column), trials, configurations, settings)
+    return group_risks(column, _groups(study, details, column), outcomes, configurations, settings)
 
 
 def _groups(study: Study, details: Details, column: str) -> dict[str, Members]:
@@ -164,11 +154,11 @@ def _evidence(study: Study, name: str, found: GeneratorDetails, budget: BudgetAu
         stacked=found.stacked,
         remeasured=found.remeasured,
         has_genes=bool(study.genes),
-        holdout_was_seen=found.reference.was_seen,
-        holdout_objection=found.reference.remark if found.reference.spoils else None,
+        outsiders_were_seen=found.reference.was_seen,
+        objection=found.reference.remark if found.reference.spoils else None,
         copies=[each.copies for each in releases if each.copies is not None],
         patients=study.people.count,
-        holdout_patients=study.people.count if found.reference.kind == "trials" else _held_out(study, found),
+        outsiders=study.people.count if found.reference.kind == "trials" else _held_out(study, found),
         in_trials=found.reference.kind == "trials",
         refuted_budget=budget.summary if budget and budget.refuted else None,
         unattacked=list(dict.fromkeys(name for each in releases for name in each.release.unattacked)),
@@ -187,11 +177,11 @@ def _left_out(refusal: Refusal) -> str:
 def _audit(study: Study, settings: Settings, name: str, found: GeneratorDetails) -> BudgetAudit | None:
     if name not in settings.budgets:
         return None
-    trials = [each.trials for each in found.releases]
+    outcomes = [each.outcomes for each in found.releases]
     scores = [
         (present(outcome.real), present(outcome.reference))
         # Replicates of separately trained models may together spend more than one budget.
-        for replicate in ((*trials, found.stack) if settings.budgets[name].one_model else trials)
+        for replicate in ((*outcomes, found.stack) if settings.budgets[name].one_model else outcomes)
         for configuration, outcome in replicate.items()
         if isinstance(outcome, Outcome) and outcome.kind == "scores" and not (outcome.peer or outcome.paired)
         if configuration.proportion == settings.proportions[-1]
@@ -200,19 +190,17 @@ def _audit(study: Study, settings: Settings, name: str, found: GeneratorDetails)
         settings.budgets[name],
         [pair for pair in scores if min(map(len, pair))],
         patients=study.people.count,
-        replicates=len(trials),
+        replicates=len(outcomes),
         holdout_patients=_held_out(study, found),
         confidence=settings.confidence,
         most_samples=int(np.bincount(study.people.units).max()),
     )
 
 
-def _all_layers(trials: Outcomes) -> Outcomes:
-    return {key: outcome for key, outcome in trials.items() if key.layer is None}
-
-
-def _pooled(replicates: Sequence[Outcomes], settings: Settings) -> tuple[Result, ...]:
-    return pooled(family_results(replicates, settings), settings.confidence)
+def _scored(found: GeneratorDetails) -> list[Outcomes]:
+    """For each replicate, on all layers together."""
+    replicates = [each.scored or each.outcomes for each in found.releases]
+    return [{key: outcome for key, outcome in each.items() if key.layer is None} for each in replicates]
 
 
 def _gene_sets(
@@ -223,21 +211,13 @@ def _gene_sets(
             name=name,
             genes_listed=len(genes),
             genes_found=details.genes_found[name],
-            results=_pooled([each.gene_sets.get(name, {}) for each in releases], settings),
+            results=pooled(
+                family_results([each.gene_sets.get(name, {}) for each in releases], settings),
+                settings.confidence,
+            ),
         )
         for name, genes in settings.gene_sets.items()
     )
-
-
-def _fidelity(
-    study: Study, settings: Settings, releases: Sequence[ReleaseDetails], steps: Steps, warnings: list[str]
-) -> Fidelity | None:
-    measured = []
-    for each in releases:
-        with steps.step(f"{each.release.label}: usefulness", warnings):
-            if settings.fidelity:
-                measured.append(measure_fidelity(study, each.release, settings))
-    return mean_fidelity(measured) if measured else None
 
 
 @cache

@@ -44,9 +44,9 @@ def further_counts(cohort: Cohort) -> list[int]:
 
 def at_further_counts(encounter: Encounter) -> Outcomes:
     """What can be measured at each of `further_counts`. A small count is the average of several draws of genes."""
-    cohort, trials = encounter.cohort, Outcomes()
+    cohort, outcomes = encounter.cohort, Outcomes()
     if not (cohort.settings.gene_counts and cohort.study.has_measured_genes):
-        return trials
+        return outcomes
     order = cohort.profile.order
     methods = tuple(name for name in cohort.settings.membership_methods if METHODS[name].every_proportion)
 
@@ -63,10 +63,10 @@ def at_further_counts(encounter: Encounter) -> Outcomes:
     for genes in further_counts(cohort):
         draws = [on_draw(genes, draw) for draw in range(_DRAWS if genes <= _MOST_REDRAWN else 1)]
         for key in draws[0]:
-            if outcomes := [outcome for each in draws if isinstance(outcome := each.get(key), Outcome)]:
+            if measured := [outcome for each in draws if isinstance(outcome := each.get(key), Outcome)]:
                 further = replace(key, proportion=genes / len(order), known_genes=genes, further=True)
-                trials[further] = replace(_averaged(outcomes), secondary=True)
-    return trials
+                outcomes[further] = replace(_averaged(measured), secondary=True)
+    return outcomes
 
 
 def _holding_only(cohort: Cohort, places: Array, methods: tuple[str, ...]) -> Cohort:
@@ -76,15 +76,15 @@ def _holding_only(cohort: Cohort, places: Array, methods: tuple[str, ...]) -> Co
 
 def _play(encounter: Encounter, few: Cohort, places: Array, candidates: Array | None = None) -> Outcomes:
     """`few` is the cohort narrowed to `places`. Completion alone needs the other genes too."""
-    narrow, known, trials = within(encounter, few, places), places[few.profile.order], Outcomes()
+    narrow, known, outcomes = within(encounter, few, places), places[few.profile.order], Outcomes()
     for name in _FROM_GENES:
         if name in encounter.settings.attacks:
             is_completion = name == COMPLETION.name and len(known)
-            trials |= (
+            outcomes |= (
                 holding(encounter, known, 1.0, candidates) if is_completion else ATTACKS[name].run(narrow)
             )
     narrow.pool.memo.clear()
-    return {replace(key, known_genes=len(known)): outcome for key, outcome in trials.items()}
+    return {replace(key, known_genes=len(known)): outcome for key, outcome in outcomes.items()}
 
 
 def _averaged(draws: Sequence[Outcome]) -> Outcome:

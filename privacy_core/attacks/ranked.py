@@ -44,10 +44,8 @@ def on_the_cohorts_ranks(cohort: Cohort) -> Table:
     ranked, rows = np.flatnonzero(ranked_columns(cohort)), cohort.real.rows
     if not (len(ranked) and cohort.has_holdout):
         return cohort.targets
-    table, rng = (
-        Table(cohort.targets.clinical.copy(), cohort.targets.genes.copy()),
-        stream(cohort.settings.seed, "ranks"),
-    )
+    table = Table(cohort.targets.clinical.copy(), cohort.targets.genes.copy())
+    rng = stream(cohort.settings.seed, "ranks")
     columns = [*table.clinical, *table.genes]
     for column in (columns[place] for place in ranked):
         ours, known = column[:rows], rows + np.flatnonzero(~np.isnan(column[rows:]))

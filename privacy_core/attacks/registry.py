@@ -28,24 +28,13 @@ COPY_CHECKS: dict[str, CopySpec] = _specs(
     "copies.elsewhere",
 )
 _SCORED: dict[str, AttackSpec] = _specs(
-    "singling_out.univariate",
-    "singling_out.multivariate",
-    "linkability",
-    "inference.nearest_row",
+    "singling_out.univariate", "singling_out.multivariate", "linkability", "inference.nearest_row"
 )
 MEMBERSHIP = spec_with(METHODS)
 ATTACKS: dict[str, AttackSpec] = _SCORED | {MEMBERSHIP.name: MEMBERSHIP} | _specs("completion.attack")
 SCORED_ATTACKS = tuple(name for name, spec in ATTACKS.items() if spec.scored)
-UNIVARIATE, MULTIVARIATE, LINKABILITY, INFERENCE, COMPLETION = (
-    ATTACKS[name]
-    for name in (
-        "singling_out_univariate",
-        "singling_out_multivariate",
-        "linkability",
-        "inference",
-        "completion",
-    )
-)
+UNIVARIATE, MULTIVARIATE, LINKABILITY, INFERENCE = _SCORED.values()
+COMPLETION = ATTACKS["completion"]
 
 
 def spec_of(attack: str, method: str | None = None) -> Spec:

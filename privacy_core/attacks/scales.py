@@ -64,10 +64,8 @@ def standard_values(cohort: Cohort, values: Array, columns: Array) -> Array:
 def own_units(cohort: Cohort, scores: Array, columns: Array, *, logs: bool = True) -> Array:
     """The inverse of `standard_scores`."""
     scale = column_scale(cohort, logs)
-    values, logged = (
-        scores * scale.deviations[columns, None] + scale.means[columns, None],
-        scale.logged[columns],
-    )
+    values = scores * scale.deviations[columns, None] + scale.means[columns, None]
+    logged = scale.logged[columns]
     values[logged] = np.expm1(np.minimum(values[logged], 80))
     return values
 

@@ -12,6 +12,7 @@ from privacy_core.attacks.cohort import Cohort, Part, is_sparse, prefix_lengths,
 from privacy_core.attacks.completion.attack import holding
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.membership import attack as membership
+from privacy_core.attacks.memo import remembered
 from privacy_core.attacks.narrowing import layer_encounters, with_secret_genes, without_clinical
 from privacy_core.attacks.outcome import Configuration, Copied, Copies, Outcomes
 from privacy_core.attacks.pool import Pool
@@ -32,31 +33,31 @@ _SECRET_GENES = 3
 
 def play(encounter: Encounter, attacks: Sequence[str]) -> Outcomes:
     """Those of `attacks` that the settings ask for, on all layers together."""
-    trials: Outcomes = {}
+    outcomes: Outcomes = {}
     for name in attacks:
         if name in encounter.settings.attacks:
-            trials |= _counted(encounter.cohort, ATTACKS[name].run(encounter))
+            outcomes |= _counted(encounter.cohort, ATTACKS[name].run(encounter))
             encounter.lighten()
-    return trials
+    return outcomes
 
 
 def by_layer(encounter: Encounter, attacker: Attacker) -> Outcomes:
     """On all layers together, and then on each alone."""
-    trials: Outcomes = {}
+    outcomes: Outcomes = {}
     for name in (None, *dict(layer_encounters(encounter))):
-        trials |= in_layer(encounter, name, attacker)
-    return trials
+        outcomes |= in_layer(encounter, name, attacker)
+    return outcomes
 
 
 def in_layer(encounter: Encounter, name: str | None, attacker: Attacker) -> Outcomes:
     """On the layer of that name; without one, on all together."""
     layer = dict(layer_encounters(encounter))[name] if name else encounter
-    trials = _counted(layer.cohort, attacker(layer))
+    outcomes = _counted(layer.cohort, attacker(layer))
     layer.lighten()
-    return {replace(key, layer=name): outcome for key, outcome in trials.items()}
+    return {replace(key, layer=name): outcome for key, outcome in outcomes.items()}
 
 
-def _counted(cohort: Cohort, trials: Outcomes) -> Outcomes:
+def _counted(cohort: Cohort, outcomes: Outcomes) -> Outcomes:
     """With the number of genes beside each proportion of them."""
     genes = len(cohort.profile.order) if cohort.study.has_measured_genes else 0
 
@@ -67,7 +68,7 @@ def _counted(cohort: Cohort, trials: Outcomes) -> Outcomes:
             return key
         return replace(key, known_genes=prefix_lengths(genes, (key.proportion,))[0])
 
-    return {counted(key): outcome for key, outcome in trials.items()}
+    return {counted(key): outcome for key, outcome in outcomes.items()}
 
 
 def between_layers(encounter: Encounter) -> Outcomes:
@@ -77,15 +78,15 @@ def between_layers(encounter: Encounter) -> Outcomes:
         held = cohort.profile.order[: cohort.profile.cuts[-1]]
         if len(order := held[np.isin(held, layer.places)]):
             parts[layer.name] = Part("genes", order, (len(order),), is_sparse(layer))
-    share, attacks, trials = cohort.settings.proportions[-1], cohort.settings.attacks, Outcomes()
+    share, attacks, outcomes = cohort.settings.proportions[-1], cohort.settings.attacks, Outcomes()
     for one, other in combinations(parts, 2) if LINKABILITY.name in attacks else ():
         linked = linkability.between(encounter, parts[one], parts[other])
-        trials[Configuration(LINKABILITY.name, share, layer=one, linked_to=other)] = linked
+        outcomes[Configuration(LINKABILITY.name, share, layer=one, linked_to=other)] = linked
     for one, other in permutations(parts, 2) if COMPLETION.name in attacks else ():
         key, known = Configuration(COMPLETION.name, share), parts[one].order
         completed = holding(encounter, known, share, parts[other].order)[key]
-        trials[replace(key, layer=one, linked_to=other, known_genes=len(known))] = completed
-    return trials
+        outcomes[replace(key, layer=one, linked_to=other, known_genes=len(known))] = completed
+    return outcomes
 
 
 def guess_genes(encounter: Encounter) -> Outcomes:
@@ -94,39 +95,36 @@ def guess_genes(encounter: Encounter) -> Outcomes:
     These results carry their layer's name, which keeps them out of the Privacy Score.
     """
     cohort = encounter.cohort
-    trials: Outcomes = {}
-    for layer in (
-        () if cohort.study.clinical or encounter.settings.secrets is not None else cohort.study.layers
-    ):
+    outcomes: Outcomes = {}
+    if cohort.study.clinical or encounter.settings.secrets is not None:
+        return outcomes
+    for layer in cohort.study.layers:
         secrets = layer.places[np.unique(np.linspace(0, len(layer.places) - 1, _SECRET_GENES).astype(int))]
         known = np.setdiff1d(np.arange(len(cohort.study.genes)), secrets)
         if len(known):
             guessing = with_secret_genes(encounter, secrets, known)
-            trials |= {
-                replace(key, layer=layer.name): each
-                for key, each in play(guessing, (LINKABILITY.name, INFERENCE.name)).items()
-            }
+            played = play(guessing, (LINKABILITY.name, INFERENCE.name))
+            outcomes |= {replace(key, layer=layer.name): each for key, each in played.items()}
             guessing.cohort.memo.clear()
-    return trials
+    return outcomes
 
 
 def check_copies(encounter: Encounter, name: str) -> Copies:
     """One check, on the whole table and on each layer's own columns."""
 
-    def alone(layer: Encounter) -> Encounter:
-        cohort = without_clinical(layer.cohort)
-        return layer.pool.memo.once(
-            "alone", lambda: Encounter(Pool(cohort, layer.pool.table), release=layer.release)
-        )
-
     spec = COPY_CHECKS[name]
     layers = layer_encounters(encounter) if spec.in_table and spec.is_copy else ()
     views = [
         (None, encounter),
-        *((layer, alone(each)) for layer, each in layers if len(each.cohort.profile.order)),
+        *((layer, _alone(each)) for layer, each in layers if len(each.cohort.profile.order)),
     ]
     checked = ((layer, spec.check(view, LEVEL / len(views))) for layer, view in views)
     return {(name, layer): found for layer, found in checked if isinstance(found, Copied)}
+
+
+@remembered()
+def _alone(layer: Encounter) -> Encounter:
+    return Encounter(Pool(without_clinical(layer.cohort), layer.pool.table), release=layer.release)
 
 
 def on_stack(encounter: Encounter) -> Outcomes:

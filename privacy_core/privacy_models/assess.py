@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from privacy_core.privacy_models.anonymity import measure_anonymity, what_if
-from privacy_core.privacy_models.classes import banded, positions, recorded
+from privacy_core.privacy_models.anonymity import banded, measure_anonymity, positions, recorded, what_if
 from privacy_core.privacy_models.disclosure import measure_disclosures
-from privacy_core.privacy_models.results import PrivacyModels, ReleaseModels
+from privacy_core.privacy_models.results import Disclosure, PrivacyModels, ReleaseModels
 from privacy_core.privacy_models.scoreboard import cohort_scoreboard, measure_sparsity, release_scoreboard
 from privacy_core.settings import Settings
 from privacy_core.study.model import Release, Study
@@ -16,14 +15,8 @@ NONE_RELEASED = "The release has no values in any quasi-identifier."
 
 def assess_models(study: Study, settings: Settings, *, holdout_usable: bool) -> PrivacyModels:
     holdout_usable = holdout_usable and study.holdout is not None
-    cohort = what_if(
-        study,
-        study.quasi_identifiers,
-        study.sensitive,
-        settings.bands,
-        settings.audience,
-        settings.recursive_c,
-    )
+    choices = settings.bands, settings.audience, settings.recursive_c
+    cohort = what_if(study, study.quasi_identifiers, study.sensitive, *choices)
     return PrivacyModels(
         cohort=cohort,
         not_measured=None if cohort else NONE_MARKED,
@@ -39,7 +32,9 @@ def _release_models(
 ) -> ReleaseModels:
     keys = recorded(release.table.clinical, positions(study, study.quasi_identifiers))
     anonymity = None
+    disclosures: tuple[Disclosure, ...] = ()
     if keys:
+        disclosures = measure_disclosures(study, release, settings, holdout_usable=holdout_usable)
         anonymity = measure_anonymity(
             study,
             banded(study, release.table.clinical[:, release.source_rows], settings.bands),
@@ -55,8 +50,6 @@ def _release_models(
         label=release.label,
         anonymity=anonymity,
         not_measured=None if keys else NONE_RELEASED if study.quasi_identifiers else NONE_MARKED,
-        disclosures=measure_disclosures(study, release, settings, holdout_usable=holdout_usable)
-        if keys
-        else (),
+        disclosures=disclosures,
         scoreboard=release_scoreboard(study, release, settings, holdout_usable=holdout_usable),
     )

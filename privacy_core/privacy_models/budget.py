@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 
 import numpy as np
+from scipy.optimize import brentq
+from scipy.special import betainc, betaincinv, expit
 
 from privacy_core.errors import counted, name_list
 from privacy_core.privacy_models.results import BudgetAudit, Proof, Spent, Strength, TotalBudget
@@ -51,17 +53,8 @@ def audit_budget(
         bound, largest = epsilon_bounds(pairs, delta, 1 - confidence)
     else:
         not_measured = "Testing a declared ε needs the membership attack and a holdout like the cohort."
-    audit = BudgetAudit(
-        declared=budget,
-        strength=strength(budget.epsilon),
-        remarks=_remarks(budget, patients, replicates, group),
-        lower_bound=bound,
-        largest_bound=largest,
-        refuted=bound is not None and bound > allowed,
-        summary="",
-        not_measured=not_measured,
-    )
-    if audit.refuted:
+    refuted = bound is not None and bound > allowed
+    if refuted:
         tested = f"The membership attacks refute that: ε is at least {bound:.2f}."
     elif largest is None:
         tested = "That was not tested."
@@ -72,16 +65,23 @@ def audit_budget(
             f"That could not be tested: with {counted(holdout_patients, 'held-out patient')} even a perfect "
             f"attack shows only that ε is at least {largest:.2f}."
         )
-    return audit.model_copy(update={"summary": f"Its maker claims ε = {budget.epsilon:g}. {tested}"})
+    return BudgetAudit(
+        declared=budget,
+        strength=strength(budget.epsilon),
+        remarks=_remarks(budget, patients, replicates, group),
+        lower_bound=bound,
+        largest_bound=largest,
+        refuted=refuted,
+        summary=f"Its maker claims ε = {budget.epsilon:g}. {tested}",
+        not_measured=not_measured,
+    )
 
 
 def certify(audit: BudgetAudit, proof: Proof) -> BudgetAudit:
     """The audit of a generator whose every file has a proof for each patient."""
     epsilon, total = audit.declared.epsilon, ledger_of(proof.terms)
     proves = (
-        "Its certificate proves"
-        if len(proof.terms) == 1
-        else "Its certificates prove, for all its files together,"
+        "Its certificates prove, for all its files together," if proof.terms[1:] else "Its certificate proves"
     )
     proven = (
         f"{proves} ε = {total.epsilon:g} and δ = {total.delta:g} for each patient, if its columns, ranges and scaling "
@@ -167,8 +167,6 @@ def _rejected_epsilon(
     it), and the hits are then at most binomial with rate e^ε · F + δ. So their chance is P(T ≤ e^ε · F + δ)
     for T ~ Beta(hits, positives − hits + 1), which is summed over slices of T and rounded up.
     """
-    from scipy.optimize import brentq
-    from scipy.special import betainc, betaincinv, expit
 
     if not hits:
         return 0.0

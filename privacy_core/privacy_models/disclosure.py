@@ -5,8 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from privacy_core.arrays.grouping import equal_rows
-from privacy_core.privacy_models.anonymity import ALSO_QUASI_IDENTIFIER
-from privacy_core.privacy_models.classes import banded, patients_a_class, positions, recorded
+from privacy_core.attacks.inference.guessing import tolerance
+from privacy_core.privacy_models.anonymity import (
+    ALSO_QUASI_IDENTIFIER,
+    banded,
+    patients_a_class,
+    positions,
+    recorded,
+)
 from privacy_core.privacy_models.results import Disclosure
 from privacy_core.seeds import stream
 from privacy_core.settings import Settings
@@ -86,13 +92,7 @@ def measure_disclosures(
             return Disclosure(
                 secret=column.name, not_measured="The cohort or the release has no values of it."
             )
-        join = _Join(
-            classes=int(joint.max()) + 1,
-            relative_tolerance=settings.number_tolerance if column.kind == "number" else 0,
-            absolute_tolerance=(
-                settings.date_tolerance * np.ptp(cohort.secrets[cohort.known]) if column.kind == "date" else 0
-            ),
-        )
+        join = _Join(int(joint.max()) + 1, *tolerance(column.kind, cohort.secrets, settings))
         return _disclosure(column.name, join, cohort, table, holdout[0] if holdout else None, settings)
 
     return tuple(measure(index) for index in positions(study, study.sensitive))

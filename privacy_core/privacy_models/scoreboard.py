@@ -10,7 +10,7 @@ from typing import get_args
 import numpy as np
 
 from privacy_core.arrays.distance import gower, spreads
-from privacy_core.privacy_models.classes import recorded
+from privacy_core.privacy_models.anonymity import recorded
 from privacy_core.privacy_models.results import Block, Scoreboard, Scoring, Sparsity
 from privacy_core.seeds import stream
 from privacy_core.settings import Settings
@@ -63,14 +63,9 @@ def measure_sparsity(study: Study, settings: Settings) -> tuple[Sparsity, ...]:
         own = replace(search, pool_units=search.units).barred(targets)
         nearest = np.where(own, 0, search.similarity(targets)).max(axis=1)
         shares = np.mean(nearest[:, None] > np.array(SIMILARITIES) + _ROUNDING, axis=0)
+        sizes = {"columns": len(search.pool), "targets": len(targets)}
         curves.append(
-            Sparsity(
-                block=block,
-                columns=len(search.pool),
-                targets=len(targets),
-                similarities=SIMILARITIES,
-                shares=tuple(shares.tolist()),
-            )
+            Sparsity(block=block, **sizes, similarities=SIMILARITIES, shares=tuple(shares.tolist()))
         )
     return tuple(curves)
 
@@ -102,7 +97,7 @@ def release_scoreboard(
         is_category=study.is_category[columns],
         bands=_bands(study, settings)[columns],
     )
-    matched = None
+    matched: _Curves = {}
     if holdout is not None and study.holdout_people:
         reference = replace(search, people=holdout, units=study.holdout_people.units)
     else:
@@ -115,10 +110,7 @@ def release_scoreboard(
     references = _attack(reference, settings)
     return tuple(
         board.model_copy(
-            update={
-                "reference": references[board.scoring],
-                "matched_success": matched[board.scoring] if matched else None,
-            }
+            update={"reference": references[board.scoring], "matched_success": matched.get(board.scoring)}
         )
         for board in _boards("clinical", search, settings)
     )

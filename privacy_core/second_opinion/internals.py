@@ -1,17 +1,36 @@
-"""All that we rely on in Anonymeter 1.1.0 beyond its public interface: its log, and how it draws at random."""
+"""Whether Anonymeter is here, and all that we rely on beyond its public interface: its log, and how it draws."""
 
 import logging
 import re
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 _LOCK = threading.Lock()
 _DRAWS_A_BEAT = 2_000
+
+
+def why_absent() -> str | None:
+    """Why Anonymeter cannot run, and the way out; None if it can. It is a dependency only where it installs."""
+    if find_spec("anonymeter"):
+        return None
+    if sys.version_info >= (3, 13):
+        return (
+            f"It cannot be installed on Python 3.{sys.version_info.minor}, because it needs an older NumPy. "
+            "No verdict depends on it. For its second opinion, install Cohort Audit on Python 3.11 or 3.12."
+        )
+    return "It is not installed. No verdict depends on it. For its second opinion, install anonymeter 1.1.0."
+
+
+def anonymeter_version() -> str:
+    return "not installed" if why_absent() else version("anonymeter")
 
 
 class Shortfall(logging.Handler):

@@ -9,7 +9,7 @@ import numpy as np
 from privacy_core.arrays.distance import Gower, spreads
 from privacy_core.attacks.cohort import cohort_without_holdout
 from privacy_core.attacks.registry import LINKABILITY, SCORED_ATTACKS
-from privacy_core.second_opinion.installed import anonymeter_version, why_absent
+from privacy_core.second_opinion.internals import anonymeter_version, why_absent
 from privacy_core.second_opinion.protocol import TOLERANCE, Progress, run_protocol
 from privacy_core.second_opinion.results import Comparison, GeneratorOpinion, SecondOpinion
 from privacy_core.second_opinion.slicing import first_replicates, slice_settings, slice_study
@@ -85,7 +85,7 @@ def _compare(
 ) -> Comparison:
     if ours and not study.holdout:
         # Anonymeter has no peer reference, and a slice's choice of rows would bias ours.
-        without = (
+        compared = (
             "reference",
             "excess",
             "matched_success",
@@ -93,7 +93,7 @@ def _compare(
             "p_value",
             "adjusted_p_value",
         )
-        ours = ours.model_copy(update={**dict.fromkeys(without), "established": False})
+        ours = ours.model_copy(update={**dict.fromkeys(compared), "established": False})
     if not (ours and ours.success and theirs.success):
         reason = theirs.not_measured or (ours and ours.not_measured) or "Cohort Audit did not run this."
         return Comparison(anonymeter=theirs, ours=ours, agree=None, explanation=reason)

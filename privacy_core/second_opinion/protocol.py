@@ -11,15 +11,15 @@ import pandas as pd
 
 from privacy_core.attacks.cohort import cohort_without_holdout, prefix_lengths
 from privacy_core.attacks.inference.guessing import secrets
-from privacy_core.attacks.registry import ATTACKS, INFERENCE, LINKABILITY, MULTIVARIATE, UNIVARIATE
+from privacy_core.attacks.registry import INFERENCE, LINKABILITY, MULTIVARIATE, UNIVARIATE
 from privacy_core.errors import Cancelled
 from privacy_core.second_opinion import evaluators
-from privacy_core.second_opinion.evaluators import Count, Counts
+from privacy_core.second_opinion.results import Tallies
 from privacy_core.settings import Settings
 from privacy_core.stats.intervals import excess_of_wins, wilson
 from privacy_core.stats.results import Result
 from privacy_core.study.model import Release, Study, Table
-from privacy_core.values import Array, Estimate
+from privacy_core.values import Array
 
 Progress = Callable[[float, str], None]
 TOLERANCE = 0.05  # Anonymeter's, fixed: a share of the guess
@@ -45,9 +45,9 @@ def run_protocol(
     return results
 
 
-def _result(blank: Result, evaluate: Callable[[], Counts], confidence: float) -> Result:
+def _result(blank: Result, evaluate: Callable[[], Tallies], confidence: float) -> Result:
     try:
-        counts = evaluate()
+        tallies = evaluate()
     except _NotMeasured as reason:
         return blank.model_copy(update={"not_measured": str(reason)})
     except Cancelled:
@@ -55,26 +55,19 @@ def _result(blank: Result, evaluate: Callable[[], Counts], confidence: float) ->
     except Exception as error:
         # The error's own text may quote a patient's value.
         return blank.model_copy(update={"not_measured": f"Anonymeter failed with {type(error).__name__}."})
-    if not counts.success.trials:
+    success, baseline, reference = tallies["success"], tallies.get("baseline"), tallies.get("reference")
+    if not success.tries:
         return blank.model_copy(update={"not_measured": "No predicate singles out a row of the release."})
-
-    def share(count: Count | None) -> Estimate | None:
-        return wilson(count.wins, count.trials, confidence) if count else None
-
-    compared, reference, excess = counts.matched_success or counts.success, counts.reference, None
-    if reference and reference.wins < reference.trials:
-        excess = excess_of_wins(compared.wins, compared.trials, reference.wins, reference.trials, confidence)
-    sizes: dict[str, int | None] = {"predicates": counts.success.trials}
-    if ATTACKS[blank.attack] not in (UNIVARIATE, MULTIVARIATE):
-        sizes = {
-            "patients": counts.success.trials,
-            "reference_patients": reference.trials if reference else None,
-        }
-    shares = {name: share(count) for name, count in vars(counts).items()}
-    beats = counts.baseline and (
-        counts.success.wins * counts.baseline.trials > counts.baseline.wins * counts.success.trials
-    )
-    return blank.model_copy(update={**shares, **sizes, "excess": excess, "beats_baseline": beats})
+    found: dict[str, object] = {name: wilson(*tally, confidence) for name, tally in tallies.items()}
+    if reference and reference.wins < reference.tries:
+        found["excess"] = excess_of_wins(*tallies.get("matched_success", success), *reference, confidence)
+    if baseline:
+        found["beats_baseline"] = success.wins * baseline.tries > baseline.wins * success.tries
+    if blank.attack in (UNIVARIATE.name, MULTIVARIATE.name):
+        found["predicates"] = success.tries
+    else:
+        found |= {"patients": success.tries, "reference_patients": reference and reference.tries}
+    return blank.model_copy(update=found)
 
 
 class _Run:
@@ -93,7 +86,7 @@ class _Run:
         first = len(study.clinical) if cohort.known.block == "genes" else 0
         self.known = [first + cohort.known.order[:cut] for cut in cohort.known.cuts]
 
-    def steps(self) -> Iterator[tuple[Result, Callable[[], Counts]]]:
+    def steps(self) -> Iterator[tuple[Result, Callable[[], Tallies]]]:
         shares, blank = self.settings.proportions, partial(Result, replicate=self.release.replicate)
         for share, columns in zip(shares, self.some_columns, strict=True):
             univariate = blank(attack=UNIVARIATE.name, proportion=share)
@@ -108,55 +101,25 @@ class _Run:
                 inference = blank(attack=INFERENCE.name, proportion=share, secret=name)
                 yield inference, partial(self.inference, known, secret)
 
-    def singling_out(self, columns: Array, width: int | None) -> Counts:
+    def singling_out(self, columns: Array, width: int | None) -> Tallies:
         if len(columns) < (width or 1):
             raise _NotMeasured("The tables share too few columns.")
-        real, release, holdout = self.frames(columns, fill_gaps=False)
-        return evaluators.singling_out(
-            real,
-            release,
-            holdout,
-            width=width,
-            predicates=self.settings.predicates,
-            max_attempts=self.settings.max_attempts,
-            seed=self.settings.seed,
-            beat=self.beat,
-        )
+        return evaluators.singling_out(self.frames(columns, fill_gaps=False), width, self.settings, self.beat)
 
-    def linkability(self, known: Array) -> Counts:
+    def linkability(self, known: Array) -> Tallies:
         if not (len(known) and len(self.rest)):
             raise _NotMeasured("The tables do not have two halves to link.")
-        real, release, holdout = self.frames(np.append(self.rest, known), fill_gaps=True)
-        return evaluators.linkability(
-            real,
-            release,
-            holdout,
-            halves=(_names(self.rest), _names(known)),
-            neighbours=self.settings.neighbours,
-            seed=self.settings.seed,
-        )
+        frames = self.frames(np.append(self.rest, known), fill_gaps=True)
+        return evaluators.linkability(frames, (_names(self.rest), _names(known)), self.settings)
 
-    def inference(self, known: Array, secret: int) -> Counts:
+    def inference(self, known: Array, secret: int) -> Tallies:
         if not len(known):
             raise _NotMeasured("The attacker knows no column.")
         if not self.usable[secret]:
             raise _NotMeasured("The cohort or the release has no values in this column.")
-        secrets, regression = self.recoded(secret)
-        real, release, *holdout = (
-            frame.assign(secret=values)
-            for frame, values in zip(self.frames(known, fill_gaps=True), secrets, strict=False)
-            if frame is not None
-        )
-        real, *holdout = (people.dropna(subset="secret") for people in (real, *holdout))
-        return evaluators.inference(
-            real,
-            release,
-            holdout[0] if holdout and len(holdout[0]) else None,
-            known=_names(known),
-            secret="secret",
-            regression=regression,
-            seed=self.settings.seed,
-        )
+        (secrets, regression), frames = self.recoded(secret), self.frames(known, fill_gaps=True)
+        frames = [frame.assign(secret=values) for frame, values in zip(frames, secrets, strict=True)]
+        return evaluators.inference(frames, _names(known), regression, self.settings)
 
     def recoded(self, index: int) -> tuple[list[Array], bool]:
         """A secret in each table, recoded so that Anonymeter's |guess − secret| / guess ≤ 5% is our rule."""
@@ -171,9 +134,7 @@ class _Run:
             return [np.exp(np.minimum(TOLERANCE * (each - first) / days, 700)) for each in values], True
         return values, False
 
-    def frames(
-        self, columns: Array, *, fill_gaps: bool
-    ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]:
+    def frames(self, columns: Array, *, fill_gaps: bool) -> list[pd.DataFrame]:
         """Floats and plain labels, among which a missing category is one.
 
         One gap voids Anonymeter's distance, so `fill_gaps` puts the release's median in it.
@@ -190,8 +151,7 @@ class _Run:
                 values = [np.nan_to_num(each, nan=median) for each in values]
             for table, each in zip(cells, values, strict=True):
                 table[name] = each
-        real, release, *holdout = map(pd.DataFrame, cells)
-        return real, release, holdout[0] if holdout else None
+        return list(map(pd.DataFrame, cells))
 
     def values(self, table: Table, column: int) -> Array:
         clinical = len(self.study.clinical)

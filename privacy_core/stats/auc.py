@@ -1,9 +1,15 @@
 """How well scores tell members from others: the area under the ROC curve, its test, and the curve."""
 
 import numpy as np
-from scipy.stats import hypergeom
 
-from privacy_core.stats.intervals import bounded, excess_of_wins, normal_tail, wilson
+from privacy_core.stats.intervals import (
+    bounded,
+    excess_of_wins,
+    fisher,
+    normal_tail,
+    variance_of_mean,
+    wilson,
+)
 from privacy_core.stats.results import Recognised, Roc
 from privacy_core.values import Array, Estimate
 
@@ -20,9 +26,8 @@ def _comparable(scores: Array) -> Array:
 def placements(scores: Array, others: Array) -> Array:
     """For each score the share of `others` under it, ties counting half."""
     scores, others = _comparable(scores), np.sort(_comparable(others))
-    return (np.searchsorted(others, scores) + np.searchsorted(others, scores, side="right")) / (
-        2 * len(others)
-    )
+    under, up_to = (np.searchsorted(others, scores, side) for side in ("left", "right"))
+    return (under + up_to) / (2 * len(others))
 
 
 def auc(members: Array, others: Array, confidence: float) -> Estimate:
@@ -32,10 +37,7 @@ def auc(members: Array, others: Array, confidence: float) -> Estimate:
     """
     above, below = placements(members, others), placements(others, members)
     area = float(above.mean())
-    # Half a patient of doubt in each group, so that scores which all tie do not claim certainty.
-    variance = sum(
-        float(side.var()) / max(len(side) - 1, 1) + 0.25 / len(side) ** 2 for side in (above, below)
-    )
+    variance = variance_of_mean(above) + variance_of_mean(below)
     size = max(area * (1 - area) / variance, min(len(members), len(others)))
     interval = wilson(area * size, size, confidence)
     return bounded(area, interval.low, interval.high)
@@ -54,13 +56,12 @@ def among_the_top(members: Array, others: Array, confidence: float) -> tuple[flo
     members, others = _comparable(members), _comparable(others)
     descending, found = np.sort(np.concatenate([members, others]))[::-1], []
     for top in _TOPS:
-        ours, theirs = (
-            int((side > descending[min(top, len(descending) // 2)]).sum()) for side in (members, others)
-        )
-        found.append((hypergeom.sf(ours - 1, len(descending), len(members), ours + theirs), ours, theirs))
+        limit = descending[min(top, len(descending) // 2)]
+        ours, theirs = int((members > limit).sum()), int((others > limit).sum())
+        found.append((fisher(ours, len(members), theirs, len(others)), ours, theirs))
     p_value, ours, theirs = min(found)
     share = excess_of_wins(ours, len(members), min(theirs, len(others) - 1), len(others), confidence)
-    return min(float(p_value) * len(_TOPS), 1.0), share
+    return min(p_value * len(_TOPS), 1.0), share
 
 
 def recognised(members: Array, others: Array, confidence: float) -> Recognised:

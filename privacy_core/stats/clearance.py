@@ -1,19 +1,55 @@
-"""What keeps a release in which no leak showed from being cleared."""
+"""All that is known of one generator over its replicates, and what keeps it from being cleared."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
+from privacy_core.attacks.outcome import Copies
 from privacy_core.attacks.registry import ATTACKS, MEMBERSHIP, METHODS
 from privacy_core.attacks.spec import LEAK_KINDS, LeakKind
 from privacy_core.errors import name_list
 from privacy_core.settings import Settings
-from privacy_core.stats.evidence import Evidence
 from privacy_core.stats.power import CLEARING_EXCESS, detectable_excess, smallest_split
 from privacy_core.stats.results import Result
 
 _NO_OUTSIDERS = "there is no usable holdout, or trial runs, to compare with."
 _TRY_TRIALS = "Trial runs can settle it, and take no patient out of the release."
 _REVERSED = 4  # standard errors: 1 in 1,000 by chance among 40 tests
+
+
+@dataclass(frozen=True)
+class Evidence:
+    results: Sequence[Result]
+    copies: Sequence[Copies]  # a replicate
+    patients: int
+    outsiders: int  # held-out patients, or all in trial runs; 0 against peers
+    has_genes: bool = True
+    stacked: Sequence[Result] = ()  # against all replicates in one table
+    remeasured: Sequence[Result] = ()
+    objection: str | None = None  # why the holdout or trial runs that were given do not serve every attack
+    outsiders_were_seen: bool = False
+    in_trials: bool = False  # the outsiders are then the patients themselves
+    refuted_budget: str | None = None
+    doubts: Sequence[str] = ()
+    unattacked: Sequence[str] = ()  # columns of the cohort that a release holds and no attack reads
+    failures: Sequence[str] = ()
+
+    @property
+    def tested(self) -> list[Result]:
+        """The results that may decide the verdict."""
+        every = (*self.results, *self.stacked)
+        return [result for result in every if result.adjusted_p_value is not None and not result.further]
+
+    @property
+    def membership(self) -> list[Result]:
+        return [result for result in self.tested if ATTACKS[result.attack].is_auc]
+
+    @property
+    def upper_bound(self) -> float | None:
+        """The largest membership excess that any of the attackers may have."""
+        return max(
+            (each.upper_bound for each in self.membership if each.upper_bound is not None), default=None
+        )
 
 
 def blind_spot(evidence: Evidence) -> tuple[str, str] | None:
@@ -31,10 +67,10 @@ def obstacle_to_limits(
     """As `obstacle_to_clearing`, for what keeps the attacks from putting any upper limit on those kinds of leak."""
     if found := blind_spot(evidence):
         return found
-    if evidence.holdout_objection:
-        fault = "not every attack had a fair comparison." if evidence.holdout_patients else _NO_OUTSIDERS
-        return fault, evidence.holdout_objection
-    if not evidence.holdout_patients:
+    if evidence.objection:
+        fault = "not every attack had a fair comparison." if evidence.outsiders else _NO_OUTSIDERS
+        return fault, evidence.objection
+    if not evidence.outsiders:
         return _NO_OUTSIDERS, _TRY_TRIALS
     if any(map(_points_the_other_way, evidence.membership)):
         return (
@@ -50,9 +86,8 @@ def obstacle_to_limits(
     if missing := [name for name in needed if any((name, replicate) not in ran for replicate in replicates)]:
         reasons = (result.not_measured for result in whole if result.attack in missing)
         titles = name_list(ATTACKS[name].title.lower() for name in missing)
-        return f"not every attack was measured ({titles}).", next(
-            filter(None, reasons), "Run all the attacks to settle it."
-        )
+        remedy = next(filter(None, reasons), "Run all the attacks to settle it.")
+        return f"not every attack was measured ({titles}).", remedy
     left_out = [
         spec.title.lower() for name, spec in METHODS.items() if name not in settings.membership_methods
     ]
@@ -90,7 +125,7 @@ def _points_the_other_way(result: Result) -> bool:
 
 def _holdout_advice(evidence: Evidence) -> str:
     """Patients are counted as they will be after the split."""
-    patients, held_out = evidence.patients, evidence.holdout_patients
+    patients, held_out = evidence.patients, evidence.outsiders
     if evidence.in_trials:
         return "Only a larger cohort, or a protected release, would settle it."
     if detectable_excess(patients, held_out) <= CLEARING_EXCESS:

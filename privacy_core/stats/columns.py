@@ -20,17 +20,14 @@ def reused_columns(names: Sequence[str], counts: Array, confidence: float) -> li
     reused, compared, others_reused, others = counts
     gain = reused / np.maximum(compared, 1) - others_reused / np.maximum(others, 1)
     gain[others_reused >= others] = 0
-    return [
-        ColumnLeak(
-            column=names[column],
-            through="value_reuse",
-            excess=excess_of_wins(
+    found = []
+    for column in np.argsort(-gain, kind="stable")[:MOST_LISTED]:
+        if gain[column] > 0 and fisher(*counts[:, column]) < SIGNIFICANCE / len(names):
+            excess = excess_of_wins(
                 reused[column], compared[column], others_reused[column], others[column], confidence
-            ),
-        )
-        for column in np.argsort(-gain, kind="stable")[:MOST_LISTED]
-        if gain[column] > 0 and fisher(*counts[:, column]) < SIGNIFICANCE / len(names)
-    ]
+            )
+            found.append(ColumnLeak(column=names[column], through="value_reuse", excess=excess))
+    return found
 
 
 def leakiest_columns(pooled: Sequence[Result], reused: Sequence[ColumnLeak]) -> tuple[ColumnLeak, ...]:

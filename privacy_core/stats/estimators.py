@@ -1,6 +1,7 @@
 """Outcome → Result, with one estimator for each kind of outcome. The patient is the unit throughout."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy.special import bdtrc, ndtr, ndtri
@@ -33,100 +34,80 @@ def present(values: Array) -> Array:
 
 def deciding_p_value(outcome: Outcome | NotMeasured, result: Result) -> float | None:
     """The result's p-value less the attack's head start. None where its test may not decide a verdict."""
-    if (
-        not isinstance(outcome, Outcome)
-        or result.p_value is None
-        or (outcome.peer and outcome.favoured_peers is None)
-    ):
+    if isinstance(outcome, NotMeasured) or (outcome.peer and outcome.favoured_peers is None):
         return None
-    return float(ndtr(ndtri(result.p_value) + outcome.head_start)) if outcome.head_start else result.p_value
+    if result.p_value is None or not outcome.head_start:
+        return result.p_value
+    return float(ndtr(ndtri(result.p_value) + outcome.head_start))
 
 
 def estimate(configuration: Configuration, outcome: Outcome | NotMeasured, confidence: float) -> Result:
-    named = asdict(configuration)
     if isinstance(outcome, NotMeasured):
-        return Result(**named, not_measured=outcome.reason)
-    if outcome.kind == "scores":  # an AUC is itself a comparison, so only the fair one means anything
+        return Result(**vars(configuration), not_measured=outcome.reason)
+    is_auc = outcome.kind == "scores"
+    if is_auc:  # an AUC is itself a comparison, so only the fair one means anything
         outcome = replace(outcome, real=outcome.compared, matched=None)
-    real, compared, reference = present(outcome.real), present(outcome.compared), present(outcome.reference)
-    if not len(real) or (outcome.kind == "scores" and not len(reference)):
-        return Result(**named, not_measured=_NO_VALUES)
-    compare = {"wins": _wins, "shares": _shares, "credits": _credits, "scores": _scores}[outcome.kind]
+    real, reference = present(outcome.real), present(outcome.reference)
     if outcome.paired:
-        return _of_trials(configuration, outcome, outcome.paired, confidence)
-    fair = compare(outcome, compared, reference, confidence) if len(compared) else None
-    whole = fair if fair and outcome.matched is None else compare(outcome, real, reference, confidence)
-    baseline = _CHANCE
-    if outcome.baseline is not None:
-        baseline = compare(outcome, present(outcome.baseline), reference[:0], confidence).success
-    has_curve = outcome.kind == "scores" and fair is not None and not configuration.further
-    leans = fair is not None and fair.p_value is not None and fair.p_value <= SIGNIFICANCE
+        kept = ~np.isnan(outcome.real + outcome.reference + outcome.paired.by_trial.sum(axis=1))
+        real, reference = outcome.real[kept], outcome.reference[kept]
+    if not len(real) or (is_auc and not len(reference)):
+        return Result(**vars(configuration), not_measured=_NO_VALUES)
+    if outcome.paired:
+        figures = _of_trials(outcome, outcome.paired, kept, confidence)
+    else:
+        figures = _of_groups(outcome, real, reference, confidence)
+    if is_auc and not configuration.further:
+        figures["roc"] = roc(real, reference, confidence)
+        if figures["p_value"] <= SIGNIFICANCE and not outcome.peer:
+            figures["recognised"] = recognised(real, reference, confidence)
     return Result(
-        **named,
-        success=whole.success,
-        baseline=baseline,
-        reference=fair and fair.reference,
-        excess=_full_excess(outcome, fair.excess, confidence) if fair and fair.excess else None,
-        matched_success=fair.success if fair and outcome.matched is not None else None,
-        beats_baseline=whole.success.value > baseline.value + 1e-12,
+        **vars(configuration),
+        **figures,
+        beats_baseline=figures["success"].value > figures["baseline"].value + 1e-12,
         patients=len(real),
         reference_patients=len(reference),
         predicates=outcome.predicates,
-        p_value=fair and fair.p_value,
-        at_the_top=fair and fair.at_the_top,
-        upper_bound=max(2 * auc(real, reference, CLEARING_CONFIDENCE).high - 1, 0)
-        if outcome.kind == "scores" and not outcome.peer
-        else None,
-        roc=roc(compared, reference, confidence) if has_curve else None,
-        recognised=recognised(real, reference, confidence)
-        if has_curve and leans and not outcome.peer
-        else None,
     )
 
 
-def _of_trials(configuration: Configuration, outcome: Outcome, paired: Paired, confidence: float) -> Result:
+def _of_groups(outcome: Outcome, real: Array, reference: Array, confidence: float) -> dict[str, Any]:
+    """The fields of a result, where the cohort is compared with a holdout or with peers."""
+    compare = {"wins": _wins, "shares": _shares, "credits": _credits, "scores": _scores}[outcome.kind]
+    figures: dict[str, Any] = {"baseline": _CHANCE}
+    if len(compared := present(outcome.compared)):
+        fair = compare(outcome, compared, reference, confidence)
+        figures |= vars(fair) | {"excess": fair.excess and _full_excess(outcome, fair.excess, confidence)}
+    if outcome.matched is not None:
+        figures["matched_success"] = figures.get("success")
+        figures["success"] = compare(outcome, real, reference, confidence).success
+    if outcome.baseline is not None:
+        figures["baseline"] = compare(outcome, present(outcome.baseline), reference[:0], confidence).success
+    if outcome.kind == "scores" and not outcome.peer:
+        figures["upper_bound"] = _excess_of_auc(auc(real, reference, CLEARING_CONFIDENCE)).high
+    return figures
+
+
+def _of_trials(outcome: Outcome, paired: Paired, kept: Array, confidence: float) -> dict[str, Any]:
     """Each patient's own ranks decide. The figures compare members with outsiders, as one release's attacker does."""
-    kept = ~np.isnan(outcome.real + outcome.reference + paired.by_trial.sum(axis=1))
-    if not kept.any():
-        return Result(**asdict(configuration), not_measured=_NO_VALUES)
-    members, outsiders, is_auc = paired.as_member[kept], outcome.reference[kept], outcome.kind == "scores"
-    p_value, curve, named, bound = (
-        outsider_ranks_low(paired.by_trial[kept], paired.parts[kept]),
-        None,
-        None,
-        None,
+    members, outsiders = paired.as_member[kept], outcome.reference[kept]
+    p_value = outsider_ranks_low(paired.by_trial[kept], paired.parts[kept])
+    if outcome.kind == "scores":
+        area, clearing = (paired_auc(members, outsiders, each) for each in (confidence, CLEARING_CONFIDENCE))
+        found = _Comparison(area, _CHANCE, _excess_of_auc(area), p_value)
+        return vars(found) | {"baseline": _CHANCE, "upper_bound": _excess_of_auc(clearing).high}
+    guessing = np.zeros(1) if outcome.baseline is None else np.nan_to_num(outcome.baseline[kept])
+    success, baseline, reference = (
+        intervals.mean_share(each, confidence) for each in (members, guessing, outsiders)
     )
-    if is_auc:
-        success, baseline, reference = paired_auc(members, outsiders, confidence), _CHANCE, _CHANCE
-        excess: Estimate | None = intervals.bounded(*(2 * end - 1 for _, end in success))
-        bound = max(2 * paired_auc(members, outsiders, CLEARING_CONFIDENCE).high - 1, 0)
-        curve = None if configuration.further else roc(outcome.real[kept], outsiders, confidence)
-        named = (
-            recognised(outcome.real[kept], outsiders, confidence)
-            if curve and p_value <= SIGNIFICANCE
-            else None
-        )
-    else:
-        guessing = np.zeros(1) if outcome.baseline is None else outcome.baseline[kept]
-        success, baseline, reference = (
-            intervals.mean_share(each, confidence) for each in (members, np.nan_to_num(guessing), outsiders)
-        )
-        excess = paired_excess(members, outsiders, confidence) if reference.value < _CERTAIN else None
-    return Result(
-        **asdict(configuration),
-        success=success,
-        baseline=baseline,
-        reference=reference,
-        excess=excess,
-        beats_baseline=success.value > baseline.value + 1e-12,
-        patients=len(members),
-        reference_patients=len(members),
-        predicates=outcome.predicates,
-        p_value=p_value if excess else None,
-        upper_bound=bound,
-        roc=curve,
-        recognised=named,
-    )
+    figures = {"success": success, "baseline": baseline, "reference": reference}
+    if reference.value >= _CERTAIN:
+        return figures
+    return figures | {"excess": paired_excess(members, outsiders, confidence), "p_value": p_value}
+
+
+def _excess_of_auc(area: Estimate) -> Estimate:
+    return intervals.bounded(2 * area.value - 1, 2 * area.low - 1, 2 * area.high - 1)
 
 
 def _full_excess(outcome: Outcome, seen: Estimate, confidence: float) -> Estimate:
@@ -193,7 +174,7 @@ def _credits(outcome: Outcome, real: Array, reference: Array, confidence: float)
 
 def _scores(outcome: Outcome, real: Array, reference: Array, confidence: float) -> _Comparison:
     area = auc(real, reference, confidence)
-    excess = intervals.bounded(2 * area.value - 1, 2 * area.low - 1, 2 * area.high - 1)
+    excess = _excess_of_auc(area)
     if outcome.favoured_peers is not None:
         return _Comparison(area, _CHANCE, excess, against_peers(outcome.real, outcome.favoured_peers))
     p_value = mann_whitney(real, reference)
@@ -212,11 +193,9 @@ def against_peers(real: Array, peers: Array) -> float:
     """
     if not len(present(real)) or not len(present(peers)):
         return 1.0
-    p_value, better, worse = (
-        mann_whitney(present(real), present(peers)),
-        int((real > peers).sum()),
-        int((real < peers).sum()),
-    )
+    p_value = mann_whitney(present(real), present(peers))
+    better = int((real > peers).sum())
+    worse = int((real < peers).sum())
     if better + worse >= len(present(real)) / 2:
         return p_value
     return max(p_value, float(bdtrc(better - 1, better + worse, 3 / 5)) if better else 1.0)

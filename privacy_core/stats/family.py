@@ -21,14 +21,12 @@ def family_results(replicates: Sequence[Outcomes], settings: Settings) -> list[R
     Secondary outcomes are a second family, of those attacks alone that have shown a leak in the first.
     """
     results, first, second = [], [], []
-    for replicate, trials in enumerate(replicates):
-        for configuration, outcome in trials.items():
+    for replicate, outcomes in enumerate(replicates):
+        for configuration, outcome in outcomes.items():
             result = estimate(configuration, outcome, settings.confidence)
             results.append(result.model_copy(update={"replicate": replicate}))
-            p_value, is_secondary = (
-                deciding_p_value(outcome, result),
-                isinstance(outcome, Outcome) and outcome.secondary,
-            )
+            p_value = deciding_p_value(outcome, result)
+            is_secondary = isinstance(outcome, Outcome) and outcome.secondary
             first.append(None if is_secondary else p_value)
             second.append(p_value if is_secondary else None)
     results = corrected(results, first, settings.leak_tolerance)

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
+from privacy_core.attacks.outcome import PER_PATIENT, Configuration, NotMeasured, Outcome, Outcomes
 from privacy_core.attacks.registry import ATTACKS
 from privacy_core.settings import Settings
 from privacy_core.stats.estimators import deciding_p_value, estimate, present
 from privacy_core.stats.family import corrected, pooled
-from privacy_core.stats.results import GroupRisk, Result, strength
+from privacy_core.stats.results import GroupRisk, Result, strongest
 from privacy_core.values import Array
 
 SMALLEST_GROUP = 10
@@ -23,15 +24,9 @@ Members = tuple[Array, Array]
 
 def headlines(results: Sequence[Result]) -> list[Configuration]:
     """For each attack, the configuration with the best evidence of a leak in the whole cohort."""
-    chosen = []
-    for attack in ATTACKS:
-        if measured := [
-            result
-            for result in results
-            if result.attack == attack and result.success and not (result.linked_to or result.further)
-        ]:
-            chosen.append(max(measured, key=strength).configuration)
-    return chosen
+    measured = [result for result in results if result.success and not (result.linked_to or result.further)]
+    best = (strongest(result for result in measured if result.attack == attack) for attack in ATTACKS)
+    return [result.configuration for result in best if result]
 
 
 def outlier_groups(real: Array, held_out: Array) -> dict[str, Members]:
@@ -58,8 +53,8 @@ def group_risks(
     labels, results, deciding = [], [], []
     for label, members in groups.items():
         for configuration, best_of in configurations.items():
-            for trials in replicates:
-                outcome = _within(trials.get(configuration, NotMeasured("The attack failed.")), members)
+            for outcomes in replicates:
+                outcome = _within(outcomes.get(configuration, NotMeasured("The attack failed.")), members)
                 labels.append(label)
                 result = estimate(configuration, outcome, settings.confidence)
                 p_value = result.p_value and min(result.p_value * best_of, 1.0)
@@ -80,22 +75,13 @@ def group_risks(
 def _within(outcome: Outcome | NotMeasured, members: Members) -> Outcome | NotMeasured:
     if isinstance(outcome, NotMeasured):
         return outcome
-
-    def only(values: Array, chosen: Array = members[0]) -> Array:
-        return np.where(chosen, values, np.nan)
-
-    real, reference = (
-        only(outcome.real),
-        only(outcome.reference, members[0 if outcome.peer or outcome.paired else 1]),
-    )
-    if len(present(real)) < SMALLEST_GROUP:
+    kept: dict[str, Any] = {}
+    for field in PER_PATIENT:
+        is_held_out = field == "reference" and not (outcome.peer or outcome.paired)
+        if (values := getattr(outcome, field)) is not None:
+            kept[field] = np.where(members[1] if is_held_out else members[0], values, np.nan)
+    if len(present(kept["real"])) < SMALLEST_GROUP:
         return NotMeasured(f"Too small: fewer than {SMALLEST_GROUP} patients.")
-    if len(present(reference)) < _SMALLEST_REFERENCE:
+    if len(present(kept["reference"])) < _SMALLEST_REFERENCE:
         return NotMeasured(f"Too small: fewer than {_SMALLEST_REFERENCE} such patients to compare with.")
-    baseline, matched, favoured = (
-        None if values is None else only(values)
-        for values in (outcome.baseline, outcome.matched, outcome.favoured_peers)
-    )
-    return replace(
-        outcome, real=real, reference=reference, baseline=baseline, matched=matched, favoured_peers=favoured
-    )
+    return replace(outcome, **kept)

@@ -8,8 +8,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import ndtr, ndtri
-from scipy.stats import hypergeom
+from scipy.special import gammaln, ndtr, ndtri
 
 from privacy_core.values import Array, Estimate
 
@@ -29,9 +28,9 @@ def bounded(value: float, low: float, high: float) -> Estimate:
     return Estimate(value=value, low=min(max(low, 0.0), value), high=max(min(high, 1.0), value))
 
 
-def wilson(wins: float, trials: float, confidence: float) -> Estimate:
+def wilson(wins: float, tries: float, confidence: float) -> Estimate:
     """The plain share, with Wilson's (1927) interval."""
-    share, pull = min(wins / trials, 1.0), normal_quantile(confidence) ** 2 / trials
+    share, pull = min(wins / tries, 1.0), normal_quantile(confidence) ** 2 / tries
     centre = (share + pull / 2) / (1 + pull)
     reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return bounded(share, centre - reach, centre + reach)
@@ -57,19 +56,15 @@ def mean_share(shares: Array, confidence: float) -> Estimate:
 def excess_of_shares(shares: Array, reference: Array, confidence: float) -> Estimate:
     """The excess of two mean shares, with Fieller's (1954) interval for the ratio of what each leaves."""
     ours, theirs = variance_of_mean(shares), variance_of_mean(reference)
-    return excess_interval(
-        float(shares.mean()),
-        float(reference.mean()),
-        lambda excess: ours + (1 - excess) ** 2 * theirs,
-        confidence,
-    )
+    means = float(shares.mean()), float(reference.mean())
+    return excess_interval(*means, lambda excess: ours + (1 - excess) ** 2 * theirs, confidence)
 
 
 def excess_of_wins(
     wins: float,
-    trials: float,
+    tries: float,
     reference_wins: float,
-    reference_trials: float,
+    reference_tries: float,
     confidence: float,
     steadiness: float = 0,
 ) -> Estimate:
@@ -78,20 +73,20 @@ def excess_of_wins(
     The interval is Koopman's (Biometrics 1984) for that ratio. The reference must be under 1. Part wins vary less
     than whole ones, by the share `steadiness`; the wins that a leak adds are whole.
     """
-    misses, reference_misses = trials - wins, reference_trials - reference_wins
-    everyone = trials + reference_trials
+    misses, reference_misses = tries - wins, reference_tries - reference_wins
+    everyone = tries + reference_tries
 
     def variance(excess: float) -> float:
         ratio = 1 - excess
-        middle = ratio * (trials + reference_misses) + misses + reference_trials
+        middle = ratio * (tries + reference_misses) + misses + reference_tries
         root = math.sqrt(max(middle**2 - 4 * ratio * everyone * (misses + reference_misses), 0))
         failure = 2 * (misses + reference_misses) / (middle + root)  # the reference's, given this ratio
         own = ratio * failure
         by_luck = failure * (1 - failure)
         own_variance = own * (1 - own) - ratio * steadiness * by_luck
-        return own_variance / trials + ratio**2 * (1 - steadiness) * by_luck / reference_trials
+        return own_variance / tries + ratio**2 * (1 - steadiness) * by_luck / reference_tries
 
-    return excess_interval(wins / trials, reference_wins / reference_trials, variance, confidence)
+    return excess_interval(wins / tries, reference_wins / reference_tries, variance, confidence)
 
 
 def excess_of_rates(
@@ -140,10 +135,14 @@ def excess_interval(
     return bounded(value, edge(value, 0.0), edge(value, 1.0))
 
 
-def fisher(wins: float, trials: float, reference_wins: float, reference_trials: float) -> float:
+def fisher(wins: float, tries: float, reference_wins: float, reference_tries: float) -> float:
     """One-sided p-value of Fisher's exact test that wins are commoner than the reference's. Part wins are rounded."""
-    ours, seen = round(trials), round(wins)
-    return float(hypergeom.sf(seen - 1, ours + round(reference_trials), ours, seen + round(reference_wins)))
+    # SciPy's hypergeometric tail gives the same, but its checks of the arguments take ten times as long.
+    ours, theirs, won = round(tries), round(reference_tries), round(wins) + round(reference_wins)
+    seen = np.arange(max(won - theirs, 0), min(won, ours) + 1)
+    logs = -gammaln(np.array([seen, ours - seen, won - seen, theirs - won + seen]) + 1).sum(axis=0)
+    ways = np.exp(logs - logs.max())
+    return float(ways[seen >= round(wins)].sum() / ways.sum())
 
 
 def holm(p_values: list[float]) -> list[float]:

@@ -14,9 +14,7 @@ def outsider_ranks_low(values: Array, parts: Array) -> float:
 
     `values` is patients × trials. Without a leak, that release's rank among a patient's is drawn evenly from them.
     """
-    ranks = (2 * rankdata(values.astype(np.float32), axis=1)).astype(
-        np.int64
-    )  # whole numbers, also with ties
+    ranks = (2 * rankdata(values.astype(np.float32), axis=1)).astype(np.int64)  # whole, also with ties
     seen, size = ranks[np.arange(len(parts)), parts].sum(), int(ranks.max(axis=1).sum()) + 1
     patterns, counts = np.unique(np.sort(ranks, axis=1), axis=0, return_counts=True)
     transform = np.ones(size // 2 + 1, complex)

@@ -10,6 +10,8 @@ from privacy_core.stats.results import Difference, Verdict
 from privacy_core.stats.score import Score, central_range
 from privacy_core.stats.verdict import Judgement
 
+_Measure = Literal["privacy_score", "worst_leak"]
+
 
 def ranks(judgements: Mapping[str, Judgement], scores: Mapping[str, Score | None]) -> dict[str, int]:
     """By verdict, then the kind of leak, then its size or upper bound, then a complete Privacy Score."""
@@ -50,11 +52,7 @@ def differences(
 
 
 def _difference(
-    pair: tuple[str, str],
-    measure: Literal["privacy_score", "worst_leak"],
-    low: float,
-    value: float,
-    high: float,
+    pair: tuple[str, str], measure: _Measure, low: float, value: float, high: float
 ) -> Difference:
     first_is_better = (value > 0) == (measure == "privacy_score")
     better = None if low <= 1e-9 and high >= -1e-9 else pair[0 if first_is_better else 1]

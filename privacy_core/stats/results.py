@@ -1,5 +1,6 @@
 """What the statistics say about one generator. Nothing here is about any one patient."""
 
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Literal
 
@@ -102,6 +103,10 @@ def strength(result: Result) -> tuple[bool, bool, float, float, bool]:
     low, value = (size.low, size.value) if size else (-1.0, -1.0 if result.success else -2.0)
     # A test that may not decide the verdict could raise a false alarm.
     return result.established, result.adjusted_p_value is not None, low, value, result.layer is not None
+
+
+def strongest(results: Iterable[Result]) -> Result | None:
+    return max(results, key=strength, default=None)
 
 
 class Finding(Frozen):

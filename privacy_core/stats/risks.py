@@ -1,14 +1,19 @@
-"""A generator's three figures: how far it gives away records, attributes and membership."""
+"""A generator's three figures, for records, attributes and membership, corrected for being the largest of many."""
 
 from collections.abc import Mapping, Sequence
 
+from scipy.optimize import brentq
+from scipy.special import log_ndtr, ndtri
+
 from privacy_core.attacks.registry import ATTACKS
 from privacy_core.attacks.spec import LEAK_KINDS, LeakKind
+from privacy_core.stats.intervals import bounded, normal_quantile
+from privacy_core.stats.power import SIGNIFICANCE
 from privacy_core.stats.results import Result, Risk, Risks
-from privacy_core.stats.selection import unproven_size
 from privacy_core.values import Estimate
 
 NEEDS_HOLDOUT = "It takes a usable holdout, or trial runs, to rule this out."
+_LOG_HALF = -0.693147
 
 
 def three_risks(
@@ -23,19 +28,12 @@ def three_risks(
     """
     records = shown.get("records")
     # Whoever is copied has lost their attributes too, and whoever is copied or named, their membership.
-    implied: dict[LeakKind, Estimate | None] = {
-        "attributes": copied if records else None,
-        "membership": records,
-    }
+    implied = {"attributes": copied if records else None, "membership": records}
     risks: dict[LeakKind, Risk | None] = {}
     reasons: dict[LeakKind, str] = {}
     for kind in LEAK_KINDS:
         risk, least, limit = shown.get(kind), implied.get(kind), limits[kind]
-        if (
-            least
-            and least.value
-            and (risk is None or least.low > (risk.low if risk.high == 1 else risk.value))
-        ):
+        if least and least.value and (not risk or least.low > (risk.low if risk.high == 1 else risk.value)):
             risk = lower_limit(least)
         elif risk is None and isinstance(limit, str):
             reasons[kind] = limit
@@ -78,3 +76,48 @@ def of_kind(results: Sequence[Result], kind: LeakKind) -> list[Result]:
 def genes_needed(results: Sequence[Result]) -> int | None:
     """The fewest known genes at which a leak is established."""
     return min((each.known_genes for each in results if each.established and each.known_genes), default=None)
+
+
+def size_of(result: Result) -> Estimate:
+    """Of an established result: the excess; or for a leak of a few patients, their share."""
+    size = result.at_the_top or result.excess
+    assert size is not None
+    return size
+
+
+def corrected_size(size: Estimate, tests: int, confidence: float) -> Estimate:
+    """For an established leak: the truth under which, of the estimates that pass the test, half are this large.
+
+    An estimate far past the threshold stays as it is. None falls under its lower limit.
+    """
+    error = (size.value - size.low) / normal_quantile(confidence)
+    threshold = -float(ndtri(SIGNIFICANCE / max(tests, 1)))
+    seen = size.value / error if error else float("inf")
+    if seen > threshold + 5:
+        return size
+
+    def surprise(truth: float) -> float:
+        return float(log_ndtr(truth - seen) - log_ndtr(truth - threshold)) - _LOG_HALF
+
+    lowest = size.low / error
+    truth = lowest if seen <= threshold or surprise(lowest) >= 0 else brentq(surprise, lowest, seen)
+    shift = size.value - truth * error
+    return bounded(size.value - shift, size.low - shift / 2, size.high)
+
+
+def unproven_size(results: Sequence[Result], confidence: float) -> Estimate | None:
+    """Where nothing is established: the largest estimate less what chance adds to the largest of so many.
+
+    Its interval runs from 0 to the highest upper limit.
+    """
+    sizes = [result.excess for result in results if result.excess]
+    if not sizes:
+        return None
+    luck = float(ndtri(1 - 0.625 / (len(sizes) + 0.25)))  # the expected maximum of normal draws (Blom, 1958)
+    # Against peers a large excess can lie wholly within the margin that a harmless generator is allowed.
+    leaning = [result.excess for result in results if result.excess and (result.p_value or 0) < 0.5]
+    largest = max(
+        (each.value - luck * (each.high - each.value) / normal_quantile(confidence) for each in leaning),
+        default=0.0,
+    )
+    return bounded(largest, 0.0, max(each.high for each in sizes))

@@ -28,7 +28,7 @@ def privacy_score(
     replicates: Sequence[Outcomes], generator: str, patients: int, settings: Settings
 ) -> Score | None:
     """With a bootstrap over patients and replicates. None where none of the four attacks was measured."""
-    scored = [_scored(trials, settings) for trials in replicates]
+    scored = [_scored(outcomes, settings) for outcomes in replicates]
     unscored = tuple(attack for attack in SCORED_ATTACKS if not all(attack in each for each in scored))
     scored = [each for each in scored if each]
     if not scored:
@@ -49,15 +49,11 @@ def anchors(copy: Outcomes, settings: Settings) -> tuple[float | None, float | N
     scored = _scored(copy, settings)
     if not scored:
         return None, None
-    as_others = {
-        attack: kept
-        for attack, outcomes in scored.items()
-        if (
-            kept := [
-                replace(each, real=each.reference) for each in outcomes if not np.isnan(each.reference).all()
-            ]
-        )
-    }
+    as_others: dict[str, list[Outcome]] = {}
+    for attack, outcomes in scored.items():
+        for each in outcomes:
+            if not np.isnan(each.reference).all():
+                as_others.setdefault(attack, []).append(replace(each, real=each.reference))
     return float(_score(scored, None)[0]), float(_score(as_others, None)[0]) if as_others else None
 
 
@@ -66,20 +62,14 @@ def central_range(draws: Array, confidence: float) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _scored(trials: Outcomes, settings: Settings) -> dict[str, list[Outcome]]:
+def _scored(outcomes: Outcomes, settings: Settings) -> dict[str, list[Outcome]]:
     scored: dict[str, list[Outcome]] = {}
-    for configuration, outcome in trials.items():
-        attack = configuration.attack
-        counts = not ATTACKS[attack].has_secrets or (
-            configuration.method is None and configuration.proportion == settings.proportions[-1]
-        )
-        if (
-            attack in SCORED_ATTACKS
-            and counts
-            and not configuration.further
-            and isinstance(outcome, Outcome)
-            and not np.isnan(outcome.real).all()
-        ):
+    for configuration, outcome in outcomes.items():
+        attack, is_last = configuration.attack, configuration.proportion == settings.proportions[-1]
+        counts = attack in SCORED_ATTACKS and not configuration.further
+        if ATTACKS[attack].has_secrets:
+            counts = counts and is_last and configuration.method is None
+        if counts and isinstance(outcome, Outcome) and not np.isnan(outcome.real).all():
             scored.setdefault(attack, []).append(outcome)
     return scored
 

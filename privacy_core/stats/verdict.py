@@ -6,23 +6,24 @@ from privacy_core.attacks.registry import ATTACKS, spec_of
 from privacy_core.attacks.spec import AS_REAL_DATA, LEAK_KINDS, LeakKind
 from privacy_core.errors import name_list
 from privacy_core.settings import Settings
-from privacy_core.stats.clearance import blind_spot, obstacle_to_clearing, obstacle_to_limits
+from privacy_core.stats.clearance import Evidence, blind_spot, obstacle_to_clearing, obstacle_to_limits
 from privacy_core.stats.copies import copied_beyond_chance
-from privacy_core.stats.evidence import Evidence
 from privacy_core.stats.findings import budget_finding, copy_finding, excess_finding
 from privacy_core.stats.intervals import wilson
 from privacy_core.stats.power import detectable_excess
-from privacy_core.stats.results import Finding, Recognised, Result, Risk, Risks, Verdict, strength
+from privacy_core.stats.results import Finding, Recognised, Result, Risk, Risks, Verdict, strength, strongest
 from privacy_core.stats.risks import (
     NEEDS_HOLDOUT,
+    corrected_size,
     genes_needed,
     largest_possible,
     lower_limit,
     measured,
     of_kind,
+    size_of,
     three_risks,
+    unproven_size,
 )
-from privacy_core.stats.selection import corrected_size, size_of, unproven_size
 from privacy_core.values import Estimate
 
 _CLEARED = "The committee can weigh this result. It covers these attacks and this very file, and proves nothing beyond."
@@ -61,11 +62,19 @@ class _Leak:
     weight: float = 0.0  # orders leaks of one kind
     in_one_file: bool = True
 
+    @property
+    def risk(self) -> Risk:
+        return (
+            measured(self.size)
+            if self.size and not self.is_lower_limit
+            else lower_limit(self.size or _UNSIZED)
+        )
+
 
 def judge(evidence: Evidence, settings: Settings) -> Judgement:
     leaks, detectable = _leaks(evidence, settings), _detectable(evidence, settings)
     findings, kind = [leak.finding for leak in leaks], leaks[0].finding.leak_kind if leaks else None
-    seen = evidence.holdout_objection if evidence.holdout_was_seen else None
+    seen = evidence.objection if evidence.outsiders_were_seen else None
     caution = f"{seen.partition(':')[0]}, so a leak may be larger than shown." if seen else ""
     copied = max(map(copied_beyond_chance, evidence.copies), default=None)
     share_copied = None if copied is None else wilson(copied, evidence.patients, settings.confidence)
@@ -75,12 +84,8 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
     verdict: Verdict
     if kind:
         first_step = AS_REAL_DATA if kind == "membership" and unmeasured else LEAK_KINDS[kind].advice
-        verdict, summary, advice = (
-            "leak",
-            findings[0].message,
-            f"{first_step} {findings[0].advice}",
-        )
-        summary = f"{summary} {caution}".strip()
+        verdict, advice = "leak", f"{first_step} {findings[0].advice}"
+        summary = f"{findings[0].message} {caution}".strip()
         findings[0] = findings[0].model_copy(update={"advice": advice})
     elif evidence.failures and not evidence.results:
         verdict, summary, advice = "inconclusive", evidence.failures[0], "Mend the file, and assess it again."
@@ -102,14 +107,12 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
     suspected = unproven_size(evidence.membership, settings.confidence)
     best = strongest_membership(evidence.membership)
     remeasured = [result for result in evidence.remeasured if result.adjusted_p_value is not None]
+    failures = [Finding(kind="failure", title="Not assessed", message=each) for each in evidence.failures]
     return Judgement(
         verdict=verdict,
         summary=summary,
         advice=advice,
-        findings=(
-            *findings,
-            *(Finding(kind="failure", title="Not assessed", message=each) for each in evidence.failures),
-        ),
+        findings=(*findings, *failures),
         leak_kind=kind,
         copied=share_copied,
         worst_leak=max(sizes, key=lambda size: (size.value, size.low), default=suspected),
@@ -129,13 +132,7 @@ def _shown(leaks: list[_Leak], copied: Estimate | None) -> dict[LeakKind, Risk]:
     """The largest leak of each kind. Patients whom different checks find add up."""
     shown: dict[LeakKind, Risk] = {}
     for kind in LEAK_KINDS:
-        sizes = [
-            lower_limit(leak.size or _UNSIZED)
-            if leak.is_lower_limit or not leak.size
-            else measured(leak.size)
-            for leak in leaks
-            if leak.finding.leak_kind == kind
-        ]
+        sizes = [leak.risk for leak in leaks if leak.finding.leak_kind == kind]
         if sizes:
             sizes += [measured(copied)] if kind == "records" and copied else []
             shown[kind] = max(sizes, key=lambda size: (size.value, size.low))
@@ -150,7 +147,7 @@ def _limits(
     limits: dict[LeakKind, Estimate | str] = {"records": blind[1] if blind else copied or _NO_COPY_CHECK}
     for kind in ("attributes", "membership"):
         tests = of_kind(evidence.tested, kind)
-        if not (blind or evidence.holdout_patients or evidence.holdout_objection):
+        if not (blind or evidence.outsiders or evidence.objection):
             limits[kind] = NEEDS_HOLDOUT
         elif obstacle := obstacle_to_limits(evidence, settings, [kind]):
             limits[kind] = f"{obstacle[0][:1].upper()}{obstacle[0][1:]} {obstacle[1]}"
@@ -159,17 +156,11 @@ def _limits(
     return limits
 
 
-def strongest(established: list[Result]) -> Result:
-    return max(established, key=strength)
-
-
 def strongest_membership(results: list[Result]) -> Result | None:
-    found = [
-        result
-        for result in results
-        if result.established and ATTACKS[result.attack].is_auc and not result.further
-    ]
-    return strongest(found) if found else None
+    """Among the established results."""
+    return strongest(
+        each for each in results if each.established and ATTACKS[each.attack].is_auc and not each.further
+    )
 
 
 def _leaks(evidence: Evidence, settings: Settings) -> list[_Leak]:
@@ -193,9 +184,9 @@ def _leaks(evidence: Evidence, settings: Settings) -> list[_Leak]:
 
 
 def _excess_leak(established: list[Result], evidence: Evidence, settings: Settings) -> _Leak:
-    worst = strongest(established)
+    worst = max(established, key=strength)
     size = corrected_size(size_of(worst), len(evidence.tested), settings.confidence)
-    against_peers = not evidence.holdout_patients
+    against_peers = not evidence.outsiders
     finding = excess_finding(worst, size, against_peers=against_peers)
     in_one_file = any(result.replicate is not None for result in established)
     if worst.replicate is None:
@@ -204,18 +195,12 @@ def _excess_leak(established: list[Result], evidence: Evidence, settings: Settin
         finding = finding.model_copy(
             update={"message": f"{finding.message} That is with all {files} replicates together; {alone}."}
         )
-    # Singling out counts tries, not people.
-    return _Leak(
-        finding,
-        size,
-        against_peers or evidence.holdout_was_seen,
-        size.low / (2 if worst.predicates else 1),
-        in_one_file,
-    )
+    weight = size.low / (2 if worst.predicates else 1)  # singling out counts tries, not people
+    return _Leak(finding, size, against_peers or evidence.outsiders_were_seen, weight, in_one_file)
 
 
 def _detectable(evidence: Evidence, settings: Settings) -> float | None:
-    if not evidence.holdout_patients or not evidence.membership:
+    if not evidence.outsiders or not evidence.membership:
         return None
     sizes = max((result.patients or 0, result.reference_patients or 0) for result in evidence.membership)
     return max(detectable_excess(*sizes, len(evidence.tested)), settings.leak_tolerance)

@@ -98,8 +98,8 @@ def test_a_smaller_holdout_does_not_fake_singling_out():
     for seed in range(0, 180, 3):
         tables = (patients(size, seed + at, 20).round(2) for at, size in enumerate((160, 160, 40)))
         encounter = encounter_of(*tables, proportions=(1.0,), widths=(3,))
-        trials = univariate.attack(encounter) | multivariate.attack(encounter)
-        rates.append([(outcome.real.mean(), outcome.reference.mean()) for outcome in trials.values()])
+        outcomes = univariate.attack(encounter) | multivariate.attack(encounter)
+        rates.append([(outcome.real.mean(), outcome.reference.mean()) for outcome in outcomes.values()])
     successes, references = np.mean(rates, axis=0).T
     assert min(successes) > 0.15
     assert successes == pytest.approx(references, abs=0.02)

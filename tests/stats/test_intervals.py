@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from scipy.stats import fisher_exact
 from sklearn.metrics import roc_auc_score
 
 from privacy_core.attacks.outcome import Configuration, Outcome
@@ -106,3 +107,13 @@ def test_the_advised_split_is_the_smallest_that_serves_what_is_left_of_the_cohor
     held = smallest_split(200)
     assert detectable_excess(200 - held, held) <= CLEARING_EXCESS < detectable_excess(201 - held, held - 1)
     assert smallest_split(60) is None
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [(0, 10, 0, 5), (10, 10, 5, 5), (7, 20, 1, 30), (3, 96, 9, 32), (900, 3_000, 40, 750), (1, 1, 0, 1)],
+)
+def test_fishers_test_is_scipys(counts):
+    wins, tries, others, other_tries = counts
+    table = [[wins, tries - wins], [others, other_tries - others]]
+    assert intervals.fisher(*counts) == pytest.approx(fisher_exact(table, "greater").pvalue, rel=1e-8, abs=0)

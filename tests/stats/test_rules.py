@@ -10,12 +10,12 @@ from privacy_core.attacks.outcome import Configuration, Copied, Outcome
 from privacy_core.attacks.registry import ATTACKS, METHODS
 from privacy_core.attacks.spec import LEAK_KINDS
 from privacy_core.stats.auc import recognised
+from privacy_core.stats.clearance import Evidence
 from privacy_core.stats.estimators import deciding_p_value, estimate
-from privacy_core.stats.evidence import Evidence
 from privacy_core.stats.family import corrected, family_results
 from privacy_core.stats.ranking import ranks
 from privacy_core.stats.results import Result
-from privacy_core.stats.selection import corrected_size, unproven_size
+from privacy_core.stats.risks import corrected_size, unproven_size
 from privacy_core.stats.verdict import judge
 from privacy_core.values import Estimate
 
@@ -41,7 +41,7 @@ def evidence(trials=None, **fields):
         NEAREST: scores(0)
     }
     results = family_results([quiet | (trials or {})], SETTINGS)
-    return Evidence(**{"results": results, "copies": [{}], "patients": 200, "holdout_patients": 100} | fields)
+    return Evidence(**{"results": results, "copies": [{}], "patients": 200, "outsiders": 100} | fields)
 
 
 def copies(count, check="close_row"):
@@ -57,14 +57,14 @@ def test_quiet_results_are_cleared():
     [
         (evidence(doubts=["It lacks columns."]), SETTINGS, "It lacks columns."),
         (evidence(failures=["A step failed."]), SETTINGS, "A step failed."),
-        (evidence(holdout_patients=0), SETTINGS, "no usable holdout"),
-        (evidence(holdout_objection="It differs in sex."), SETTINGS, "It differs in sex."),
+        (evidence(outsiders=0), SETTINGS, "no usable holdout"),
+        (evidence(objection="It differs in sex."), SETTINGS, "It differs in sex."),
         (evidence({NEAREST: scores(-0.4)}), SETTINGS, "saw the holdout"),
         (evidence({LINK: replace(wins(0), real=np.full(200, np.nan))}), SETTINGS, "linkability"),
         (evidence(), Settings(membership_methods=list(METHODS)[:5]), "tracing by the mean"),
         (evidence(), Settings(proportions=[0.5]), "100%"),
         (evidence(), Settings(leak_tolerance=0.6), "tolerance"),
-        (evidence({NEAREST: scores(0.15, held_out=12)}, holdout_patients=12), SETTINGS, "could be"),
+        (evidence({NEAREST: scores(0.15, held_out=12)}, outsiders=12), SETTINGS, "could be"),
     ],
 )
 def test_each_obstacle_bars_a_clearance_and_is_named(found, settings, said):
@@ -177,7 +177,7 @@ def test_each_kind_has_an_estimate_a_limit_or_a_reason():
     traced = judge(evidence({NEAREST: scores(0.3)}), SETTINGS).risks
     assert [risk.form for _, risk in traced] == ["upper_limit", "upper_limit", "estimate"]
     assert (traced.records.high, traced.membership.value) == pytest.approx((0.019, 0.51), abs=0.01)
-    alone = judge(evidence(holdout_patients=0), SETTINGS)
+    alone = judge(evidence(outsiders=0), SETTINGS)
     assert alone.risks.records and set(alone.unmeasured_risks) == {"attributes", "membership"}
     assert set(judge(evidence(doubts=["It lacks columns."]), SETTINGS).unmeasured_risks) == set(LEAK_KINDS)
 

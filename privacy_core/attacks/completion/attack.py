@@ -25,14 +25,14 @@ def attack(encounter: Encounter) -> Outcomes:
     cohort, proportions = encounter.cohort, encounter.settings.proportions
     if reason := nothing_known(cohort) if cohort.study.genes else _NO_GENES:
         return {Configuration(SPEC.name): NotMeasured(reason)}
-    trials: Outcomes = {}
+    outcomes: Outcomes = {}
     for share, cut in zip(proportions, cohort.profile.cuts, strict=True):
         for key, outcome in holding(encounter, cohort.profile.order[:cut], share).items():
             # One test for each clinical column is enough to decide, and more would blunt all the others.
             if key.secret and share < proportions[-1] and isinstance(outcome, Outcome):
                 outcome = replace(outcome, secondary=True)
-            trials[key] = outcome
-    return trials or {Configuration(SPEC.name): NotMeasured("The attacker holds every column already.")}
+            outcomes[key] = outcome
+    return outcomes or {Configuration(SPEC.name): NotMeasured("The attacker holds every column already.")}
 
 
 def hidden_among(candidates: Array, known: Array) -> Array:

@@ -6,6 +6,7 @@ from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.neighbours import nothing_known
 from privacy_core.attacks.outcome import NotMeasured
 from privacy_core.attacks.pool import Pool
+from privacy_core.settings import Kind, Settings
 from privacy_core.values import Array
 
 
@@ -27,15 +28,19 @@ def obstacle_to(cohort: Cohort, column: int) -> NotMeasured | None:
     return None
 
 
+def tolerance(kind: Kind, real: Array, settings: Settings) -> tuple[float, float]:
+    """How far a right guess may be off: by this share of itself, plus this much. `real` is the cohort's column."""
+    if kind == "date":
+        return 0, settings.date_tolerance * (np.nanmax(real) - np.nanmin(real))
+    return settings.number_tolerance if kind == "number" else 0, 0
+
+
 def is_right(cohort: Cohort, column: int, guess: Array, truth: Array) -> Array:
     """A missing guess is wrong."""
-    kind, settings = cohort.study.clinical[column].kind, cohort.settings
-    if kind == "category":
-        return guess == truth
-    if kind == "date":
-        dates = cohort.real.clinical[column]
-        return np.abs(guess - truth) <= settings.date_tolerance * (np.nanmax(dates) - np.nanmin(dates))
-    return np.abs(guess - truth) <= settings.number_tolerance * np.abs(guess)
+    share, margin = tolerance(
+        cohort.study.clinical[column].kind, cohort.real.clinical[column], cohort.settings
+    )
+    return np.abs(guess - truth) <= (share * np.abs(guess) if share else margin)
 
 
 def right_guesses(pool: Pool, column: int) -> tuple[Array, Array, Array]:

@@ -62,19 +62,21 @@ def attack(encounter: Encounter, estimators: Sequence[Any]) -> Outcomes:
     from sklearn.base import is_classifier
 
     cohort = encounter.cohort
-    trials: Outcomes = {}
+    outcomes: Outcomes = {}
     for name, column in secrets(cohort).items():
         configuration = Configuration(SPEC.name, cohort.settings.proportions[-1], None, name, LEARNED.name)
         category = cohort.study.clinical[column].kind == "category"
         fitting = [model for model in estimators if is_classifier(model) == category]
         if obstacle := obstacle_to(cohort, column):
-            trials[configuration] = obstacle
+            outcomes[configuration] = obstacle
         elif not fitting:
-            trials[configuration] = NotMeasured(f"No {'classifier' if category else 'regressor'} was given.")
+            outcomes[configuration] = NotMeasured(
+                f"No {'classifier' if category else 'regressor'} was given."
+            )
         else:
             baseline = random_guess(encounter.pool, column)
-            trials[configuration] = encounter.compare("wins", partial(_play, fitting[0], column), baseline)
-    return trials
+            outcomes[configuration] = encounter.compare("wins", partial(_play, fitting[0], column), baseline)
+    return outcomes
 
 
 def _play(estimator: Any, column: int, pool: Pool) -> Array:

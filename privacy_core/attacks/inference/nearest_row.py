@@ -16,15 +16,15 @@ from privacy_core.values import Array
 
 def attack(encounter: Encounter) -> Outcomes:
     cohort = encounter.cohort
-    trials: Outcomes = {}
+    outcomes: Outcomes = {}
     for name, column in secrets(cohort).items():
         obstacle = obstacle_to(cohort, column)
         baseline = None if obstacle else random_guess(encounter.pool, column)
         for level, share in enumerate(encounter.settings.proportions):
-            trials[Configuration(SPEC.name, share, secret=name)] = obstacle or encounter.compare(
+            outcomes[Configuration(SPEC.name, share, secret=name)] = obstacle or encounter.compare(
                 "wins", partial(_read_off, column, level), baseline
             )
-    return trials or {Configuration(SPEC.name): NotMeasured("There is no clinical column to keep secret.")}
+    return outcomes or {Configuration(SPEC.name): NotMeasured("There is no clinical column to keep secret.")}
 
 
 def _read_off(column: int, level: int, pool: Pool) -> Array:

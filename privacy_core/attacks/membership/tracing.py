@@ -4,6 +4,7 @@ This is Homer's attack on pooled data (PLoS Genetics, 2008), whitened. The direc
 holdout together and know nothing of who is in which, so a rank test between the two is exact.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -92,12 +93,10 @@ def whitened_for(pool: Pool) -> Whitened:
 def traces(pool: Pool) -> list[Trace]:
     """One for each proportion."""
     cohort, rows, targets = pool.cohort, pool.table.rows, whitened_for(pool)
-    members, columns = (
-        classes(cohort).members(pool.table.clinical),
-        cohort.numbers.order[: len(targets.scores)],
-    )
+    members = classes(cohort).members(pool.table.clinical)
+    columns = cohort.numbers.order[: len(targets.scores)]
 
-    def summarise(some: slice) -> list[tuple[Array, ...]]:
+    def summarise(some: slice) -> Sequence[tuple[Array, ...]]:
         release, found = standard_scores(cohort, pool.table, columns, some, logs=targets.logs), []
         for along in projections(targets.scores, targets.levels, release):
             sums, squares = along.sum(axis=1, dtype=float), np.square(along).sum(axis=1, dtype=float)
@@ -106,9 +105,9 @@ def traces(pool: Pool) -> list[Trace]:
 
     def trace(level: Directions, *pieces: tuple[Array, ...]) -> Trace:
         sums, squares, highest, class_sums = zip(*pieces, strict=True)
-        mean = sum(sums) / rows
-        variance = np.maximum(sum(squares) / rows - mean**2, 0)
-        return Trace(mean, variance, np.max(highest, axis=0), level.spread, sum(class_sums))
+        mean = np.sum(sums, axis=0) / rows
+        variance = np.maximum(np.sum(squares, axis=0) / rows - mean**2, 0)
+        return Trace(mean, variance, np.max(highest, axis=0), level.spread, np.sum(class_sums, axis=0))
 
     return list(
         map(trace, targets.levels, *in_parallel(summarise, blocks(rows, max(_ROWS_AT_ONCE, rows // 64))))

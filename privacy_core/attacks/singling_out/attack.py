@@ -27,20 +27,20 @@ _NONE_MADE = "No description of this kind fits exactly one synthetic row, so the
 def single_out(encounter: Encounter, configurations: Sequence[Configuration]) -> Outcomes:
     cohort = encounter.cohort
     shared = int(cohort.usable.sum())
-    trials: Outcomes = {
+    outcomes: Outcomes = {
         each: NotMeasured(f"The tables share only {shared} columns.") for each in configurations
     }
     possible = [each for each in configurations if (each.width or 1) <= shared]
-    trials |= _against_the_cohort(encounter, possible)
+    outcomes |= _against_the_cohort(encounter, possible)
     if cohort.has_outsiders:
-        return trials
-    made = {each: outcome for each, outcome in trials.items() if isinstance(outcome, Outcome)}
+        return outcomes
+    made = {each: outcome for each, outcome in outcomes.items() if isinstance(outcome, Outcome)}
     for (each, outcome), matched, peers in zip(made.items(), *_in_halves(encounter, list(made)), strict=True):
         allowance = smoothing(encounter.pool) if each.width else 0.0
-        trials[each] = replace(
+        outcomes[each] = replace(
             outcome, reference=peers, peer=True, matched=matched, visible=0.5, allowance=allowance
         )
-    return trials
+    return outcomes
 
 
 def attempts(
@@ -57,11 +57,9 @@ def attempts(
 
 
 def _against_the_cohort(encounter: Encounter, configurations: list[Configuration]) -> Outcomes:
-    cohort, source, cells = (
-        encounter.cohort,
-        _source(encounter.pool, configurations),
-        _cells(encounter.cohort),
-    )
+    cohort = encounter.cohort
+    source = _source(encounter.pool, configurations)
+    cells = _cells(encounter.cohort)
 
     def rates(predicates: Predicates) -> tuple[Array, Array]:
         credits = predicates.credits(cells, cohort.units, cohort.real.rows, cohort.patients)

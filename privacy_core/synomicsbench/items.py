@@ -6,55 +6,46 @@ from typing import Any
 
 from privacy_core.attacks.outcome import NotMeasured, Outcome
 from privacy_core.errors import InputError
-from privacy_core.second_opinion.rates import evaluation
+from privacy_core.second_opinion.results import Tallies, Tally
 from privacy_core.stats.estimators import present
+from privacy_core.synomicsbench.rates import evaluation
 
 
-@dataclass(frozen=True)
-class Tally:
-    """Trials of the attack, its baseline and the control; and the wins of each."""
-
-    trials: tuple[int, ...]
-    real: float
-    baseline: float
-    control: float | None
-
-
-def tally(outcome: Outcome | NotMeasured, guesses: int | None = None) -> Tally | NotMeasured:
+def tally(outcome: Outcome | NotMeasured, guesses: int | None = None) -> Tallies | NotMeasured:
     """Singling out's baseline makes all its `guesses`, however few predicates the attack could make."""
     if isinstance(outcome, NotMeasured):
         return outcome
     assert outcome.baseline is not None
-    groups = [present(values) for values in (outcome.real, outcome.baseline, outcome.reference)]
-    if not len(groups[0]) or not (outcome.peer or len(groups[2])):
-        return NotMeasured("No patient has the values that this attack needs.")
-    counted = outcome.predicates, guesses, outcome.predicates
-    trials = tuple(count or len(group) for count, group in zip(counted, groups, strict=True))
-    real, baseline, control = (
-        round(min(float(group.mean()), 1) * count, 6) if len(group) else 0
-        for group, count in zip(groups, trials, strict=True)
-    )
-    return Tally(trials, real, baseline, None if outcome.peer else control)
+    sides = {"success": (outcome.real, outcome.predicates), "baseline": (outcome.baseline, guesses)}
+    if not outcome.peer:
+        sides["reference"] = outcome.reference, outcome.predicates
+    tallies = {}
+    for name, (values, tries) in sides.items():
+        if not len(values := present(values)):
+            return NotMeasured("No patient has the values that this attack needs.")
+        tries = tries or len(values)
+        tallies[name] = Tally(round(min(float(values.mean()), 1) * tries, 6), tries)
+    return tallies
 
 
 @dataclass(frozen=True)
 class Item:
     """If it could not be measured, asking it anything raises InputError with the reason."""
 
-    _tally: Tally | NotMeasured
+    _tallies: Tallies | NotMeasured
 
     def results(self, confidence_level: float = 0.95) -> Any:
         """Anonymeter's `EvaluationResults`: the rates, and the counts behind them."""
-        return evaluation(**vars(self._measured()), confidence=confidence_level)
+        return evaluation(self._measured(), confidence_level)
 
     def risk(self, confidence_level: float = 0.95, baseline: bool = False) -> Any:
         """Anonymeter's `PrivacyRisk`: the success rate, the excess over a control, or the `baseline`'s rate."""
         return self.results(confidence_level).risk(baseline=baseline)
 
-    def _measured(self) -> Tally:
-        if isinstance(self._tally, NotMeasured):
-            raise InputError(f"Not measured. {self._tally.reason}")
-        return self._tally
+    def _measured(self) -> Tallies:
+        if isinstance(self._tallies, NotMeasured):
+            raise InputError(f"Not measured. {self._tallies.reason}")
+        return self._tallies
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ import math
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
-from privacy_core.second_opinion.installed import why_absent
+from privacy_core.second_opinion.internals import why_absent
+from privacy_core.second_opinion.results import Tallies
 
 
 class PrivacyRisk(NamedTuple):
@@ -30,13 +31,13 @@ class EvaluationResults:
     """Stands in for Anonymeter's class of this name."""
 
     def __init__(
-        self, trials: tuple[int, ...], real: float, baseline: float, control: float | None, confidence: float
+        self, tries: tuple[int, ...], real: float, baseline: float, control: float | None, confidence: float
     ):
-        self.n_attacks_ori, self.n_attacks_baseline, self.n_attacks_control = trials
+        self.n_attacks_ori, self.n_attacks_baseline, self.n_attacks_control = tries
         self.n_success, self.n_baseline, self.n_control = real, baseline, control
-        self.attack_rate = _rate(real, trials[0], confidence)
-        self.baseline_rate = _rate(baseline, trials[1], confidence)
-        self.control_rate = None if control is None else _rate(control, trials[2], confidence)
+        self.attack_rate = _rate(real, tries[0], confidence)
+        self.baseline_rate = _rate(baseline, tries[1], confidence)
+        self.control_rate = None if control is None else _rate(control, tries[2], confidence)
 
     def risk(self, baseline: bool = False) -> PrivacyRisk:
         attack, control = self.attack_rate, self.control_rate
@@ -47,21 +48,19 @@ class EvaluationResults:
         return SuccessRate((attack.value - control.value) / room, error).to_risk()
 
 
-def evaluation(
-    trials: tuple[int, ...], real: float, baseline: float, control: float | None, confidence: float
-) -> Any:
-    """Anonymeter's own `EvaluationResults` where it is installed, and else the stand-in.
-
-    `trials` are those of the real attack, the baseline and the control, and the next three are their wins.
-    """
+def evaluation(tallies: Tallies, confidence: float) -> Any:
+    """Anonymeter's own `EvaluationResults` where it is installed, and else the stand-in."""
+    real, baseline, control = tallies["success"], tallies["baseline"], tallies.get("reference")
+    tries = real.tries, baseline.tries, (control or real).tries
+    counts = tries, real.wins, baseline.wins, control.wins if control else None, confidence
     if why_absent():
-        return EvaluationResults(trials, real, baseline, control, confidence)
+        return EvaluationResults(*counts)
     from anonymeter.stats import confidence as theirs
 
-    return theirs.EvaluationResults(trials, real, baseline, control, confidence)
+    return theirs.EvaluationResults(*counts)
 
 
-def _rate(wins: float, trials: int, confidence: float) -> SuccessRate:
-    share, weight = wins / trials, NormalDist().inv_cdf((1 + confidence) / 2) ** 2 / trials
+def _rate(wins: float, tries: int, confidence: float) -> SuccessRate:
+    share, weight = wins / tries, NormalDist().inv_cdf((1 + confidence) / 2) ** 2 / tries
     error = math.sqrt(weight * (share * (1 - share) + weight / 4))
     return SuccessRate((share + weight / 2) / (1 + weight), error / (1 + weight))

@@ -16,15 +16,16 @@ from privacy_core.assessment.arguments import labelled
 from privacy_core.assessment.measure import bare_trials
 from privacy_core.assessment.steps import logger
 from privacy_core.assessment.storage import settings_from
+from privacy_core.attacks.file_search import FileSearch
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcomes
 from privacy_core.attacks.registry import INFERENCE, LINKABILITY, MULTIVARIATE, UNIVARIATE
 from privacy_core.errors import InputError, name_list
 from privacy_core.files import write_atomically
-from privacy_core.second_opinion.items import InferenceItem, Item, LinkabilityItem, SinglingOutItem, tally
-from privacy_core.second_opinion.queries import successful_queries
 from privacy_core.settings import Settings
 from privacy_core.study import apply_missing_indicators, build_study
 from privacy_core.study.model import Study
+from privacy_core.synomicsbench.items import InferenceItem, Item, LinkabilityItem, SinglingOutItem, tally
+from privacy_core.synomicsbench.queries import successful_queries
 
 __all__ = [
     "eval_inference_genes_clinical",
@@ -113,9 +114,9 @@ def eval_inference_genes_clinical(
     fields = {"proportions": (1.0,), "number_tolerance": 0, "date_tolerance": 0, "roles": roles}
     found = _run(INFERENCE.name, *_study(ori, syns, control, clinical, fields))
 
-    def item(trials: Outcomes, secret: str) -> InferenceItem | dict[str, str]:
+    def item(outcomes: Outcomes, secret: str) -> InferenceItem | dict[str, str]:
         configuration = Configuration(INFERENCE.name, 1.0, secret=secret)
-        counts = tally(trials.get(configuration, NotMeasured("It is an identifier.")))
+        counts = tally(outcomes.get(configuration, NotMeasured("It is an identifier.")))
         return {"error": counts.reason} if isinstance(counts, NotMeasured) else InferenceItem(counts)
 
     results = {name: [(secret, item(found[str(name)], secret)) for secret in clinical] for name in syns}
@@ -158,7 +159,9 @@ def _study(
     fields: dict[str, Any],
 ) -> tuple[Study, Settings]:
     settings = settings_from(fields)
-    study = build_study(ori, labelled(syns), holdout=control, clinical=clinical, settings=settings)
+    study = build_study(
+        ori, labelled(syns), holdout=control, clinical=clinical, settings=settings, searcher=FileSearch
+    )
     if study.refused:
         raise InputError(study.refused[0].message)
     for warning in study.warnings:
@@ -167,7 +170,7 @@ def _study(
 
 
 def _run(attack: str, study: Study, settings: Settings) -> dict[str, Outcomes]:
-    return {name: trials[0] for name, trials in bare_trials(study, settings, [attack]).items()}
+    return {name: outcomes[0] for name, outcomes in bare_trials(study, settings, [attack]).items()}
 
 
 def _single_out(
