@@ -118,7 +118,8 @@ def test_every_public_name_setting_and_flag_is_explained():
         *(flag for option in options for flag in option.opts),
     ]
     text = "".join(
-        (ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("interface.md", "settings.md", "deployment.md")
+        (ROOT / "docs" / page).read_text(encoding="utf-8")
+        for page in ("interface.md", "settings.md", "deployment.md")
     )
     assert [name for name in names if not re.search(rf"[` ]{name}\b", text)] == []
 

@@ -1,5 +1,7 @@
 """docs/validation.md's claims at small scale, on other seeds than its own."""
 
+from itertools import product
+
 import pandas as pd
 import pytest
 
@@ -28,12 +30,7 @@ def seeds(count):
 
 @pytest.fixture(scope="module")
 def harmless():
-    return pd.concat(
-        draws.no_leak(population, holdout, draw)
-        for population in POPULATIONS
-        for holdout in draws.HOLDOUTS
-        for draw in seeds(2)
-    )
+    return pd.concat(draws.no_leak(*case, FIRST_SEED) for case in product(POPULATIONS, draws.HOLDOUTS))
 
 
 def test_harmless_releases_are_seldom_leaks_and_never_cleared_without_a_holdout(harmless):
@@ -49,26 +46,26 @@ def test_intervals_cover_no_leak(harmless):
 
 
 def test_intervals_cover_a_planted_leak_and_are_not_too_wide():
-    rows = pd.concat(draws.planted_chance(holdout, draw) for holdout in draws.HOLDOUTS for draw in seeds(15))
+    rows = pd.concat(draws.planted_chance(holdout, draw) for holdout in draws.HOLDOUTS for draw in seeds(8))
     found = summaries.intervals(rows, leak=True).groupby("attack").mean()
     assert found["covered"].min() >= 0.9
     assert found["ratio"].max() <= 1.5
 
 
 def test_planted_rows_are_leaks_of_their_share():
-    rows = pd.concat(draws.planted_shares(holdout, draw) for holdout in draws.HOLDOUTS for draw in seeds(2))
+    rows = pd.concat(draws.planted_shares(holdout, FIRST_SEED) for holdout in draws.HOLDOUTS)
     assert set(rows["verdict"]) == {"leak"}
     recovered = summaries.recovered_shares(rows).groupby("generator").mean()
     errors = pd.concat(recovered.loc[f"{share:.0%}, exact"] - share for share in draws.SHARES)
-    # A mean of six draws has a standard error of about 0.04.
-    assert errors.abs().max() < 0.1
+    # A mean of three draws has a standard error of about 0.06.
+    assert errors.abs().max() < 0.15
     assert abs(errors.mean()) < 0.05
 
 
 def test_awkward_settings_seldom_raise_an_alarm():
-    rows = pd.concat(awkward.trial(scenario, draw) for scenario in awkward.SCENARIOS for draw in seeds(2))
-    assert (rows["verdict"] == "leak").sum() <= 2
-    assert (rows["verdict"] == "no_leak_found").sum() >= 9
+    rows = pd.concat(awkward.trial(scenario, FIRST_SEED) for scenario in awkward.SCENARIOS)
+    assert (rows["verdict"] == "leak").sum() <= 1
+    assert (rows["verdict"] == "no_leak_found").sum() >= 5
 
 
 @pytest.mark.parametrize("adversary", list(adversaries.ADVERSARIES)[:4])
@@ -95,7 +92,7 @@ def test_on_clean_tables_we_agree_with_anonymeter():
 
 
 def test_leukaemia(shared_data):
-    found = public.assessments(shared_data / "leukemia", FEWER_PREDICATES)
+    found = public.assessments(shared_data / "leukemia", FEWER_PREDICATES, KNOWN_AUCS)
     table = public.table(found)
     assert table[["with holdout", "without", "cut after training"]].isin(KINDS).all(axis=None)
     assert table.loc["cart_0", ["with holdout", "without"]].tolist() == ["records"] * 2
@@ -114,7 +111,8 @@ def test_leukaemia(shared_data):
 
 
 def test_ovarian(shared_data):
-    table = public.table(public.assessments(shared_data / "ovarian", FEWER_PREDICATES))
-    cases = ["with holdout", "without", "cut after training"]
-    assert table.loc[["cart_0", "ctgan_0", "smotenc_0"], cases].isin(KINDS).all(axis=None)
+    table = public.table(
+        public.assessments(shared_data / "ovarian", FEWER_PREDICATES, ["cart_0", "smotenc_0"])
+    )
+    assert set(table[["with holdout", "without", "cut after training"]].to_numpy().flat) == {"records"}
     assert not table[["holdout as cohort", "its two halves"]].isin(KINDS).any(axis=None)

@@ -1,6 +1,6 @@
 """The public cohorts: releases that are known to leak, and the same releases against people they never saw."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -11,10 +11,13 @@ METHODS = ("nearest", "span", "value_reuse")
 _SETTINGS = Settings(gene_counts=False, remeasure_noise=0, fidelity=False, privacy_models=False)
 
 
-def assessments(folder: Path, settings: Settings = _SETTINGS) -> dict[str, Assessment]:
+def assessments(
+    folder: Path, settings: Settings = _SETTINGS, only: Container[str] | None = None
+) -> dict[str, Assessment]:
     """Each file is its own generator, so that each gets a verdict."""
     real, holdout = read_table(folder / "real.csv"), read_table(folder / "holdout.csv")
-    releases = {path.stem: read_table(path) for path in sorted((folder / "releases").glob("*.csv"))}
+    paths = sorted((folder / "releases").glob("*.csv"))
+    releases = {path.stem: read_table(path) for path in paths if only is None or path.stem in only}
     late = real.sample(frac=0.25, random_state=0).index
     return {
         "cut after training": assess(real.drop(late), releases, holdout=real.loc[late], settings=settings),
