@@ -2,7 +2,7 @@ import streamlit as st
 
 from pages.sections.attacks.advanced import show_settings_file
 from pages.sections.columns.tagging import show_bulk_editor, show_editor
-from pages.sections.columns.tags import show_counts, show_guesses
+from pages.sections.columns.tags import origin_of_tags, show_counts, show_guesses
 from pages.server import setup
 from pages.server.visitors import workspace
 from pages.widgets import fields
@@ -12,14 +12,18 @@ from pages.widgets.matches import show_matches
 from pages.widgets.text import plain
 from privacy_core.errors import name_list
 
+RESEARCH = (
+    ("outcome", "Outcome", "What they would predict, such as a relapse.", None),
+    ("survival_time", "Follow-up time", "For survival: days, months or years.", "number"),
+    ("survival_event", "Event", "For survival: such as dead or alive.", "category"),
+)
+
 space = workspace()
 heading("Columns")
 if space.table("cohort") is None:
     point_to("pages/data.py", "Go to Data", setup.missing_step(space) or "")
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown(
-        "These roles are suggested from your cohort. If they look right, go straight on.", width="stretch"
-    )
+    st.markdown(plain(origin_of_tags(space)), width="stretch")
     go_button("Next: choose the attacks", "pages/attacks.py")
 
 show_counts(space)
@@ -49,6 +53,13 @@ with st.container():
             space.change(missing_markers=(*space.settings.missing_markers, *words))
             st.rerun()
 
+with st.container(border=True):
+    st.markdown("**What will researchers study?** Optional: this tests usefulness, and changes no attack.")
+    for place, (name, label, explanation, kind) in zip(st.columns(3), RESEARCH, strict=True):
+        with place:
+            offered = {None: "None"} | {each: each for each in setup.clinical_names(space, kind)}
+            fields.one_of(name, label, explanation, offered)
+
 show_editor(space)
 with st.expander("Change many columns at once", icon=":material/checklist:"):
     show_bulk_editor(space)
@@ -61,7 +72,7 @@ with st.expander("What outsiders could know, and what is sensitive", icon=":mate
             "quasi_identifiers",
             "Outsiders could know (quasi-identifiers)",
             "Facts that a neighbour or a register has, such as age and sex. Used on the Privacy models page.",
-            [name for name in clinical if name not in (space.settings.sensitive or ())],
+            clinical,
             suggested=quasi_identifiers,
         )
     with right:
@@ -69,7 +80,7 @@ with st.expander("What outsiders could know, and what is sensitive", icon=":mate
             "sensitive",
             "Sensitive",
             "Facts that a patient would mind being revealed, such as a diagnosis or a relapse.",
-            [name for name in clinical if name not in (space.settings.quasi_identifiers or ())],
+            clinical,
             suggested=sensitive,
         )
 with st.expander("Missing values and dates", icon=":material/event:"):

@@ -2,7 +2,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.sections.data.files import show_files, show_holdout
+from pages.sections.data.files import show_files, show_holdout, show_trials
 from pages.sections.data.holdout import finished_check, show_holdout_advice
 from pages.sections.data.waiting import show_waiting
 from pages.server.arrivals import drop
@@ -22,15 +22,15 @@ SECTIONS: dict[Purpose, tuple[str, str]] = {
         "The tables that you might share. Files with the same generator name are judged together.",
     ),
     "holdout": (
-        "Holdout (optional)",
-        "Similar patients that no generator saw. Without them a leak can be found, but not ruled out.",
+        "Holdout",
+        "Similar patients that no generator saw. To rule out a leak, you need either a holdout or trial runs.",
+    ),
+    "trial": (
+        "Trial runs, if you have no holdout",
+        "The generator is trained five more times, each time without a fifth of the patients. Download the five "
+        "tables to train on, and drop the five results here, today or on a later visit.",
     ),
 }
-
-
-def take(box: Purpose, files: list[tuple[str, bytes]]) -> None:
-    if note := drop(workspace(), box, files):
-        st.toast(plain(note), icon=":material/settings:")
 
 
 space = workspace()
@@ -42,18 +42,24 @@ if space.is_simulated:
         "These are the demo's simulated files. Add your own cohort, and they all go.",
         icon=":material/science:",
     )
+has_trials = space.of("trial") or any(each.box == "trial" for each in space.waiting)
 for purpose, (title, explanation) in SECTIONS.items():
+    if purpose == "trial" and space.of("holdout") and not has_trials:
+        continue
     with st.container(border=True):
         words, box = st.columns(2, gap="medium")
         words.subheader(title, anchor=False)
         words.caption(explanation)
         with box:
-            uploader(purpose, title, partial(take, purpose), several=True)
+            uploader(purpose, title, partial(drop, space, purpose), several=True)
         if purpose == "holdout":
             check = finished_check(space)
             show_holdout(space, check)
             show_waiting(space, purpose)
             show_holdout_advice(space, check)
+        elif purpose == "trial":
+            show_trials(space)
+            show_waiting(space, purpose)
         else:
             show_files(space, purpose)
             show_waiting(space, purpose)

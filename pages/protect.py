@@ -2,8 +2,7 @@ import streamlit as st
 
 from pages.sections.protect.budget import show_budget
 from pages.sections.protect.domain import show_domain
-from pages.sections.protect.ledger import cohort_entries, show_ledger
-from pages.sections.protect.release_files import show_made
+from pages.sections.protect.releases import cohort_entries, show_ledger, show_made
 from pages.server.visitors import workspace
 from pages.widgets.common import heading
 from pages.widgets.guards import point_to

@@ -1,28 +1,32 @@
-"""The checks before a run. They yield the loaded tables, which the run then takes over."""
+"""The checks before a run: of the holdout at once, and of all tables, which the run then takes over."""
 
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from pages.server import setup, spending
-from pages.server.workspace import Workspace
+from pages.server import setup, spending, trials
+from pages.server.workspace import ABOUT_COLUMNS, TAGGING, Workspace
+from privacy_core.assessment.cohorts import holdout_review
 from privacy_core.assessment.loading import Loaded, load
+from privacy_core.assessment.trial_runs import TrialRuns
 from privacy_core.errors import InputError
-from privacy_core.study import Study
+from privacy_core.settings import Settings
+from privacy_core.study import Study, study_without_releases
 
-# The settings that a Study depends on.
-CHECKED = (
-    *setup.TAGGING,
-    *setup.NAMING_COLUMNS,
-    *setup.NAMING_A_COLUMN,
-    "bands",
-    "budgets",
-    "date_order",
-    "column_matches",
+CHECKED = (*ABOUT_COLUMNS, "budgets")  # the settings that a Study depends on
+_OUT_OF_MEMORY = (
+    "The server ran out of memory while checking the tables. Remove some releases, or keep fewer genes."
 )
 
 # Wide tables take seconds, which no click should wait for. One worker bounds the memory.
 _worker = ThreadPoolExecutor(1)
+
+
+@dataclass(frozen=True)
+class HoldoutCheck:
+    serves: bool  # whether a release can be cleared against it
+    remark: str | None = None  # how it differs from the cohort
+    fault: str | None = None  # why no run can start with it
 
 
 def loading(space: Workspace) -> Future[Loaded | str]:
@@ -37,14 +41,11 @@ def checked(space: Workspace) -> Future[Study | str]:
 
 def _started(space: Workspace) -> tuple[Future[Loaded | str], Future[Study | str]]:
     now, doubts = space.snapshot(), setup.trained_on_holdout(space)
-    key = (
-        [each.fingerprint for each in now.datasets],
-        [getattr(now.settings, name) for name in CHECKED],
-        doubts,
-    )
+    chosen = [getattr(now.settings, name) for name in CHECKED]
+    key = [each.fingerprint for each in now.datasets], chosen, doubts, now.plans
 
     def start() -> tuple[Future[Loaded | str], Future[Study | str]]:
-        loaded = _worker.submit(_load, now, doubts)
+        loaded = _worker.submit(_load, now, doubts, trials.trial_runs(space))
         return loaded, _worker.submit(_study, loaded)
 
     return space.remember("checks", key, start)
@@ -55,16 +56,15 @@ def _study(loaded: Future[Loaded | str]) -> Study | str:
     return outcome if isinstance(outcome, str) else outcome.study
 
 
-def _load(now: Workspace, doubts: Mapping[str, str]) -> Loaded | str:
+def _load(now: Workspace, doubts: Mapping[str, str], tried: Mapping[str, TrialRuns]) -> Loaded | str:
     """`doubts` bar the clearance of the releases that they name."""
     try:
-        loaded = load(
-            setup.table_of(now, "cohort"), spending.releases(now), now.table("holdout"), now.settings
-        )
+        cohort, holdout = setup.table_of(now, "cohort"), now.table("holdout")
+        loaded = load(cohort, spending.releases(now), holdout, now.settings, trials=tried)
     except InputError as error:
         return str(error)
     except MemoryError:
-        return "The server ran out of memory while checking the tables. Remove some releases, or keep fewer genes."
+        return _OUT_OF_MEMORY
     study = loaded.study
     doubted = tuple(
         replace(each, doubts=(*each.doubts, doubts[each.label])) if each.label in doubts else each
@@ -76,4 +76,28 @@ def _load(now: Workspace, doubts: Mapping[str, str]) -> Loaded | str:
 
 
 def file_warnings(space: Workspace) -> tuple[str, ...]:
-    return tuple(warning for each in space.datasets if each.table for warning in each.table.warnings)
+    read = [warning for each in space.datasets if each.table for warning in each.table.warnings]
+    return *read, *trials.warnings(space)
+
+
+def holdout_check(space: Workspace) -> Future[HoldoutCheck] | None:
+    """Whether the holdout can stand for outsiders. None until there are both a cohort and a holdout."""
+    now = space.snapshot()
+    if not (now.table("cohort") and now.table("holdout")):
+        return None
+    chosen = now.settings.model_dump(
+        include={*TAGGING, "date_order", "column_matches", "seed", "proportions"}
+    )
+    key = [each.fingerprint for each in (*now.of("cohort"), *now.of("holdout"))], chosen
+    return space.remember("holdout check", key, lambda: _worker.submit(_review, now, Settings(**chosen)))
+
+
+def _review(now: Workspace, settings: Settings) -> HoldoutCheck:
+    try:
+        frames = setup.cohort_frame(now), setup.table_of(now, "holdout").frame
+        review = holdout_review(study_without_releases(*frames, settings), settings)
+    except InputError as error:
+        return HoldoutCheck(False, fault=str(error))
+    except MemoryError:
+        return HoldoutCheck(False, _OUT_OF_MEMORY)
+    return HoldoutCheck(review.usable and not review.spoils, review.remark)

@@ -1,11 +1,11 @@
 """A visitor's files, grouped into the tables they make. A file that cannot be read stays, with the reason."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
-from typing import Literal
+from typing import Literal, get_args
 
 import pandas as pd
 
@@ -14,11 +14,8 @@ from privacy_core.assessment.naming import generator_name, split_ending
 from privacy_core.errors import InputError
 from privacy_core.tables import LoadedTable, ParsedFile, RawFile, ReadOptions, join_files, read_file
 
-Purpose = Literal["cohort", "holdout", "release"]
-# "cohort" and "holdout" add to what is there, and their "new" forms take its place.
-Place = Literal["release", "cohort", "new cohort", "holdout", "new holdout", "nowhere"]
-
-_REPLACED_BY = {"cohort": ["cohort"], "holdout": ["cohort", "holdout"], "release": ["cohort"]}
+Purpose = Literal["cohort", "holdout", "release", "trial"]
+Place = Purpose | Literal["nowhere"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +32,10 @@ class Upload:
         return self.source.name
 
     @property
+    def fingerprint(self) -> tuple[object, ...]:
+        return self.name, self.parsed and self.parsed.sha256, self.options
+
+    @property
     def is_one_sample(self) -> bool:
         """A counts file, of which a table has one for each sample."""
         return self.parsed is not None and self.parsed.one_sample
@@ -42,7 +43,7 @@ class Upload:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The cohort, the holdout or one release."""
+    """The cohort, the holdout, one release or one trial's release."""
 
     purpose: Purpose
     uploads: tuple[Upload, ...]
@@ -76,8 +77,7 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> tuple[object, ...]:
-        files = [(each.name, each.parsed and each.parsed.sha256, each.options) for each in self.uploads]
-        return self.purpose, self.generator, files
+        return self.purpose, self.generator, [each.fingerprint for each in self.uploads]
 
 
 Datasets = tuple[Dataset, ...]
@@ -89,20 +89,31 @@ class Unplaced:
 
     upload: Upload
     box: Purpose
-    place: Place
     archive: RawFile | None = None
+    doubt: str = ""  # why it waits
+    place: Place | None = None
+    replaces: bool = False  # whether it takes the place of what is there
+
+
+@dataclass(frozen=True, eq=False)
+class SplitPart:
+    """What a file that was split off the cohort brings back with it."""
+
+    suggested: pd.DataFrame  # the roles, layers and kinds that needed no correction
+    options: ReadOptions
+    older_releases: set[str]  # for a holdout, the SHA-256 of each release file that was there by then
 
 
 @dataclass(eq=False)
 class DataPage:
     """What the Data page keeps for a visitor."""
 
-    waiting: tuple[Unplaced, ...] = ()
     accepted_gaps: dict[str, tuple[str, ...]] = field(default_factory=dict)  # release → columns it lacks
     held_out: int | None = None  # patients, where the steward has chosen
-    split_tags: pd.DataFrame | None = None  # the cohort's roles, layers and kinds when it was last split
-    # The SHA-256 of each holdout that was split off → those of the release files that were there by then.
-    older_than_holdout: dict[str, set[str]] = field(default_factory=dict)
+    split_parts: dict[str, SplitPart] = field(default_factory=dict)  # by SHA-256
+    no_trials: set[object] = field(
+        default_factory=set
+    )  # fingerprints of marked files that the steward placed
 
 
 def read_upload(source: RawFile, reading: Mapping[str, ReadOptions]) -> Upload:
@@ -120,12 +131,6 @@ def with_uploads(dataset: Dataset, uploads: Iterable[Upload]) -> Dataset:
         return replace(dataset, table=join_files(readable) if readable else None)
     except InputError as error:
         return replace(dataset, problem=str(error))
-
-
-def add_files(
-    datasets: Datasets, purpose: Purpose, sources: Iterable[RawFile], reading: Mapping[str, ReadOptions]
-) -> Datasets:
-    return add_uploads(datasets, purpose, read_uploads(datasets, purpose, sources, reading))
 
 
 def read_uploads(
@@ -162,9 +167,29 @@ def add_uploads(datasets: Datasets, purpose: Purpose, uploads: Sequence[Upload])
     )
 
 
+def replace_uploads(
+    datasets: Datasets, purpose: Purpose, uploads: Sequence[Upload], reading: Mapping[str, ReadOptions]
+) -> Datasets:
+    """Each takes over its namesake's name and reading. Of a cohort or holdout, no other file stays."""
+    left, outdated = list(uploads), []
+
+    def newest(old: Upload) -> Upload:
+        name = without_copy_number(old.name)
+        new = next((each for each in left if without_copy_number(each.name) == name), None)
+        if new is None:
+            outdated.append(old.name)
+            return old
+        left.remove(new)
+        return read_upload(replace(new.source, name=old.name), reading)
+
+    datasets = _each_upload(datasets, newest, purpose)
+    return add_uploads(remove_files(datasets, [] if purpose == "release" else outdated), purpose, left)
+
+
 def _kept(datasets: Datasets, added: Purpose) -> list[Dataset]:
     """Real patients never join the demo's, which would label them simulated."""
-    return [each for each in datasets if not (each.simulated and added in _REPLACED_BY[each.purpose])]
+    ended = {"cohort": get_args(Purpose), "holdout": ("holdout",)}.get(added, ())
+    return [each for each in datasets if not (each.simulated and each.purpose in ended)]
 
 
 def _batches(uploads: Sequence[Upload]) -> list[list[Upload]]:
@@ -179,10 +204,12 @@ def _batches(uploads: Sequence[Upload]) -> list[list[Upload]]:
 
 def _is_repeat(source: RawFile, loaded: RawFile) -> bool:
     """Equal files under different names stay apart: two generators may well have made the same table."""
-    return source.content == loaded.content and source.name in (
-        loaded.name,
-        re.sub(r" \(\d+\)", "", loaded.name),
-    )
+    return source.content == loaded.content and source.name in (loaded.name, without_copy_number(loaded.name))
+
+
+def without_copy_number(name: str) -> str:
+    """real.csv for "real (2).csv", as a browser or the dashboard names the second file of one name."""
+    return re.sub(r" ?\(\d+\)", "", name)
 
 
 def _unused(name: str, taken: set[str]) -> str:
@@ -239,5 +266,14 @@ def reread(datasets: Datasets, reading: Mapping[str, ReadOptions]) -> Datasets:
         unchanged = upload.options == reading.get(upload.name, ReadOptions())
         return upload if unchanged else read_upload(upload.source, reading)
 
-    fresh = [(each, tuple(map(current, each.uploads))) for each in datasets]
+    return _each_upload(datasets, current)
+
+
+def _each_upload(
+    datasets: Datasets, change: Callable[[Upload], Upload], only: Purpose | None = None
+) -> Datasets:
+    fresh = [
+        (each, tuple(map(change, each.uploads)) if only in (None, each.purpose) else each.uploads)
+        for each in datasets
+    ]
     return tuple(each if uploads == each.uploads else with_uploads(each, uploads) for each, uploads in fresh)

@@ -3,12 +3,12 @@
 import io
 import threading
 import zipfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import pandas as pd
 
-from pages.server.datasets import Dataset, Datasets, Purpose, add_files
+from pages.server.datasets import Dataset, Datasets, Purpose, read_upload, with_uploads
 from privacy_core.demo import demo_tables, protected
 from privacy_core.protect import Protected
 from privacy_core.protect.certificate import CERTIFICATE_ENDING
@@ -26,8 +26,9 @@ class _Demo:
 
 def _dataset(purpose: Purpose, name: str, table: pd.DataFrame | bytes) -> Dataset:
     content = table if isinstance(table, bytes) else table.to_csv(index=False).encode()
-    (dataset,) = add_files((), purpose, [RawFile(f"{name.lower().replace(' ', '_')}.csv", content)], {})
-    return replace(dataset, generator=name if purpose == "release" else "", simulated=True)
+    upload = read_upload(RawFile(f"{name.lower().replace(' ', '_')}.csv", content), {})
+    empty = Dataset(purpose, (), None, generator=name if purpose == "release" else "", simulated=True)
+    return with_uploads(empty, [upload])
 
 
 def _demo() -> _Demo:

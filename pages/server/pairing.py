@@ -26,9 +26,9 @@ def mostly_share_columns(one: ParsedFile, other: ParsedFile) -> bool:
     return len(ours.intersection(theirs)) > min(len(ours), len(theirs)) / 2
 
 
-def look_alike(one: ParsedFile, other: ParsedFile) -> bool:
+def look_alike(one: ParsedFile | None, other: ParsedFile | None) -> bool:
     """Whether the files hold the same things about other rows, as a cohort and its release do."""
-    if one.one_sample or other.one_sample or not mostly_share_columns(one, other):
+    if not (one and other) or one.one_sample or other.one_sample or not mostly_share_columns(one, other):
         return False
     # Two layers may use the same gene names.
     return (

@@ -37,7 +37,7 @@ def start_assessment(space: Workspace) -> None:
 def start_demo(space: Workspace, *, second_opinion: bool = True) -> None:
     """Replaces all that the workspace holds."""
     space.clear()
-    space.datasets = demo_datasets()
+    space.edit_files(lambda _: demo_datasets())
     spending.declare_budgets(space)
     if not second_opinion:
         space.change(anonymeter="off")
@@ -90,6 +90,7 @@ def _assess(space: Workspace, now: Workspace, tables: Future[Loaded | str], job:
     if job.active:
         run = replace(run, assessment=continue_history(run.assessment, [*space.earlier, *_shown(space)]))
         space.show(Results(run.assessment, run, now.basis))
+        space.measure_usefulness()
         if now.settings.anonymeter != "off":
             start_second_opinion(space, now.settings.anonymeter, _HEAD_START)
 
@@ -112,4 +113,7 @@ def _add_second_opinion(space: Workspace, job: Job, mode: Literal["slice", "full
         raise InputError(f"{reason} Its earlier results stay.")
     if job.active and space.results:
         warnings = (*space.results.assessment.warnings, *faults)
-        space.amend(settings=after.settings, second_opinion=opinion, warnings=warnings)
+        settings = space.results.assessment.settings.model_copy(
+            update={"anonymeter": after.settings.anonymeter}
+        )
+        space.amend(settings=settings, second_opinion=opinion, warnings=warnings)

@@ -1,22 +1,19 @@
 """What follows from a workspace's files and settings before a run, remembered so that clicks stay quick."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from pages.server.datasets import DataPage, Dataset, Purpose
-from pages.server.workspace import Workspace
+from pages.server.datasets import DataPage, Dataset, Purpose, Upload
+from pages.server.workspace import NAMING_COLUMNS, TAGGING, Workspace
+from privacy_core.assessment.run import USEFULNESS_SETTINGS
 from privacy_core.assessment.storage import settings_from_json
 from privacy_core.errors import InputError, name_list
 from privacy_core.settings import Settings
-from privacy_core.study.names import ColumnComparison
+from privacy_core.study import ColumnComparison
 from privacy_core.study.preview import CohortPreview
 from privacy_core.tables import LoadedTable
-
-TAGGING = ("roles", "layers", "kinds", "missing_markers")
-NAMING_COLUMNS = ("secrets", "known_columns", "quasi_identifiers", "sensitive", "subgroups")
-NAMING_A_COLUMN = ("outcome", "survival_time", "survival_event", "contrast")
 
 
 def table_of(space: Workspace, purpose: Purpose) -> LoadedTable:
@@ -101,14 +98,31 @@ def tag(
     )
 
 
-def restore_tags(space: Workspace, earlier: pd.DataFrame) -> None:
-    """Gives a cohort with the columns of an earlier one its tags too, wherever others are suggested now."""
-    if not columns(space).index.equals(earlier.index):
-        return
+def corrected(space: Workspace) -> list[str]:
+    """The cohort's columns whose role, layer or kind was set rather than suggested."""
+    settings, names = space.settings, columns(space).index
+    layered = [name for members in settings.layers.values() for name in members]
+    return list(names[names.isin([*settings.roles, *settings.kinds, *layered])])
+
+
+def continue_split(space: Workspace, uploads: Sequence[Upload]) -> None:
+    """A file that was split off the cohort is read as the cohort was, and its columns keep their tags."""
+    parts = space.state(DataPage).split_parts
+    for upload in uploads:
+        if upload.parsed and (part := parts.get(upload.parsed.sha256)):
+            space.change(reading={upload.name: part.options} | space.settings.reading)
+            if space.table("cohort") and any(
+                upload.parsed.sha256 in each.hashes for each in space.of("cohort")
+            ):
+                _restore_tags(space, part.suggested.drop(corrected(space), errors="ignore"))
+
+
+def _restore_tags(space: Workspace, earlier: pd.DataFrame) -> None:
+    earlier = earlier[earlier.index.isin(columns(space).index)]
     # A corrected role can change what is suggested for the layers and kinds of the rest.
-    differs = earlier["role"] != columns(space)["role"]
+    differs = earlier["role"] != columns(space)["role"][earlier.index]
     tag(space, earlier["role"][differs].to_dict(), {})
-    now = columns(space)
+    now = columns(space).loc[earlier.index]
     kinds = earlier["kind"][(earlier["role"] == "clinical") & (earlier["kind"] != now["kind"])]
     layers = earlier["layer"] if (earlier["layer"] != now["layer"]).any() else earlier["layer"][:0]
     tag(space, {}, kinds.to_dict(), layers[layers != ""].to_dict())
@@ -116,7 +130,7 @@ def restore_tags(space: Workspace, earlier: pd.DataFrame) -> None:
 
 def _taken_as_clinical(settings: Settings) -> list[str]:
     listed = [name for names in _values(settings, NAMING_COLUMNS).values() for name in names or ()]
-    single = filter(None, _values(settings, NAMING_A_COLUMN).values())
+    single = filter(None, _values(settings, USEFULNESS_SETTINGS).values())
     return list(dict.fromkeys([*listed, *settings.bands, *single]))
 
 
@@ -136,7 +150,7 @@ def unname(space: Workspace, gone: Collection[str]) -> None:
     }
     space.change(
         **lists | ({"secrets": None} if lists.get("secrets") == () else {}),
-        **{field: None for field, name in _values(settings, NAMING_A_COLUMN).items() if name in gone},
+        **{field: None for field, name in _values(settings, USEFULNESS_SETTINGS).items() if name in gone},
         bands={name: width for name, width in settings.bands.items() if name not in gone},
     )
 
@@ -149,7 +163,7 @@ def comparisons(space: Workspace) -> dict[str, ColumnComparison]:
         by_header: dict[tuple[str, ...], ColumnComparison] = {}
         found = {}
         for each in now.datasets:
-            if each.table and each.purpose != "cohort":
+            if each.table and each.purpose in ("holdout", "release"):
                 header = tuple(each.table.frame.columns.tolist())
                 if header not in by_header:
                     by_header[header] = preview(space).compare(each.table.frame, each.name, now.settings)
@@ -194,10 +208,9 @@ def absent_columns(space: Workspace) -> dict[str, tuple[str, ...]]:
 
 def trained_on_holdout(space: Workspace) -> dict[str, str]:
     """A warning, by name, for each release that was there before the holdout was split off the cohort."""
-    splits = space.state(DataPage).older_than_holdout
-    older = {
-        file for each in space.of("holdout") for sha256 in each.hashes for file in splits.get(sha256, ())
-    }
+    parts = space.state(DataPage).split_parts
+    held = [parts[sha256] for each in space.of("holdout") for sha256 in each.hashes & parts.keys()]
+    older = {file for part in held for file in part.older_releases}
     return {
         each.name: f"{each.name} was made before the holdout was split off, so its generator may have seen "
         "those patients, which would hide a leak. Train it again without them."
@@ -208,13 +221,18 @@ def trained_on_holdout(space: Workspace) -> dict[str, str]:
 
 def missing_step(space: Workspace) -> str | None:
     """What must still be done on the Data page. One bad release does not hold up the others."""
-    if waiting := [each.upload.name for each in space.state(DataPage).waiting]:
+    if waiting := [each.upload.name for each in space.waiting]:
         return f"Say on the Data page where these belong: {name_list(waiting)}."
-    if faulty := [name for each in space.datasets if each.purpose != "release" for name in each.at_fault]:
+    if faulty := [name for each in (*space.of("cohort"), *space.of("holdout")) for name in each.at_fault]:
         return f"There is a problem with {name_list(faulty)}. Mend it or remove the file on the Data page."
     if not space.of("cohort"):
         return "Start by adding the real cohort."
-    return None if usable_releases(space) else "Add at least one synthetic release that can be assessed."
+    generators = {each.generator for each in usable_releases(space)}
+    if not generators:
+        return "Add at least one synthetic release that can be assessed."
+    if orphans := [each.name for each in space.of("trial") if each.generator not in generators]:
+        return f"Say on the Data page which generator made these trials: {name_list(orphans)}."
+    return None
 
 
 def complete_settings(space: Workspace) -> Settings:
@@ -234,26 +252,26 @@ def complete_settings(space: Workspace) -> Settings:
     )
 
 
-def load_settings(space: Workspace, content: bytes) -> str:
-    """Puts a saved file in place of the settings, and returns a sentence on how it fits the cohort.
+def load_settings(space: Workspace, content: bytes) -> None:
+    """Puts a saved file in place of the settings, with a notice on how it fits the cohort.
 
     Raises InputError, and changes nothing, if it cannot be read or was made for another cohort.
     """
-    settings = settings_from_json(content)
+    settings, now = settings_from_json(content), space.settings
     # Unrelated cohorts often call their identifier the same.
     tagged = [name for name, role in settings.roles.items() if role != "identifier"]
     named = list(dict.fromkeys([*tagged, *settings.kinds, *_taken_as_clinical(settings)]))
-    known = set(columns(space).index if space.table("cohort") else named)
-    unknown = [name for name in named if name not in known]
-    if named and unknown == named:
+    if not space.table("cohort") or space.is_simulated:
+        space.described = frozenset(named)  # they wait for the visitor's own cohort
+    unknown = [name for name in named if name not in space.described]
+    lack = f"lacks {len(unknown):,} of the {len(named):,} columns that they name ({name_list(unknown)})"
+    if len(named) - len(unknown) < min(len(named), len(space.described)) / 2:
         raise InputError(
-            f"These settings were made for another cohort: this one has none of their columns "
-            f"({name_list(unknown)}). Nothing was changed."
+            f"These settings were made for another cohort: this one {lack}. Nothing was changed."
         )
-    space.change(**dict(settings))
-    if unknown:
-        return (
-            f"The settings are loaded, but this cohort lacks {len(unknown):,} of the {len(named):,} columns "
-            f"that they name: {name_list(unknown)}."
-        )
-    return "The settings and column roles are loaded."
+    # What was said of a file or a generator that the saved settings do not know still holds.
+    kept = {"reading": now.reading | settings.reading, "budgets": now.budgets | settings.budgets}
+    message = f"The settings are loaded, but this cohort {lack}." if unknown else "The settings are loaded."
+    if not space.notice or not space.notice.earlier:
+        space.notify(message)
+    space.change_undoably(message, **dict(settings) | kept)

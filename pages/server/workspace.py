@@ -1,22 +1,27 @@
 """All that one visitor has loaded, chosen and found. It lives in memory only."""
 
-from __future__ import annotations
-
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from pages.server.datasets import Dataset, Datasets, Purpose, add_files, reread
+from pages.server.datasets import Dataset, Datasets, Purpose, Unplaced, reread
 from pages.server.jobs import Job
+from privacy_core.assessment.result import Assessment
+from privacy_core.assessment.run import USEFULNESS_SETTINGS, Run
+from privacy_core.errors import InputError, name_list
+from privacy_core.protect import Certificate
+from privacy_core.references.trials.plan import Plan
 from privacy_core.settings import Settings
 from privacy_core.tables import LoadedTable, RawFile
 
-if TYPE_CHECKING:
-    from privacy_core.assessment.result import Assessment
-    from privacy_core.assessment.run import Run
-    from privacy_core.protect import Certificate
+TAGGING = ("roles", "layers", "kinds", "missing_markers")
+NAMING_COLUMNS = ("secrets", "known_columns", "quasi_identifiers", "sensitive", "subgroups")
+ABOUT_COLUMNS = (*TAGGING, *NAMING_COLUMNS, *USEFULNESS_SETTINGS, "bands", "date_order", "column_matches")
+# No column can stand in both settings of a pair.
+_EXCLUSIVE = (("quasi_identifiers", "sensitive"), ("known_columns", "secrets"))
 
 DEFAULTS = Settings(anonymeter="slice")
 SECOND_OPINION = "second_opinion"
@@ -27,7 +32,7 @@ _Value = TypeVar("_Value")
 @dataclass(frozen=True, eq=False)
 class Results:
     assessment: Assessment
-    run: Run | None = None  # None when reopened from a file, which holds no patient data
+    run: Run | None = None  # the patients' part; None when reopened from a file, or once their files are gone
     basis: object = None  # the workspace's `basis` when the run began
 
 
@@ -39,20 +44,23 @@ class Download:
 
 
 @dataclass(frozen=True)
-class Undo:
-    notice: str  # what was done
-    earlier: dict[str, Any]  # the settings that it changed, as they were
+class Notice:
+    message: str
+    earlier: dict[str, Any]  # the settings that the step changed, as they were, for Undo
 
 
 @dataclass(eq=False)
 class Workspace:
     datasets: Datasets = ()
     settings: Settings = DEFAULTS
-    undo: Undo | None = None  # on offer until it is taken, dismissed or followed by another
     certificates: dict[str, Certificate] = field(default_factory=dict)  # by their file's SHA-256
     vouched: dict[str, str] = field(default_factory=dict)  # by generator, who vouches for its certificates
+    plans: tuple[Plan, ...] = ()  # of trial runs
+    waiting: tuple[Unplaced, ...] = ()
+    described: frozenset[str] = frozenset()  # the columns that the settings were made for
+    notice: Notice | None = None  # shown until it is undone, dismissed or followed by another
     results: Results | None = None
-    earlier: tuple[Assessment, ...] = ()  # of this visit's runs that `results` has replaced, oldest first
+    earlier: tuple[Assessment, ...] = ()  # those that `results` has replaced in this visit, oldest first
     job: Job | None = None  # the latest assessment
     side_jobs: dict[str, Job] = field(default_factory=dict)  # the latest of each other kind, by name
     opinion_mode: str = "slice"  # what Anonymeter was last asked for
@@ -73,6 +81,11 @@ class Workspace:
         return list(dict.fromkeys(each.generator for each in self.of("release") if each.is_sound))
 
     @property
+    def file_names(self) -> set[str]:
+        placed = [upload for each in self.datasets for upload in each.uploads]
+        return {upload.name for upload in (*placed, *(each.upload for each in self.waiting))}
+
+    @property
     def is_simulated(self) -> bool:
         return any(each.simulated for each in self.of("cohort"))
 
@@ -83,13 +96,15 @@ class Workspace:
 
     @property
     def basis(self) -> object:
-        """Equal for as long as a new run would give the same results."""
+        """Equal for as long as a new run would attack in the same way."""
         files = [each.fingerprint for each in self.datasets]
-        return files, dict(self.settings) | {"anonymeter": None}, self.vouched
+        # The fingerprints hold how each file is read.
+        apart = dict.fromkeys(("anonymeter", "reading", *USEFULNESS_SETTINGS))
+        return files, dict(self.settings) | apart, self.vouched, self.plans if self.of("trial") else ()
 
     @property
     def is_stale(self) -> bool:
-        return self.results is not None and self.results.run is not None and self.results.basis != self.basis
+        return self.results is not None and self.results.basis not in (None, self.basis)
 
     @property
     def is_busy(self) -> bool:
@@ -112,9 +127,9 @@ class Workspace:
         return self._states[name]
 
     def show(self, results: Results | None) -> None:
-        """Replaces the results. Those of a run go to `earlier`, and Anonymeter stops its work on them."""
+        """Replaces the results. The old ones go to `earlier`, and Anonymeter stops its work on them."""
         with self._locks["results"]:
-            if self.results and self.results.run:
+            if self.results:
                 self.earlier += (self.results.assessment,)
             self.results = results
             if opinion := self.side_jobs.pop(SECOND_OPINION, None):
@@ -128,9 +143,9 @@ class Workspace:
                 run = results.run and replace(results.run, assessment=assessment)
                 self.results = replace(results, assessment=assessment, run=run)
 
-    def snapshot(self) -> Workspace:
+    def snapshot(self) -> "Workspace":
         """The files and settings as they are now, for a job to work from."""
-        return Workspace(self.datasets, self.settings, self.certificates, self.vouched)
+        return Workspace(self.datasets, self.settings, self.certificates, self.vouched, self.plans)
 
     def cancel(self) -> None:
         for job in self.jobs:
@@ -143,58 +158,114 @@ class Workspace:
     def change(self, **settings: Any) -> None:
         """Raises InputError, and changes nothing, if a value is out of bounds."""
         self.settings = Settings(**dict(self.settings) | settings)
+        for pair in _EXCLUSIVE:
+            self._keep_apart(*(pair if pair[0] in settings else pair[::-1]))
         if "reading" in settings:
             self.edit_files(lambda datasets: reread(datasets, self.settings.reading))
+        if settings.keys() & set(USEFULNESS_SETTINGS):
+            self.measure_usefulness()
 
-    def change_undoably(self, notice: str, /, **settings: Any) -> None:
-        """Like `change`, for a step that overwrites much at once. The pages then show `notice`, with Undo."""
-        before = self.settings
+    def _keep_apart(self, chosen: str, other: str) -> None:
+        """A column that was just `chosen` leaves the `other` setting."""
+        taken, listed = (getattr(self.settings, name) or () for name in (chosen, other))
+        if both := [name for name in listed if name in taken]:
+            rest = tuple(name for name in listed if name not in both) or getattr(DEFAULTS, other)
+            self.settings = self.settings.model_copy(update={other: rest})
+            kept, left = (name.replace("_", " ") for name in (chosen, other))
+            self.notify(f"No column can be in both lists, so {name_list(both)} left “{left}” for “{kept}”.")
+
+    def change_undoably(self, message: str, /, **settings: Any) -> None:
+        """Like `change`, for a step that overwrites much at once. The pages then show `message`, with Undo."""
+        before, shown = self.settings, self.notice
         self.change(**settings)
         if earlier := {name: value for name, value in before if value != getattr(self.settings, name)}:
-            self.undo = Undo(notice, earlier)
+            also = self.notice.message if self.notice and self.notice is not shown else ""
+            self.notice = Notice(f"{message} {also}".strip(), earlier)
 
-    def take_back(self) -> None:
-        undo, self.undo = self.undo, None
-        self.change(**undo.earlier if undo else {})
+    def notify(self, message: str) -> None:
+        self.notice = Notice(message, {})
 
-    def add(self, purpose: Purpose, files: Iterable[tuple[str, bytes]]) -> None:
-        sources = [RawFile(*file) for file in files]
-        if purpose == "cohort":
-            self.leave_demo()
-        self.edit_files(lambda datasets: add_files(datasets, purpose, sources, self.settings.reading))
+    def undo(self) -> None:
+        notice, self.notice = self.notice, None
+        self.change(**notice.earlier if notice else {})
 
-    def leave_demo(self) -> None:
-        """Drops what was set or found for the demo, since none of it applies to a real cohort."""
-        if self.shows_demo or any(each.simulated for each in self.datasets):
-            self.cancel()
-            self.settings, self.results, self.earlier = DEFAULTS, None, ()
-            self.job, self.side_jobs, self._states = None, {}, {}
+    def measure_usefulness(self) -> None:
+        """Has the results follow the outcome and survival columns, which no attack depends on."""
+        # A column that was not clinical in the run is refused, but then the results are stale anyway.
+        with self._locks["results"], suppress(InputError):
+            if self.results and self.results.run:
+                run = self.results.run.with_usefulness(self.settings)
+                self.results = replace(self.results, assessment=run.assessment, run=run)
 
-    def edit_files(self, edit: Callable[[Datasets], Datasets]) -> None:
-        with self._locks["files"]:
-            held, before = self.datasets, self.of("release")
-            self.datasets = edit(held)
-            if not set(held) <= set(self.datasets):
-                self.downloads = {}
-            # Whoever vouched did so for the files that were there.
-            changed = {each.generator for each in set(before) ^ set(self.of("release"))}
-            self.vouched = {name: person for name, person in self.vouched.items() if name not in changed}
-            gone = {each.generator for each in before} - {each.generator for each in self.of("release")}
-            self.change(
-                budgets={name: each for name, each in self.settings.budgets.items() if name not in gone}
-            )
+    def rename_generator(self, old: str, new: str) -> None:
+        """With its releases, trials, budget and voucher. Raises InputError if the name is taken."""
+        if new != old and new in self.generators:
+            raise InputError(f"{new} is another generator. To add a file to it, choose it under Details.")
+        budgets, vouched = (
+            {new if name == old else name: value for name, value in each.items()}
+            for each in (self.settings.budgets, self.vouched)
+        )
+        self.set_generator([each.name for each in self.datasets if each.generator == old], new)
+        self.change(budgets=budgets)
+        self.vouched = vouched
 
-    def name_generator(self, release: str, name: str) -> None:
-        """A generator's declared budget follows it when its last release is renamed."""
-        old = next((each.generator for each in self.of("release") if each.name == release), "")
-        budget = self.settings.budgets.get(old)
+    def set_generator(self, tables: Collection[str], name: str) -> None:
         self.edit_files(
             lambda datasets: tuple(
-                replace(each, generator=name) if each.name == release else each for each in datasets
+                replace(each, generator=name) if each.name in tables else each for each in datasets
             )
         )
-        if budget and old not in self.generators:
-            self.change(budgets={name: budget} | self.settings.budgets)
+
+    def edit_files(self, edit: Callable[[Datasets], Datasets]) -> None:
+        """The one way to change the files. What was derived from a file, or said of it, ends with that file."""
+        with self._locks["files"]:
+            before, was_demo = self.snapshot(), self.shows_demo
+            self.datasets = edit(before.datasets)
+            if not set(before.datasets) <= set(self.datasets):
+                self.downloads = {}
+            if before._files("cohort", "holdout") - self._files("cohort", "holdout"):
+                self._end_patients()
+            if was_demo and self._files("cohort") - before._files("cohort") and not self.is_simulated:
+                self.cancel()
+                self.results, self.earlier, self.job, self.side_jobs, self._states = None, (), None, {}, {}
+            self._follow_files(before)
+            self._follow_cohort(before)
+
+    def _files(self, *purposes: Purpose) -> set[RawFile]:
+        return {upload.source for purpose in purposes for each in self.of(purpose) for upload in each.uploads}
+
+    def _end_patients(self) -> None:
+        """The assessment stays, since it holds no patient and does hold the visitor's form and decisions."""
+        for job in (self.job, self.side_jobs.pop(SECOND_OPINION, None)):
+            if job:
+                job.cancel()
+        with self._locks["results"]:
+            self.results = self.results and replace(self.results, run=None)
+        self._remembered = {}
+
+    def _follow_files(self, before: "Workspace") -> None:
+        # Whoever vouched did so for the files that were there.
+        changed = {each.generator for each in set(before.of("release")) ^ set(self.of("release"))}
+        self.vouched = {name: person for name, person in self.vouched.items() if name not in changed}
+        generators = changed - {each.generator for each in self.of("release")}
+        files = before.file_names - self.file_names
+        budgets = {name: each for name, each in self.settings.budgets.items() if name not in generators}
+        reading = {name: each for name, each in self.settings.reading.items() if name not in files}
+        self.settings = self.settings.model_copy(update={"budgets": budgets, "reading": reading})
+
+    def _follow_cohort(self, before: "Workspace") -> None:
+        """Corrections stay for a cohort with the same columns, or with more or fewer of them."""
+        cohort = self.table("cohort")
+        if cohort is None or cohort is before.table("cohort"):
+            return
+        old, self.described = self.described, frozenset(map(str, cohort.frame.columns))
+        if self._files("cohort") != before._files("cohort") and not (
+            old <= self.described or old >= self.described
+        ):
+            self.change_undoably(
+                "This cohort has other columns, so your earlier roles and choices of columns were put aside.",
+                **{name: getattr(DEFAULTS, name) for name in ABOUT_COLUMNS},
+            )
 
     def remember(self, name: str, key: object, compute: Callable[[], _Value]) -> _Value:
         """`compute()`, redone only when `key` changes. Streamlit's caches would outlive the visitor."""

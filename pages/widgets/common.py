@@ -1,7 +1,6 @@
 """Small pieces that several pages use."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -15,16 +14,17 @@ from privacy_core.errors import InputError
 
 
 def heading(title: str, lead: str = "") -> None:
-    """A page's title, and at the foot of the window any step that can be undone."""
+    """A page's title, and at the foot of the window what the last step did to the visitor's work."""
     st.title(title, anchor=False)
     if lead:
         st.markdown(lead)
     space = workspace()
-    if space.undo:
-        with st.bottom, st.container(border=True, horizontal=True, vertical_alignment="center", key="undo"):
-            st.markdown(plain(space.undo.notice), width="stretch")
-            st.button("Undo", icon=":material/undo:", on_click=space.take_back)
-            st.button("Dismiss", type="tertiary", on_click=setattr, args=(space, "undo", None))
+    if space.notice:
+        with st.bottom, st.container(border=True, horizontal=True, vertical_alignment="center", key="notice"):
+            st.markdown(f":primary[:material/info:] {plain(space.notice.message)}", width="stretch")
+            if space.notice.earlier:
+                st.button("Undo", icon=":material/undo:", on_click=space.undo)
+            st.button("Dismiss", type="tertiary", on_click=setattr, args=(space, "notice", None))
 
 
 def go_button(label: str, page: str, *, disabled: bool = False) -> None:
@@ -44,7 +44,13 @@ def refuse(message: str) -> None:
 
 def download(label: str, content: Content, file_name: str, mime: str, **more: Any) -> None:
     """A button that hands this visitor a file. A callable is called at the click, off the page's thread."""
-    ticket = partial(issue_ticket, workspace(), content, file_name, mime)
+    space = workspace()
+    downloads = space.downloads
+
+    def ticket() -> bytes:
+        # Another tab may still show this button after the files behind it have gone.
+        return issue_ticket(space, content, file_name, mime) if space.downloads is downloads else b""
+
     options: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"} | more
     st.download_button(label, ticket, file_name, mime, **options)
 

@@ -103,16 +103,13 @@ def test_only_the_unread_one_of_a_cohort_s_files_is_blamed(visitor):
     visitor.sees("There is a problem with notes.pdf.")
 
 
-def test_another_cohort_s_settings_are_refused(visitor):
-    visitor.load([REAL], [GAN]).go("Columns").click("Save or load")
-    visitor.upload("settings", ("settings.json", b'{"roles": {"stage": "clinical", "TP53": "ignore"}}'))
-    expect(visitor.page.get_by_test_id("stPopoverBody")).to_contain_text("made for another cohort")
-
-
-def test_a_zip_of_several_files_is_taken_and_a_second_file_of_one_name_is_a_replicate(visitor):
+def test_a_zip_of_several_files_is_taken_and_a_second_file_of_one_name_can_be_a_replicate(visitor):
     files = [REAL, csv("holdout.csv", patients(2)), csv("releases/cart_0.csv", patients(1))]
     visitor.open("data").upload("cohort", zipped("study.zip", *files)).click("Put them there")
     visitor.sees("A holdout of 40 patients").upload("release", csv("cart_0.csv", patients(3)))
+    visitor.answer(lambda: visitor.choose("Place of cart", "A further release: keep both")).click(
+        "Put it there"
+    )
     expect(generators(visitor)).to_have_count(2)
     assert [box.input_value() for box in generators(visitor).all()] == ["cart", "cart"]
 

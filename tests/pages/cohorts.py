@@ -8,6 +8,7 @@ import pandas as pd
 
 from pages.server.arrivals import drop
 from pages.server.workspace import Workspace
+from privacy_core.assessment.trial_runs import read_plan
 
 SMALL_RUN = {
     "predicates": 200,
@@ -46,6 +47,15 @@ def zipped(name, *files):
         for member, content in files:
             archive.writestr(member, content)
     return name, buffer.getvalue()
+
+
+def trial_releases(folder, names="abcde", rows=100):
+    """For each training table among these files, new patients that carry its mark and tell of nobody."""
+    plan = read_plan("plan.json", dict(folder)["plan.json"])
+    return [
+        csv(f"{name}.csv", mark.applied(patients(seed, rows)))
+        for seed, (name, mark) in enumerate(zip(names, plan.marks, strict=True), 20)
+    ]
 
 
 def loaded(space=None, cohort=None, release=None):

@@ -8,7 +8,6 @@ from pages.sections.data.holdout import _part, _roles
 from pages.server import setup
 from pages.server.arrivals import add_release, drop, keep_archives_whole, place_waiting
 from pages.server.checks import checked
-from pages.server.datasets import DataPage
 from pages.server.demo import demo_archive, demo_datasets
 from pages.server.workspace import Workspace
 from tests.pages.cohorts import csv, halves, loaded, patients, zipped
@@ -16,7 +15,7 @@ from tests.pages.test_screens import assessed
 
 
 def waiting(space):
-    return {each.upload.name: each.place for each in space.state(DataPage).waiting}
+    return {each.upload.name: f"new {each.place}" if each.replaces else each.place for each in space.waiting}
 
 
 def names(space, purpose):
@@ -71,6 +70,36 @@ def test_of_files_dropped_together_the_one_named_as_the_cohort_is_taken():
     space = Workspace()
     drop(space, "cohort", [csv("avatar.csv", patients(1)), csv("real.csv", patients(0))])
     assert names(space, "cohort") == ["real.csv"] and waiting(space) == {"avatar.csv": "release"}
+
+
+@pytest.mark.parametrize("files", [("avatar", "leukaemia"), ("site_1", "site_2"), ("real", "training")])
+def test_between_two_likely_cohorts_nothing_is_guessed(files):
+    space = Workspace()
+    drop(space, "cohort", [csv(f"{name}.csv", patients(seed)) for seed, name in enumerate(files)])
+    place_waiting(space, "cohort")
+    assert not space.datasets and list(waiting(space).values()) == [None, None]
+
+
+def test_a_corrected_file_takes_over_its_namesake_s_name_reading_and_generator():
+    space = loaded()
+    space.rename_generator("ctgan", "Mine")
+    space.change(reading={"ctgan_0.csv": {"missing_markers": ["no"]}}, budgets={"Mine": {"epsilon": 1}})
+    drop(space, "release", [csv("ctgan_0 (1).csv", patients(2, rows=33))])
+    place_waiting(space, "release")
+    (release,) = space.of("release")
+    assert (release.name, release.generator, len(release.table.frame)) == ("ctgan_0.csv", "Mine", 33)
+    assert "no" not in set(release.table.frame["relapse"].dropna()) and "Mine" in space.settings.budgets
+
+
+def test_corrections_made_before_and_after_a_split_reach_its_training_part():
+    space = loaded()
+    space.change(reading={"real.csv": {"missing_markers": ["no"]}}, roles={"sex": "ignore"})
+    training = _part(space, 10, False)
+    setup.tag(space, {"sex": "clinical", "age": "ignore"}, {})
+    drop(space, "cohort", [("training (1).csv", training)])
+    place_waiting(space, "cohort")
+    assert list(setup.columns(space)["role"][["sex", "age"]]) == ["clinical", "ignore"]
+    assert "no" not in set(space.table("cohort").frame["relapse"].dropna())
 
 
 @pytest.mark.parametrize("box", ["cohort", "release", "holdout"])

@@ -2,6 +2,7 @@
 
 import re
 
+from pages.server.arrivals import drop
 from pages.server.checks import CHECKED, checked
 from tests.browser.driver import ROOT
 from tests.pages.cohorts import csv, loaded, patients
@@ -28,7 +29,7 @@ def test_a_refusal_is_shown_before_the_run(space):
 
 
 def test_a_release_that_only_the_checks_refuse_is_named_and_the_rest_are_run(space):
-    loaded(space).add("release", [csv("single.csv", patients(2, rows=1)), ("empty.csv", b"")])
+    drop(loaded(space), "release", [csv("single.csv", patients(2, rows=1)), ("empty.csv", b"")])
     screen = page("attacks")
     assert "single" in screen.error[0].value and "empty" not in screen.error[0].value
     assert not labelled(screen.button, "Run the attacks").disabled
@@ -36,7 +37,7 @@ def test_a_release_that_only_the_checks_refuse_is_named_and_the_rest_are_run(spa
 
 def test_an_unread_replicate_counts_against_its_generator_and_a_stray_file_does_not():
     space = loaded()
-    space.add("release", [("ctgan_1.csv", b""), ("ctgan.pdf", b"%PDF-1.7")])
+    drop(space, "release", [("ctgan_1.csv", b""), ("ctgan.pdf", b"%PDF-1.7")])
     refused = {each.label: each.generator for each in checked(space).result().refused}
     assert refused == {"ctgan_1.csv": "ctgan", "ctgan.pdf": "ctgan.pdf"}
 

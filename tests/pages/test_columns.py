@@ -8,10 +8,14 @@ import pytest
 
 from pages.sections.columns import tags
 from pages.server import setup
+from pages.server.arrivals import drop
 from pages.server.checks import checked
+from pages.server.workspace import Workspace
 from privacy_core import InputError
 from privacy_core.assessment.storage import settings_from_json, settings_to_json
+from privacy_core.names.attacks import ATTACK_NAMES
 from privacy_core.study import preview
+from tests.browser.driver import ROOT
 from tests.pages.cohorts import loaded, patients
 from tests.pages.test_screens import assessed, labelled, page
 
@@ -153,5 +157,31 @@ def test_settings_that_fit_in_part_are_loaded_and_say_so_and_another_cohort_s_ar
     with pytest.raises(InputError, match="another cohort"):
         setup.load_settings(space, json.dumps({"roles": foreign, "seed": 3}).encode())
     assert space.settings == before
-    note = setup.load_settings(space, json.dumps({"roles": foreign | {"age": "ignore"}}).encode())
-    assert "lacks 1 of the 2 columns" in note and space.settings.roles["age"] == "ignore"
+    setup.load_settings(space, json.dumps({"roles": foreign | {"age": "ignore"}}).encode())
+    assert "lacks 1 of the 2 columns" in space.notice.message and space.settings.roles["age"] == "ignore"
+
+
+def test_another_outcome_is_measured_without_a_new_run_or_attempt(space):
+    first = assessed(loaded(space))
+    labelled(page("columns").selectbox, "Outcome").set_value(3).run()
+    now = space.results.assessment
+    assert now.settings.outcome == "relapse" and now.generators != first.generators
+    assert (now.attempts, now.created_at) == (first.attempts, first.created_at)
+    assert not space.earlier and not space.is_stale
+
+
+def test_a_settings_file_with_a_column_in_both_lists_is_mended_and_says_so():
+    space = loaded()
+    setup.load_settings(space, b'{"quasi_identifiers": ["age", "sex"], "sensitive": ["sex", "relapse"]}')
+    assert checked(space).result().releases and "sex left" in space.notice.message
+
+
+def test_the_settings_of_an_old_result_choose_today_s_attacks():
+    saved = [path.read_bytes() for path in (ROOT / "tests" / "assessment" / "saved").rglob("*.json")]
+    results = [content for content in saved if "generators" in json.loads(content)]
+    assert results
+    for content in results:
+        space = Workspace()
+        space.change(attacks=["membership"])
+        drop(space, "cohort", [("result.json", content)])
+        assert space.settings.attacks == ATTACK_NAMES

@@ -2,7 +2,8 @@
 
 import pytest
 
-from pages.server.holdout_review import holdout_check
+from pages.server.arrivals import drop
+from pages.server.checks import holdout_check
 from tests.pages.cohorts import csv, patients
 from tests.pages.test_screens import page
 
@@ -12,8 +13,8 @@ COHORT, OTHERS = patients(0, rows=100), patients(1, rows=80)
 def shown(space, holdout, cohort=COHORT):
     """The holdout's line, and all other text on the page."""
     if cohort is not None:
-        space.add("cohort", [csv("real.csv", cohort)])
-    space.add("holdout", [csv("held.csv", holdout)])
+        drop(space, "cohort", [csv("real.csv", cohort)])
+    drop(space, "holdout", [csv("held.csv", holdout)])
     if check := holdout_check(space):
         check.result()
     screen = page("data")

@@ -75,7 +75,7 @@ def test_the_total_outlives_the_visit_and_only_this_cohorts_entries_are_shown(sp
         (patients(0).head(30), "so far: ε = 6 ", 2),
     ):
         space.clear()
-        space.add("cohort", [csv("real.csv", cohort, sep=";")])
+        drop(space, "cohort", [csv("real.csv", cohort, sep=";")])
         text = said(page())
         assert (total in text, text.count("made here")) == (True, entries)
 
@@ -107,7 +107,7 @@ def test_the_only_carrier_in_a_list_of_mutations_changes_nothing(space):
     rows += [f"{gene}\tS{number}\tMissense_Mutation" for number in range(40) for gene in ("TP53", "KRAS")]
     for further in ([], ["BRCA1\tS99\tMissense_Mutation"]):
         space.clear()
-        space.add("cohort", [("real.maf", "\n".join(rows + further).encode())])
+        drop(space, "cohort", [("real.maf", "\n".join(rows + further).encode())])
         vars(space.state(DomainForm)).update(pasted="TP53, BRCA1", scale=Typed.of("binary"))
         screen = page()
         assert (chosen_domain(space), making(screen).disabled) == ({}, True)
@@ -115,7 +115,7 @@ def test_the_only_carrier_in_a_list_of_mutations_changes_nothing(space):
 
 
 def test_a_matrix_is_turned_only_on_the_stewards_word(space):
-    space.add("cohort", halves("real", patients(0)))
+    drop(space, "cohort", halves("real", patients(0)))
     vars(space.state(DomainForm)).update(pasted="GENE1", scale=Typed.of("log2"))
     assert "seems to have genes in rows" in page().warning[0].value
     space.change(reading={"real_expression.csv": {"orientation": "genes_in_rows"}})

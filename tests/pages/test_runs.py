@@ -1,15 +1,20 @@
 """What becomes of a visitor's work when they start more of it."""
 
+import gc
 import threading
+import weakref
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pytest
 
 from pages.server import runs
+from pages.server.arrivals import drop
+from pages.server.datasets import remove_files
 from pages.server.workspace import SECOND_OPINION
 from privacy_core.errors import InputError
 from tests.browser.driver import wait_until
-from tests.pages.cohorts import loaded
+from tests.pages.cohorts import csv, loaded, patients
 from tests.pages.test_screens import assessed
 
 
@@ -82,3 +87,18 @@ def test_a_page_s_state_and_job_are_gone_with_the_rest():
     assert (space.state(Form).text, space.side_jobs["own"].result) == ("kept", 7)
     space.clear()
     assert (space.state(Form).text, space.side_jobs) == ("", {})
+
+
+def test_a_run_under_way_ends_with_its_cohort_and_the_typed_title_stays(held_opinion):
+    space = loaded()
+    assessed(space)
+    space.amend(title="Typed")
+    held = [weakref.ref(space.table("cohort").frame), weakref.ref(space.results.run.study)]
+    runs.start_second_opinion(space, "slice")
+    running = space.side_jobs[SECOND_OPINION]
+    space.edit_files(partial(remove_files, names=["real.csv"]))
+    running.thread.join()
+    gc.collect()
+    assert running.cancelled and space.is_stale and [each() for each in held] == [None, None]
+    drop(space, "cohort", [csv("real.csv", patients(0))])
+    assert assessed(space).title == "Typed"

@@ -8,6 +8,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from pages.server import visitors
+from pages.server.arrivals import drop
 from pages.server.runs import start_assessment
 from pages.widgets.text import plain
 from privacy_core import memory
@@ -107,7 +108,7 @@ def test_only_a_long_run_has_its_time_announced(space):
     loaded(space)
     assert not page("attacks").info
     space.change(predicates=1_000_000)
-    space.add("release", [csv(f"gan_{seed}.csv", patients(seed)) for seed in range(2, 30)])
+    drop(space, "release", [csv(f"gan_{seed}.csv", patients(seed)) for seed in range(2, 30)])
     assert re.search(r"roughly \d+ minutes?", page("attacks").info[0].value)
 
 

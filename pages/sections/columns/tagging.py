@@ -142,7 +142,7 @@ def show_bulk_editor(space: Workspace) -> None:
         if st.button(
             "Back to the suggestions", disabled=not (settings.roles or settings.kinds or settings.layers)
         ):
-            space.change(roles={}, kinds={}, layers={})
+            space.change_undoably("The roles are back to the suggestions.", roles={}, kinds={}, layers={})
             st.rerun()
 
 

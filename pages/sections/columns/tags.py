@@ -1,15 +1,16 @@
 """A column's tag as the steward sees it: its role, or for an omics column its layer."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from pages.server import setup
-from pages.server.visitors import workspace
 from pages.server.workspace import Workspace
 from pages.widgets.common import refuse
 from pages.widgets.text import plain
+from privacy_core.errors import name_list
 from privacy_core.study.layers import EXPRESSION
 from privacy_core.study.model import ValueKind
 
@@ -69,6 +70,14 @@ def save(space: Workspace, tags: Mapping[str, str], kinds: Mapping[str, str]) ->
     )
 
 
+def origin_of_tags(space: Workspace) -> str:
+    corrected = setup.corrected(space)
+    if len(corrected) == len(setup.columns(space)):
+        return "These roles are as you set or loaded them. If they look right, go straight on."
+    but = f", except those that you set or loaded ({name_list(corrected)})" if corrected else ""
+    return f"These roles are suggested from your cohort{but}. If they look right, go straight on."
+
+
 def show_counts(space: Workspace) -> None:
     counts, layers = setup.columns(space)["role"].value_counts(), setup.preview(space).layers
     clinical, *others = [(_ROLES[role], counts.get(role, 0), _MEANINGS[role]) for role in _ROLES]
@@ -94,4 +103,7 @@ def show_guesses(space: Workspace) -> None:
             st.info(plain(guess), icon=":material/help:")
         if cohort.layer_fault:
             refuse(cohort.layer_fault)
-            st.button("Use the suggested layers", on_click=lambda: workspace().change(layers={}))
+            st.button(
+                "Use the suggested layers",
+                on_click=partial(space.change_undoably, "The layers are as suggested.", layers={}),
+            )

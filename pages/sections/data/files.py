@@ -1,18 +1,19 @@
 """The files in one box of the Data page, each with all that there is to say of it."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
 from pages.sections.data.reading import show_reading, summary
-from pages.server import setup
+from pages.server import setup, trials
+from pages.server.checks import HoldoutCheck
 from pages.server.datasets import Dataset, Purpose, Upload, remove_files
-from pages.server.holdout_review import HoldoutCheck
 from pages.server.visitors import workspace
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
-from pages.widgets.common import refuse, warn
+from pages.widgets.common import download, refuse, warn
 from pages.widgets.matches import unaccepted_gaps
 from pages.widgets.text import plain, spoken
 from privacy_core.errors import counted, name_list
@@ -25,6 +26,10 @@ _FINE, _DOUBTFUL, _FAULTY = (
     ":red[:material/error:]",
 )
 _UNCHECKED = ":gray[:material/pending:]"
+_PATIENT_DATA = (
+    "**These tables are real patients' data**: keep them as you keep the cohort. Give them, and the note inside, "
+    "to whoever runs the generator."
+)
 
 
 def show_files(space: Workspace, box: Purpose) -> None:
@@ -48,6 +53,47 @@ def show_holdout(space: Workspace, check: HoldoutCheck | None) -> None:
         _show_dataset(dataset, fault, doubts, _FINE if check else _UNCHECKED)
 
 
+def show_trials(space: Workspace) -> None:
+    """The training tables to download, and what has come back from each generator."""
+    plan = trials.usual_plan(space) if space.table("cohort") else "Add the real cohort first."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        tables = partial(trials.training_tables, space)
+        download(
+            "Download the training tables",
+            tables,
+            "trials.zip",
+            "application/zip",
+            disabled=isinstance(plan, str),
+        )
+        st.caption(plain(plan) if isinstance(plan, str) else _PATIENT_DATA, width="stretch")
+    for generator, datasets in trials.by_generator(space).items():
+        with st.container(border=True, gap="xsmall"):
+            _show_trials_of(space, generator, datasets)
+
+
+def _show_trials_of(space: Workspace, generator: str, datasets: list[Dataset]) -> None:
+    found, offered = trials.sort_out(space, datasets), {name: name for name in space.generators}
+    inputs.select(
+        "Trials of the generator",
+        offered if generator in offered else {generator: "Choose one of your releases' generators"} | offered,
+        generator,
+        partial(space.set_generator, [each.name for each in datasets]),
+        key=f"trials_of_{generator}",
+        width=340,
+    )
+    for each in sorted(datasets, key=lambda each: found.parts.get(each.name, math.inf)):
+        if each.name in found.parts:
+            _show_line(each.uploads, _FINE, note=f"Trial {found.parts[each.name] + 1}")
+        else:
+            _show_line(each.uploads, _FAULTY if each.name in found.faults else _UNCHECKED)
+        if each.name in found.faults:
+            refuse(found.faults[each.name])
+    if found.missing:
+        warn(found.missing)
+    elif not found.faults:
+        st.caption(f"All {len(found.parts)} trials are here.")
+
+
 def _doubts(space: Workspace, dataset: Dataset) -> list[str]:
     if dataset.purpose == "cohort":
         return []
@@ -55,11 +101,7 @@ def _doubts(space: Workspace, dataset: Dataset) -> list[str]:
     doubts = [_describe_gap(space, dataset.name)] if has_gap else []
     doubts += filter(None, [setup.trained_on_holdout(space).get(dataset.name)])
     for other in space.datasets:
-        if (
-            other.purpose not in ("release", dataset.purpose)
-            and other.hashes
-            and other.hashes == dataset.hashes
-        ):
+        if other.purpose in {"cohort", "holdout"} - {dataset.purpose} and other.hashes & dataset.hashes:
             doubts.append(
                 f"{dataset.name} is the very same file as the {other.purpose}. Is it in the right box?"
             )
@@ -116,7 +158,7 @@ def _show_table(table: LoadedTable, purpose: Purpose) -> None:
             st.container(height=120, border=False).text(", ".join(map(str, identifiers)))
 
 
-def _show_line(uploads: Sequence[Upload], mark: str, release: Dataset | None) -> None:
+def _show_line(uploads: Sequence[Upload], mark: str, release: Dataset | None = None, note: str = "") -> None:
     """One file, or all the files of one sample each. With `release`, its generator's name too."""
     first = uploads[0]
     if len(uploads) > 1:
@@ -124,15 +166,14 @@ def _show_line(uploads: Sequence[Upload], mark: str, release: Dataset | None) ->
     else:
         title, about = first.name, summary(first.parsed) if first.parsed else ""
     with st.container(horizontal=True, vertical_alignment="center", key=f"line_{first.name}"):
-        st.markdown(
-            f"{mark} **{plain(title)}**" + (about and f"&ensp;:gray[{plain(about)}]"), width="stretch"
-        )
+        words = [f"{mark} **{plain(title)}**", note, f":gray[{plain(about)}]" if about else ""]
+        st.markdown("&ensp;".join(filter(None, words)), width="stretch")
         if release:
             st.caption("Generator", width="content")
             inputs.text(
                 f"Generator of {spoken(first.name)}",
                 release.generator,
-                partial(_name_generator, release.name),
+                partial(_rename_generator, release.generator),
                 key=f"generator_{first.name}",
                 label_visibility="collapsed",
                 width=170,
@@ -144,18 +185,12 @@ def _show_line(uploads: Sequence[Upload], mark: str, release: Dataset | None) ->
             key=f"remove_{first.name}",
             type="tertiary",
             icon=":material/close:",
-            on_click=_remove,
-            args=({each.name for each in uploads},),
+            on_click=workspace().edit_files,
+            args=(partial(remove_files, names={each.name for each in uploads}),),
         )
 
 
-def _name_generator(release: str, name: str) -> None:
-    if not name.strip():
+def _rename_generator(old: str, new: str) -> None:
+    if not new.strip():
         raise ValueError
-    workspace().name_generator(release, name.strip())
-
-
-def _remove(names: set[str]) -> None:
-    space = workspace()
-    space.edit_files(partial(remove_files, names=names))
-    space.change(reading={file: how for file, how in space.settings.reading.items() if file not in names})
+    workspace().rename_generator(old, new.strip())

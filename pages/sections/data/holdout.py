@@ -9,8 +9,8 @@ import numpy as np
 import streamlit as st
 
 from pages.server import setup
-from pages.server.datasets import DataPage
-from pages.server.holdout_review import HoldoutCheck, holdout_check
+from pages.server.checks import HoldoutCheck, holdout_check
+from pages.server.datasets import DataPage, SplitPart
 from pages.server.visitors import workspace
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
@@ -20,7 +20,7 @@ from privacy_core.assessment.storage import settings_to_json
 from privacy_core.errors import counted
 from privacy_core.stats.power import CLEARING_EXCESS, detectable_excess, smallest_split
 from privacy_core.study.checks import FEWEST_PATIENTS
-from privacy_core.tables import written_rows
+from privacy_core.tables import ReadOptions, written_rows
 
 _USUAL_SHARE = 0.25
 _PATIENCE = 0.3  # seconds
@@ -103,15 +103,23 @@ def _show_split(space: Workspace) -> None:
 
 def _part(space: Workspace, held: int, is_holdout: bool) -> bytes:
     is_held = setup.preview(space).held_out(held, space.settings.seed)
-    content = written_rows(setup.table_of(space, "cohort"), np.flatnonzero(is_held == is_holdout))
-    page = space.state(DataPage)
-    page.split_tags = setup.columns(space)
-    if is_holdout:
-        releases = {sha256 for each in space.of("release") for sha256 in each.hashes}
-        page.older_than_holdout.setdefault(hashlib.sha256(content).hexdigest(), releases)
+    rows = np.flatnonzero(is_held == is_holdout)
+    content = written_rows(setup.table_of(space, "cohort"), rows, for_spreadsheet=True)
+    releases = {sha256 for each in space.of("release") for sha256 in each.hashes if is_holdout}
+    part = SplitPart(setup.columns(space).drop(setup.corrected(space)), _options(space), releases)
+    space.state(DataPage).split_parts.setdefault(hashlib.sha256(content).hexdigest(), part)
     return content
 
 
+def _options(space: Workspace) -> ReadOptions:
+    """The corrections to the cohort's first file that still apply once its cells are written as CSV."""
+    options = space.of("cohort")[0].uploads[0].options
+    return ReadOptions(identifier=options.identifier, missing_markers=options.missing_markers)
+
+
 def _roles(space: Workspace) -> str:
-    """The settings, but for those that name the present files and generators."""
-    return settings_to_json(setup.complete_settings(space).model_copy(update={"reading": {}, "budgets": {}}))
+    """The settings, for the two parts in place of the present files and generators."""
+    reading = dict.fromkeys(("training.csv", "holdout.csv"), _options(space))
+    return settings_to_json(
+        setup.complete_settings(space).model_copy(update={"reading": reading, "budgets": {}})
+    )

@@ -124,15 +124,23 @@ def _show_grouping(dataset: Dataset, name: str) -> None:
         each.name for release in workspace().of("release") for each in release.uploads if each.name != name
     ]
     partner = next((each.name for each in dataset.uploads if each.name != name), None)
-    inputs.select(
-        "Part of the same release as",
-        {None: "No other file: this is a whole release"} | {other: other for other in others},
-        partner,
-        partial(_move, name),
-        key=f"partner_{name}",
-        help="For a release kept as a clinical file beside a gene matrix.",
-    )
-
-
-def _move(name: str, beside: str | None) -> None:
-    workspace().edit_files(partial(move_release_file, name=name, beside=beside))
+    whole, generator = st.columns(2)
+    with whole:
+        inputs.select(
+            "Part of the same release as",
+            {None: "No other file: this is a whole release"} | {other: other for other in others},
+            partner,
+            lambda beside: workspace().edit_files(partial(move_release_file, name=name, beside=beside)),
+            key=f"partner_{name}",
+            help="For a release kept as a clinical file beside a gene matrix.",
+        )
+    with generator:
+        inputs.select(
+            "Generator that made this release",
+            {each: each for each in workspace().generators},
+            dataset.generator,
+            lambda chosen: workspace().set_generator([dataset.name], chosen.strip() or dataset.generator),
+            key=f"maker_{name}",
+            accept_new_options=True,
+            help="Choose another to judge this release with that one's, or type a new name to judge it alone.",
+        )

@@ -1,73 +1,73 @@
 """Asks where files belong that may have been dropped in the wrong box, or that came in one archive."""
 
+from functools import partial
+
 import streamlit as st
 
-from pages.server.arrivals import keep_archives_whole, place_waiting
-from pages.server.datasets import DataPage, Place, Purpose, Unplaced
+from pages.server.arrivals import keep_archives_whole, namesake, place_waiting
+from pages.server.datasets import Place, Purpose, Unplaced
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
 from pages.widgets.text import plain, spoken
-from privacy_core.errors import counted, name_list
+from privacy_core.errors import counted
+
+_Choice = tuple[Place | None, bool]  # a place, and whether the file replaces what is there
 
 
 def show_waiting(space: Workspace, box: Purpose) -> None:
-    waiting = [each for each in space.state(DataPage).waiting if each.box == box]
+    waiting = [each for each in space.waiting if each.box == box]
     if not waiting:
         return
+    several = len(waiting) > 1
     with st.container(border=True, gap="xsmall"):
-        st.warning(plain(_question(box, waiting)), icon=":material/help:")
+        doubts = " ".join(dict.fromkeys(each.doubt for each in waiting))
+        question = "Where do these files belong?" if several else "Where does it belong?"
+        st.warning(plain(f"{doubts} {question}"), icon=":material/help:")
         for file in waiting:
             _show_choice(space, file)
         with st.container(horizontal=True):
-            if st.button(
-                "Put them there" if len(waiting) > 1 else "Put it there", key=f"place_{box}", type="primary"
-            ):
+            label, undecided = (
+                "Put them there" if several else "Put it there",
+                not all(each.place for each in waiting),
+            )
+            if st.button(label, key=f"place_{box}", type="primary", disabled=undecided):
                 place_waiting(space, box)
                 st.rerun()
-            if box == "release" and st.button("The archive goes out whole"):
-                keep_archives_whole(space)
-                st.rerun()
+            if box == "release" and any(each.archive for each in waiting):
+                st.button("The archive goes out whole", on_click=keep_archives_whole, args=(space,))
 
 
-def _question(box: Purpose, waiting: list[Unplaced]) -> str:
-    archives = name_list(dict.fromkeys(each.archive.name for each in waiting if each.archive))
-    if box == "release":
-        return (
-            f"There are several tables in {archives}. If you will share the archive itself, say that it goes out "
-            "whole, and all of it is searched for real patients. Otherwise each file gets a verdict of its own."
-        )
-    if archives:
-        return f"There seems to be more than the {box} in {archives}. Where do these files belong?"
-    if len(waiting) == 1:
-        return f"This file has the {box}'s columns, so its rows would count as real patients. Where does it belong?"
-    return f"These files have the {box}'s columns, so their rows would count as real patients. Where do they belong?"
-
-
-def _places(space: Workspace) -> dict[Place, str]:
-    places: dict[Place, str] = {"release": "A synthetic release"}
-    if space.of("cohort") and not space.is_simulated:
-        places |= {"cohort": "More real data: add to the cohort", "new cohort": "Replace the cohort"}
-    else:
-        places["cohort"] = "The real cohort"
-    if any(not each.simulated for each in space.of("holdout")):
-        places |= {"holdout": "More real data: add to the holdout", "new holdout": "Replace the holdout"}
-    else:
-        places["holdout"] = "The holdout"
-    return places | {"nowhere": "Leave it out"}
+def _choices(space: Workspace, file: Unplaced) -> dict[_Choice, str]:
+    choices: dict[_Choice, str] = {} if file.place else {(None, False): "Choose…"}
+    choices["release", False] = "A synthetic release"
+    if older := namesake(space, "release", file.upload):
+        choices["release", False] = "A further release: keep both"
+        choices["release", True] = f"Replace {older.name}"
+    real: tuple[Purpose, ...] = ("cohort", "holdout")
+    for purpose in real:
+        choices[purpose, False] = "The real cohort" if purpose == "cohort" else "The holdout"
+        if any(not each.simulated for each in space.of(purpose)):
+            choices[purpose, False] = f"More real data: add to the {purpose}"
+            choices[purpose, True] = f"Replace the {purpose}"
+    return choices | {("trial", False): "A trial's release", ("nowhere", False): "Leave it out"}
 
 
 def _show_choice(space: Workspace, file: Unplaced) -> None:
-    upload, places = file.upload, _places(space)
+    upload, choices = file.upload, _choices(space, file)
+    file.replaces &= (file.place, True) in choices  # what it was to replace may have been removed meanwhile
     about = counted(len(upload.parsed.frame), "row") if upload.parsed else upload.problem
     with st.container(horizontal=True, vertical_alignment="center", key=f"line_{upload.name}"):
         st.markdown(f"**{plain(upload.name)}**&ensp;:gray[{plain(about)}]", width="stretch")
         inputs.select(
             f"Place of {spoken(upload.name)}",
-            places,
-            # What it was to replace may have been removed meanwhile.
-            file.place if file.place in places else file.place.removeprefix("new "),
-            lambda place: setattr(file, "place", place),
+            choices,
+            (file.place, file.replaces),
+            partial(_choose, file),
             key=f"place_of_{upload.name}",
             label_visibility="collapsed",
             width=320,
         )
+
+
+def _choose(file: Unplaced, choice: _Choice) -> None:
+    file.place, file.replaces = choice

@@ -8,8 +8,7 @@ import streamlit as st
 
 from pages.sections.protect.cohort import cohort_files, header, ledger_table, within_domain
 from pages.sections.protect.domain import chosen_columns, chosen_domain
-from pages.sections.protect.ledger import cohort_entries
-from pages.sections.protect.release_files import keep
+from pages.sections.protect.releases import cohort_entries, keep
 from pages.server import setup, spending
 from pages.server.runs import start_job
 from pages.server.workspace import Workspace
@@ -34,7 +33,7 @@ class BudgetForm:
     delta: float = release.DEFAULT_DELTA
     rows: int | None = None
     patient: str | None = None  # None for the one that the header names
-    answered: tuple[object, bool | None] = (None, None)  # a domain, and whether it is public
+    answered: tuple[object, bool | None] = (None, None)  # what was asked, and whether the domain is public
 
     def set_budget(self, epsilon: float, delta: float | None) -> None:
         release.check_budget(epsilon, delta)
@@ -76,8 +75,8 @@ def show_budget(space: Workspace) -> None:
         inputs.select(
             review.DOMAIN_QUESTION,
             _ANSWERS,
-            _answer(form, cohort),
-            lambda answer: setattr(form, "answered", (cohort.domain, answer)),
+            _answer(space, cohort),
+            lambda answer: setattr(form, "answered", (_asked(space, cohort), answer)),
             key="protect_public",
             help="Keeping the most variable genes, or normalising the patients together, is looking. "
             + review.UNLESS_PUBLIC,
@@ -143,10 +142,14 @@ def _cohort(space: Workspace) -> Cohort:
     return cohort
 
 
-def _answer(form: BudgetForm, cohort: Cohort) -> bool | None:
-    """Another domain is asked about anew."""
-    domain, answer = form.answered
-    return answer if domain == cohort.domain else None
+def _asked(space: Workspace, cohort: Cohort) -> object:
+    """Another domain, or the same for other patients, is asked about anew."""
+    return cohort.domain, [each.hashes for each in space.of("cohort")]
+
+
+def _answer(space: Workspace, cohort: Cohort) -> bool | None:
+    asked, answer = space.state(BudgetForm).answered
+    return answer if asked == _asked(space, cohort) else None
 
 
 def _start(space: Workspace) -> None:
@@ -164,6 +167,7 @@ def _start(space: Workspace) -> None:
         form.epsilon,
         form.delta,
         form.rows,
-        _answer(form, cohort),
+        _answer(space, cohort),
     )
-    start_job(space, "protect", lambda progress: keep(space, make(progress=progress)))
+    spent = len(cohort_entries(space))
+    start_job(space, "protect", lambda progress: keep(space, make(progress=progress), spent))

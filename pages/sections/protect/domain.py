@@ -19,7 +19,7 @@ from privacy_core.protect.domain import describe, parse_domain, read_domain
 from privacy_core.protect.patients import may_identify
 from privacy_core.protect.presets import PRESETS, Typed
 from privacy_core.settings import Settings
-from privacy_core.study.names import Selection, select_columns
+from privacy_core.study import Selection, select_columns
 from privacy_core.study.preview import CohortPreview
 from privacy_core.tables import RawFile, read_file
 

@@ -1,19 +1,22 @@
-"""The third step: each protected release with its certificate, and the way to its audit."""
+"""The protected releases of the cohort: those made in this visit, with their files, and all in the ledger."""
 
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 
 import streamlit as st
 
-from pages.sections.protect.ledger import cohort_entries
+from pages.sections.protect.cohort import ledger_table
 from pages.server import spending
 from pages.server.arrivals import add_release
 from pages.server.workspace import Workspace
-from pages.widgets.common import download, warn
+from pages.widgets.common import download, uploader, warn
 from pages.widgets.rerun import run_button
 from pages.widgets.text import bullets, plain
 from privacy_core.errors import counted
+from privacy_core.presentation.report.attempts import long_date
 from privacy_core.protect.certificate import CERTIFICATE_ENDING
+from privacy_core.protect.ledger import Entry
 from privacy_core.protect.release import Protected
 
 
@@ -37,9 +40,12 @@ class _Made:
     models: list[_Drawn] = field(default_factory=list)
 
 
-def keep(space: Workspace, made: Protected) -> None:
+def keep(space: Workspace, made: Protected, spent: int) -> None:
+    """Numbered by the ledger, so that a release of an earlier visit keeps its name to itself."""
     models = space.state(_Made).models
-    models.append(_Drawn(len(models) + 1, [made]))
+    taken = space.file_names | {each.file_name(0) for each in models}
+    drawn = (_Drawn(number, [made]) for number in count(spent + 1))
+    models.append(next(each for each in drawn if each.file_name(0) not in taken))
 
 
 def show_made(space: Workspace) -> None:
@@ -101,3 +107,42 @@ def _add_to_releases(space: Workspace, model: _Drawn) -> None:
         if file.certificate.sha256 not in loaded:
             add_release(space, model.generator, model.file_name(place), file.csv)
         spending.add_certificate(space, file.certificate)
+
+
+def cohort_entries(space: Workspace) -> list[Entry]:
+    """A reopened result of these very files first adds what it knows. Raises InputError without a ledger."""
+    table, shown = ledger_table(space), space.results
+    if shown and not shown.run and (total := shown.assessment.ledger):
+        files = {sha256 for each in space.of("cohort") for sha256 in each.hashes}
+        if any(each.role == "cohort" and each.sha256 in files for each in shown.assessment.inputs):
+            space.remember("adopted", total, lambda: spending.ledger(space).adopt(total.spendings, table))
+    return spending.entries(space, table)
+
+
+def show_ledger(space: Workspace) -> None:
+    st.subheader("This cohort's ledger", anchor=False)
+    entries = cohort_entries(space)
+    if space.is_simulated:
+        st.caption("These patients are simulated, so their entries end with your visit.")
+    else:
+        st.caption(
+            "Every model made on this account from these patients, in any visit or by the command. It stays "
+            "after “Forget my data”, and holds a fingerprint of the cohort but no patient's values."
+        )
+    for place, entry in enumerate(entries):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            day, terms = long_date(entry.created_at.astimezone()), entry.terms
+            origin = (
+                f"made here on {day}, {counted(len(entry.files), 'file')}"
+                if entry.files
+                else f"added on {day}"
+            )
+            st.markdown(f"**{plain(f'ε = {terms.epsilon:g}')}** · {plain(f'δ = {terms.delta:g} · {origin}')}")
+            if not entry.files:
+                st.button("Remove", key=f"unspend {place}", on_click=partial(spending.remove, space, entry))
+    with st.expander("Add releases that were made elsewhere", icon=":material/upload:"):
+        st.caption(
+            "Drop the certificates of this cohort's releases from another machine or from version 1.1."
+        )
+        take = partial(spending.adopt, space, ledger_table(space))
+        uploader("certificates", "Earlier certificates", take, several=True)
