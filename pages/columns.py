@@ -12,12 +12,6 @@ from pages.widgets.matches import show_matches
 from pages.widgets.text import plain
 from privacy_core.errors import name_list
 
-RESEARCH = (
-    ("outcome", "Outcome", "What they would predict, such as a relapse.", None),
-    ("survival_time", "Follow-up time", "For survival: days, months or years.", "number"),
-    ("survival_event", "Event", "For survival: such as dead or alive.", "category"),
-)
-
 space = workspace()
 heading("Columns")
 if space.table("cohort") is None:
@@ -29,17 +23,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
 show_counts(space)
 show_guesses(space)
 
-clinical = setup.clinical_names(space)
 with st.container():
     if not setup.has_genes(space) or space.settings.known_columns:
         with st.container(border=True):
-            fields.some_columns(
-                "known_columns",
-                "What the attacker already knows",
-                "With no genes to go on, an attacker starts from these columns and tries to learn the others.",
-                clinical,
-                placeholder="Choose columns, such as age and sex",
-            )
+            fields.setting("known_columns")
 
 stray = setup.preview(space).stray_words
 words = list(dict.fromkeys(word for found in stray.values() for word in found))
@@ -55,10 +42,10 @@ with st.container():
 
 with st.container(border=True):
     st.markdown("**What will researchers study?** Optional: this tests usefulness, and changes no attack.")
-    for place, (name, label, explanation, kind) in zip(st.columns(3), RESEARCH, strict=True):
+    kinds = {"outcome": None, "survival_time": "number", "survival_event": "category"}
+    for place, (name, kind) in zip(st.columns(3), kinds.items(), strict=True):
         with place:
-            offered = {None: "None"} | {each: each for each in setup.clinical_names(space, kind)}
-            fields.one_of(name, label, explanation, offered)
+            fields.setting(name, setup.clinical_names(space, kind))
 
 show_editor(space)
 with st.expander("Change many columns at once", icon=":material/checklist:"):
@@ -68,36 +55,14 @@ quasi_identifiers, sensitive = setup.disclosure(space)
 with st.expander("What outsiders could know, and what is sensitive", icon=":material/lock:"):
     left, right = st.columns(2, gap="large")
     with left:
-        fields.some_columns(
-            "quasi_identifiers",
-            "Outsiders could know (quasi-identifiers)",
-            "Facts that a neighbour or a register has, such as age and sex. Used on the Privacy models page.",
-            clinical,
-            suggested=quasi_identifiers,
-        )
+        fields.setting("quasi_identifiers", suggested=quasi_identifiers)
     with right:
-        fields.some_columns(
-            "sensitive",
-            "Sensitive",
-            "Facts that a patient would mind being revealed, such as a diagnosis or a relapse.",
-            clinical,
-            suggested=sensitive,
-        )
+        fields.setting("sensitive", suggested=sensitive)
 with st.expander("Missing values and dates", icon=":material/event:"):
     left, right = st.columns(2, gap="large")
     with left:
-        fields.words(
-            "missing_markers",
-            "More words that mean missing",
-            "Blanks, NA and their like already do. These count as missing in every table too.",
-            words,
-        )
+        fields.setting("missing_markers", words)
     with right:
-        fields.one_of(
-            "date_order",
-            "Date order",
-            "How to read a date such as 03/04/2020 where the column does not settle it.",
-            {None: "Work it out", "day_first": "Day first: 3 April", "month_first": "Month first: 4 March"},
-        )
+        fields.setting("date_order")
 show_matches(space)
 show_settings_file(space)

@@ -5,15 +5,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from pages.server import setup, spending, trials
-from pages.server.workspace import ABOUT_COLUMNS, TAGGING, Workspace
+from pages.server.workspace import Workspace
 from privacy_core.assessment.cohorts import holdout_review
 from privacy_core.assessment.loading import Loaded, load
 from privacy_core.assessment.trial_runs import TrialRuns
 from privacy_core.errors import InputError
-from privacy_core.settings import Settings
+from privacy_core.settings import STUDY_SETTINGS, Settings
 from privacy_core.study import Study, study_without_releases
 
-CHECKED = (*ABOUT_COLUMNS, "budgets")  # the settings that a Study depends on
 _OUT_OF_MEMORY = (
     "The server ran out of memory while checking the tables. Remove some releases, or keep fewer genes."
 )
@@ -41,7 +40,7 @@ def checked(space: Workspace) -> Future[Study | str]:
 
 def _started(space: Workspace) -> tuple[Future[Loaded | str], Future[Study | str]]:
     now, doubts = space.snapshot(), setup.trained_on_holdout(space)
-    chosen = [getattr(now.settings, name) for name in CHECKED]
+    chosen = [getattr(now.settings, name) for name in STUDY_SETTINGS]
     key = [each.fingerprint for each in now.datasets], chosen, doubts, now.plans
 
     def start() -> tuple[Future[Loaded | str], Future[Study | str]]:
@@ -86,7 +85,7 @@ def holdout_check(space: Workspace) -> Future[HoldoutCheck] | None:
     if not (now.table("cohort") and now.table("holdout")):
         return None
     chosen = now.settings.model_dump(
-        include={*TAGGING, "date_order", "column_matches", "seed", "proportions"}
+        include={*setup.TAGGING, "date_order", "column_matches", "seed", "proportions"}
     )
     key = [each.fingerprint for each in (*now.of("cohort"), *now.of("holdout"))], chosen
     return space.remember("holdout check", key, lambda: _worker.submit(_review, now, Settings(**chosen)))

@@ -9,8 +9,8 @@ from typing import Literal
 from pages.server import spending
 from pages.server.checks import loading
 from pages.server.demo import demo_datasets
-from pages.server.jobs import Job
-from pages.server.workspace import SECOND_OPINION, Results, Workspace
+from pages.server.jobs import ASSESSMENT, SECOND_OPINION, Job
+from pages.server.workspace import Results, Workspace
 from privacy_core.assessment.certified import Credentials
 from privacy_core.assessment.history import continue_history
 from privacy_core.assessment.loading import Loaded
@@ -28,10 +28,7 @@ def start_assessment(space: Workspace) -> None:
     """The present results, and Anonymeter's work on them, stay until the new ones are ready."""
     spending.declare_budgets(space)
     now, tables = space.snapshot(), loading(space)
-    if space.job:
-        space.job.cancel()
-    space.job = Job(lambda job: _assess(space, now, tables, job))
-    space.job.start()
+    _start(space, Job(lambda job: _assess(space, now, tables, job), ASSESSMENT))
 
 
 def start_demo(space: Workspace, *, second_opinion: bool = True) -> None:
@@ -46,29 +43,27 @@ def start_demo(space: Workspace, *, second_opinion: bool = True) -> None:
 
 def start_second_opinion(space: Workspace, mode: Literal["slice", "full"], delay: float = 0) -> None:
     """Adds it to the present results, which stay up meanwhile. They must have a `run`."""
-    job = Job(lambda job: _add_second_opinion(space, job, mode, delay), "second_opinion")
+    job = Job(lambda job: _add_second_opinion(space, job, mode, delay), SECOND_OPINION)
     job.message, space.opinion_mode = _ASKING, mode
-    _start(space, SECOND_OPINION, job)
+    _start(space, job)
 
 
 def start_job(space: Workspace, name: str, work: Callable[[Progress], object]) -> None:
     """Calls `work(progress)` in the background, in its turn, in place of any earlier job of this name.
 
-    The job is `space.side_jobs[name]`, and its `result` is what the work returns. `progress(fraction, message)`
-    raises Cancelled once the visitor has cancelled or been forgotten.
+    `progress(fraction, message)` raises Cancelled once the visitor has cancelled or been forgotten.
     """
 
     def in_turn(job: Job) -> object:
         with job.turn():
             return work(job.report)
 
-    _start(space, name, Job(in_turn, "other"))
+    _start(space, Job(in_turn, name))
 
 
-def _start(space: Workspace, name: str, job: Job) -> None:
-    if name in space.side_jobs:
-        space.side_jobs[name].cancel()
-    space.side_jobs[name] = job
+def _start(space: Workspace, job: Job) -> None:
+    space.end_jobs(job.name)
+    space.jobs[job.name] = job
     job.start()
 
 

@@ -6,14 +6,15 @@ from typing import Any
 import pandas as pd
 
 from pages.server.datasets import DataPage, Dataset, Purpose, Upload
-from pages.server.workspace import NAMING_COLUMNS, TAGGING, Workspace
-from privacy_core.assessment.run import USEFULNESS_SETTINGS
+from pages.server.workspace import Workspace
 from privacy_core.assessment.storage import settings_from_json
 from privacy_core.errors import InputError, name_list
-from privacy_core.settings import Settings
+from privacy_core.settings import Settings, named_columns, without_columns
 from privacy_core.study import ColumnComparison
 from privacy_core.study.preview import CohortPreview
 from privacy_core.tables import LoadedTable
+
+TAGGING = ("roles", "layers", "kinds", "missing_markers")  # the settings on which the suggestions depend
 
 
 def table_of(space: Workspace, purpose: Purpose) -> LoadedTable:
@@ -129,9 +130,7 @@ def _restore_tags(space: Workspace, earlier: pd.DataFrame) -> None:
 
 
 def _taken_as_clinical(settings: Settings) -> list[str]:
-    listed = [name for names in _values(settings, NAMING_COLUMNS).values() for name in names or ()]
-    single = filter(None, _values(settings, USEFULNESS_SETTINGS).values())
-    return list(dict.fromkeys([*listed, *settings.bands, *single]))
+    return list(dict.fromkeys(name for names in named_columns(settings).values() for name in names))
 
 
 def misnamed(space: Workspace) -> list[str]:
@@ -142,17 +141,7 @@ def misnamed(space: Workspace) -> list[str]:
 
 def unname(space: Workspace, gone: Collection[str]) -> None:
     """Takes these columns out of every setting that lists clinical columns."""
-    settings = space.settings
-    lists = {
-        field: tuple(name for name in names if name not in gone)
-        for field, names in _values(settings, NAMING_COLUMNS).items()
-        if names
-    }
-    space.change(
-        **lists | ({"secrets": None} if lists.get("secrets") == () else {}),
-        **{field: None for field, name in _values(settings, USEFULNESS_SETTINGS).items() if name in gone},
-        bands={name: width for name, width in settings.bands.items() if name not in gone},
-    )
+    space.change(**without_columns(space.settings, gone))
 
 
 def comparisons(space: Workspace) -> dict[str, ColumnComparison]:

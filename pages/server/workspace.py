@@ -8,23 +8,19 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from pages.server.datasets import Dataset, Datasets, Purpose, Unplaced, reread
-from pages.server.jobs import Job
+from pages.server.jobs import ASSESSMENT, SECOND_OPINION, Job
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.run import USEFULNESS_SETTINGS, Run
 from privacy_core.errors import InputError, name_list
 from privacy_core.protect import Certificate
 from privacy_core.references.trials.plan import Plan
-from privacy_core.settings import Settings
+from privacy_core.settings import ABOUT, STUDY_SETTINGS, Settings
 from privacy_core.tables import LoadedTable, RawFile
 
-TAGGING = ("roles", "layers", "kinds", "missing_markers")
-NAMING_COLUMNS = ("secrets", "known_columns", "quasi_identifiers", "sensitive", "subgroups")
-ABOUT_COLUMNS = (*TAGGING, *NAMING_COLUMNS, *USEFULNESS_SETTINGS, "bands", "date_order", "column_matches")
 # No column can stand in both settings of a pair.
 _EXCLUSIVE = (("quasi_identifiers", "sensitive"), ("known_columns", "secrets"))
 
 DEFAULTS = Settings(anonymeter="slice")
-SECOND_OPINION = "second_opinion"
 
 _Value = TypeVar("_Value")
 
@@ -61,8 +57,7 @@ class Workspace:
     notice: Notice | None = None  # shown until it is undone, dismissed or followed by another
     results: Results | None = None
     earlier: tuple[Assessment, ...] = ()  # those that `results` has replaced in this visit, oldest first
-    job: Job | None = None  # the latest assessment
-    side_jobs: dict[str, Job] = field(default_factory=dict)  # the latest of each other kind, by name
+    jobs: dict[str, Job] = field(default_factory=dict)  # the latest of each name
     opinion_mode: str = "slice"  # what Anonymeter was last asked for
     downloads: dict[str, Download] = field(default_factory=dict)  # the latest of each file name
     _states: dict[str, Any] = field(default_factory=dict)
@@ -108,15 +103,23 @@ class Workspace:
 
     @property
     def is_busy(self) -> bool:
-        return any(job.active for job in self.jobs)
+        return any(map(self.is_running, list(self.jobs)))
 
     @property
     def is_asking_anonymeter(self) -> bool:
-        return SECOND_OPINION in self.side_jobs and self.side_jobs[SECOND_OPINION].active
+        return self.is_running(SECOND_OPINION)
+
+    def is_running(self, name: str) -> bool:
+        job = self.jobs.get(name)
+        return job is not None and job.active
 
     @property
-    def jobs(self) -> list[Job]:
-        return [job for job in (self.job, *self.side_jobs.values()) if job]
+    def job(self) -> Job | None:
+        return self.jobs.get(ASSESSMENT)
+
+    @job.setter
+    def job(self, _: None) -> None:
+        self.end_jobs(ASSESSMENT)
 
     def state(self, kind: type[_Value]) -> _Value:
         """The visitor's one `kind()`, for a page to keep its own state in. It outlives a refresh and a run."""
@@ -132,8 +135,7 @@ class Workspace:
             if self.results:
                 self.earlier += (self.results.assessment,)
             self.results = results
-            if opinion := self.side_jobs.pop(SECOND_OPINION, None):
-                opinion.cancel()
+            self.end_jobs(SECOND_OPINION)
 
     def amend(self, **fields: Any) -> None:
         """Sets fields of the shown Assessment, such as its title, and keeps what a job adds meanwhile."""
@@ -147,12 +149,13 @@ class Workspace:
         """The files and settings as they are now, for a job to work from."""
         return Workspace(self.datasets, self.settings, self.certificates, self.vouched, self.plans)
 
-    def cancel(self) -> None:
-        for job in self.jobs:
-            job.cancel()
+    def end_jobs(self, *names: str) -> None:
+        for name in names:
+            if job := self.jobs.pop(name, None):
+                job.cancel()
 
     def clear(self) -> None:
-        self.cancel()
+        self.end_jobs(*self.jobs)
         vars(self).update(vars(Workspace()))
 
     def change(self, **settings: Any) -> None:
@@ -171,8 +174,7 @@ class Workspace:
         if both := [name for name in listed if name in taken]:
             rest = tuple(name for name in listed if name not in both) or getattr(DEFAULTS, other)
             self.settings = self.settings.model_copy(update={other: rest})
-            kept, left = (name.replace("_", " ") for name in (chosen, other))
-            self.notify(f"No column can be in both lists, so {name_list(both)} left “{left}” for “{kept}”.")
+            self.notify(f"No column can be in both lists, so {name_list(both)} left “{ABOUT[other].label}”.")
 
     def change_undoably(self, message: str, /, **settings: Any) -> None:
         """Like `change`, for a step that overwrites much at once. The pages then show `message`, with Undo."""
@@ -226,8 +228,8 @@ class Workspace:
             if before._files("cohort", "holdout") - self._files("cohort", "holdout"):
                 self._end_patients()
             if was_demo and self._files("cohort") - before._files("cohort") and not self.is_simulated:
-                self.cancel()
-                self.results, self.earlier, self.job, self.side_jobs, self._states = None, (), None, {}, {}
+                self.end_jobs(*self.jobs)
+                self.results, self.earlier, self._states = None, (), {}
             self._follow_files(before)
             self._follow_cohort(before)
 
@@ -236,9 +238,7 @@ class Workspace:
 
     def _end_patients(self) -> None:
         """The assessment stays, since it holds no patient and does hold the visitor's form and decisions."""
-        for job in (self.job, self.side_jobs.pop(SECOND_OPINION, None)):
-            if job:
-                job.cancel()
+        self.end_jobs(ASSESSMENT, SECOND_OPINION)
         with self._locks["results"]:
             self.results = self.results and replace(self.results, run=None)
         self._remembered = {}
@@ -264,7 +264,7 @@ class Workspace:
         ):
             self.change_undoably(
                 "This cohort has other columns, so your earlier roles and choices of columns were put aside.",
-                **{name: getattr(DEFAULTS, name) for name in ABOUT_COLUMNS},
+                **{name: getattr(DEFAULTS, name) for name in STUDY_SETTINGS if name != "budgets"},
             )
 
     def remember(self, name: str, key: object, compute: Callable[[], _Value]) -> _Value:

@@ -119,7 +119,7 @@ def _show_budget(space: Workspace, generator: str) -> None:
         inputs.optional_number("ε", declared, placeholder="Not declared", **stores("epsilon"))
     if budget:
         with delta:
-            inputs.number("δ", float(budget.delta), step=1e-6, format="%g", **stores("delta"))
+            inputs.optional_number("δ", budget.delta or None, placeholder="0", **stores("delta"))
         with unit:
             inputs.select("Protects", _UNITS, budget.unit, **stores("unit"))
         with shared:
@@ -128,7 +128,6 @@ def _show_budget(space: Workspace, generator: str) -> None:
 
 def _set_budget(space: Workspace, generator: str, part: str, value: object) -> None:
     budgets = dict(space.settings.budgets)
-    before = dict(budgets.pop(generator, None) or {})
-    space.change(
-        budgets=budgets if value is None else budgets | {generator: Budget(**before | {part: value})}
-    )
+    typed = dict(budgets.pop(generator, None) or {}) | {part: value}
+    parts = {name: each for name, each in typed.items() if each is not None}
+    space.change(budgets=budgets | {generator: Budget(**parts)} if "epsilon" in parts else budgets)

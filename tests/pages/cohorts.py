@@ -16,6 +16,7 @@ SMALL_RUN = {
     "proportions": [1.0],
     "widths": [3],
     "anonymeter": "off",
+    "gene_counts": False,
 }
 
 

@@ -3,7 +3,8 @@
 import re
 
 from pages.server.arrivals import drop
-from pages.server.checks import CHECKED, checked
+from pages.server.checks import checked
+from privacy_core.settings import STUDY_SETTINGS
 from tests.browser.driver import ROOT
 from tests.pages.cohorts import csv, loaded, patients
 from tests.pages.test_screens import labelled, page
@@ -52,4 +53,4 @@ def test_settings_made_for_another_cohort_can_be_fitted_to_this_one(space):
 
 def test_the_study_is_built_anew_for_every_setting_that_it_reads():
     source = "".join(path.read_text() for path in (ROOT / "privacy_core" / "study").glob("*.py"))
-    assert set(re.findall(r"settings\.(\w+)", source)) <= set(CHECKED)
+    assert set(re.findall(r"settings\.(\w+)", source)) <= set(STUDY_SETTINGS)

@@ -163,7 +163,7 @@ def test_settings_that_fit_in_part_are_loaded_and_say_so_and_another_cohort_s_ar
 
 def test_another_outcome_is_measured_without_a_new_run_or_attempt(space):
     first = assessed(loaded(space))
-    labelled(page("columns").selectbox, "Outcome").set_value(3).run()
+    labelled(page("columns").selectbox, "Outcome to predict").set_value(3).run()
     now = space.results.assessment
     assert now.settings.outcome == "relapse" and now.generators != first.generators
     assert (now.attempts, now.created_at) == (first.attempts, first.created_at)

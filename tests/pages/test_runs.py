@@ -11,7 +11,7 @@ import pytest
 from pages.server import runs
 from pages.server.arrivals import drop
 from pages.server.datasets import remove_files
-from pages.server.workspace import SECOND_OPINION
+from pages.server.jobs import ASSESSMENT, SECOND_OPINION
 from privacy_core.errors import InputError
 from tests.browser.driver import wait_until
 from tests.pages.cohorts import csv, loaded, patients
@@ -51,7 +51,7 @@ def test_what_is_written_while_anonymeter_works_stays(held_opinion):
     space = loaded()
     assessed(space)
     runs.start_second_opinion(space, "slice")
-    wait_until(lambda: space.side_jobs[SECOND_OPINION].message == "Anonymeter", "it is at work")
+    wait_until(lambda: space.jobs[SECOND_OPINION].message == "Anonymeter", "it is at work")
     space.amend(title="Meanwhile", warnings=("Meanwhile.",))
     held_opinion.set()
     finish(space)
@@ -69,9 +69,11 @@ def test_a_run_that_fails_leaves_the_results_and_anonymeter_s_work(held_opinion,
     runs.start_second_opinion(space, "full")
     monkeypatch.setattr(runs, "run_loaded", refuse)
     runs.start_assessment(space)
-    space.job.thread.join()
+    space.jobs[ASSESSMENT].thread.join()
     assert (
-        space.job.error == "Too large." and space.results.assessment is first and space.is_asking_anonymeter
+        space.jobs[ASSESSMENT].error == "Too large."
+        and space.results.assessment is first
+        and space.is_asking_anonymeter
     )
 
 
@@ -84,9 +86,9 @@ def test_a_page_s_state_and_job_are_gone_with_the_rest():
     space.state(Form).text = "kept"
     runs.start_job(space, "own", lambda progress: 7)
     finish(space)
-    assert (space.state(Form).text, space.side_jobs["own"].result) == ("kept", 7)
+    assert (space.state(Form).text, space.jobs["own"].result) == ("kept", 7)
     space.clear()
-    assert (space.state(Form).text, space.side_jobs) == ("", {})
+    assert (space.state(Form).text, space.jobs) == ("", {})
 
 
 def test_a_run_under_way_ends_with_its_cohort_and_the_typed_title_stays(held_opinion):
@@ -95,7 +97,7 @@ def test_a_run_under_way_ends_with_its_cohort_and_the_typed_title_stays(held_opi
     space.amend(title="Typed")
     held = [weakref.ref(space.table("cohort").frame), weakref.ref(space.results.run.study)]
     runs.start_second_opinion(space, "slice")
-    running = space.side_jobs[SECOND_OPINION]
+    running = space.jobs[SECOND_OPINION]
     space.edit_files(partial(remove_files, names=["real.csv"]))
     running.thread.join()
     gc.collect()

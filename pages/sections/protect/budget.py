@@ -154,7 +154,7 @@ def _answer(space: Workspace, cohort: Cohort) -> bool | None:
 
 def _start(space: Workspace) -> None:
     # A second click can arrive before the page has disabled the button, and would spend twice.
-    if "protect" in space.side_jobs and space.side_jobs["protect"].active:
+    if space.is_running("protect"):
         return
     try:
         form, cohort = space.state(BudgetForm), _cohort(space)
