@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from privacy_core.attacks.file_search.checks import ELSEWHERE, IDENTIFIERS
 from privacy_core.attacks.inference.learned import LEARNED
 from privacy_core.attacks.membership.attack import spec_with
 from privacy_core.attacks.spec import AttackSpec, CopySpec, MethodSpec, Spec
@@ -24,9 +25,7 @@ COPY_CHECKS: dict[str, CopySpec] = _specs(
     "copies.few_columns",
     "copies.relabelled",
     "copies.row_order",
-    "copies.identifiers",
-    "copies.elsewhere",
-)
+) | {spec.name: spec for spec in (IDENTIFIERS, ELSEWHERE)}
 _SCORED: dict[str, AttackSpec] = _specs(
     "singling_out.univariate", "singling_out.multivariate", "linkability", "inference.nearest_row"
 )

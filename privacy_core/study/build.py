@@ -1,27 +1,39 @@
 """DataFrames in, a checked and encoded Study out."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Protocol
 
 import pandas as pd
 
+from privacy_core.arrays.grouping import equal_rows
 from privacy_core.errors import InputError, counted, name_list
 from privacy_core.names.columns import ColumnComparison
 from privacy_core.names.identifiers import masked, telling_codes
 from privacy_core.settings import Settings
 from privacy_core.study import checks
-from privacy_core.study.encode import Encoded, Encoder
-from privacy_core.study.matching import Matched, match_columns
-from privacy_core.study.model import Refusal, Release, Study, TrialReleases
-from privacy_core.study.people import Roster, read_roster
-from privacy_core.study.roles import assign_roles, disclosure_columns
-from privacy_core.study.rounding import Rounder
-from privacy_core.study.rows import distinct_rows
+from privacy_core.study.columns.identifiers import Roster, read_roster
+from privacy_core.study.columns.matching import Matched, match_columns
+from privacy_core.study.columns.roles import Roles, assign_roles, disclosure_columns
+from privacy_core.study.encoding.encoder import Encoded, Encoder
+from privacy_core.study.encoding.rounding import Rounder
+from privacy_core.study.model import Finds, Refusal, Release, Study, Table, TrialReleases
 from privacy_core.study.sheet import Sheet
-from privacy_core.study.whole_file import FileSearch
+from privacy_core.values import Array
 
 COHORT, HOLDOUT = "The cohort", "The holdout"
+
+
+class Searcher(Protocol):
+    """Searches all that a release's file holds for the cohort's patients, as `attacks.file_search` does."""
+
+    identifying: set[str]  # the cohort's columns whose values name patients, whatever their role
+
+    def search(self, sheet: Sheet, matched: Matched) -> Finds: ...
+
+
+MakeSearcher = Callable[[Sheet, Roles, Roster, tuple[Sheet, Matched] | None, Settings], Searcher]
 
 
 def build_study(
@@ -32,7 +44,7 @@ def build_study(
     clinical: Sequence[str] | None = None,
     settings: Settings,
     trials: Iterable[tuple[str, int, str, pd.DataFrame]] = (),
-    searcher: type[FileSearch] = FileSearch,
+    searcher: MakeSearcher | None = None,
 ) -> Study:
     """Check and encode a cohort, its holdout and its releases, or raise InputError.
 
@@ -41,7 +53,8 @@ def build_study(
     it, roles are suggested. `settings.roles` overrules both.
 
     A release that cannot be used, or comes as the error met in reading it, is set aside in `Study.refused`,
-    unless that leaves none. A trial's release is (generator, part, label, frame).
+    unless that leaves none. A trial's release is (generator, part, label, frame). Without a `searcher`, no
+    release can be cleared.
     """
     listed = [clinical] if isinstance(clinical, str) else clinical
     builder = _Builder(
@@ -69,9 +82,8 @@ def build_study(
     for name, part, label, frame in trials:
         known = tried.get(generator := builder.public_name(name), TrialReleases())
         try:
-            tried[generator] = replace(
-                known, releases=(*known.releases, builder.trial(generator, part, label, frame))
-            )
+            release = builder.release(generator, part, label, frame, is_trial=True)
+            tried[generator] = replace(known, releases=(*known.releases, release))
         except InputError as error:
             tried[generator] = replace(known, faults=(*known.faults, str(error)))
         del frame
@@ -80,7 +92,7 @@ def build_study(
 
 def study_without_releases(real: pd.DataFrame, holdout: pd.DataFrame, settings: Settings) -> Study:
     """A cohort and its holdout alone, for reviewing the holdout. Raises InputError as `build_study` does."""
-    return _Builder(real, holdout, None, settings, FileSearch).study((), ())
+    return _Builder(real, holdout, None, settings, None).study((), ())
 
 
 class _Builder:
@@ -92,7 +104,7 @@ class _Builder:
         holdout: pd.DataFrame | None,
         clinical: list[str] | None,
         settings: Settings,
-        searcher: type[FileSearch],
+        searcher: MakeSearcher | None,
     ) -> None:
         self._settings = settings
         self._warnings: list[str] = []
@@ -115,11 +127,8 @@ class _Builder:
             *cohort.warnings,
             *checks.roster_warnings(COHORT, self._roster),
         ]
-        if left_out := [
-            name
-            for name in roles.identifiers.every
-            if name in (clinical or ()) and name not in settings.roles
-        ]:
+        listed = set(clinical or ()).difference(settings.roles)
+        if left_out := [name for name in roles.identifiers.every if name in listed]:
             self._warnings.append(
                 f"The cohort's {name_list(left_out)} is listed as clinical but looks like an identifier, "
                 'and is left out of the attacks. To keep it, give it the role "clinical" in the settings.'
@@ -138,7 +147,7 @@ class _Builder:
             checks.refuse_shared_patients(self._roster, self._holdout_roster, compared)
             self._warnings += checks.scale_doubts(HOLDOUT, roles, compared)
             self._warnings += checks.shuffle_warnings(HOLDOUT, roles, compared)
-        self._search = searcher(sheet, roles, self._roster, held_out, settings)
+        self._search = searcher(sheet, roles, self._roster, held_out, settings) if searcher else None
         rosters = filter(None, (self._roster, self._holdout_roster))
         self._private = telling_codes(
             text for each in rosters for cells in each.columns.values() for text in cells.texts
@@ -195,28 +204,34 @@ class _Builder:
     def _lacking(columns: ColumnComparison, excused: set[str]) -> ColumnComparison:
         return replace(columns, absent=tuple(name for name in columns.absent if name not in excused))
 
-    def release(self, generator: str, replicate: int, label: str, frame: pd.DataFrame) -> Release:
+    def release(
+        self, generator: str, replicate: int, label: str, frame: pd.DataFrame, *, is_trial: bool = False
+    ) -> Release:
         """One release, encoded and searched. Raises InputError, and leaves no warning, if it cannot be used."""
         sheet, matched = self._match(frame, label)
         checks.refuse_unrelated_release(label, matched.columns, self._width)
         # Differential privacy releases a chosen few of the columns, with much noise.
-        is_private = generator in self._settings.budgets
+        is_private = generator in self._settings.budgets and not is_trial
         is_panel = is_private and not matched.columns.extra
         encoded, blank, warnings = self._encode(sheet, matched, is_release=True, is_panel=is_panel)
         compared = self._rounder.compare(encoded, is_private)
-        table, source_rows = distinct_rows(compared.table)
+        table, source_rows = _distinct_rows(compared.table)
         checks.refuse_tiny_release(label, table)
-        finds = self._search.search(sheet, matched)
+
         # Invented identifiers are unlike the real ones, and should be.
-        invented = self._search.identifying
+        invented = self._search.identifying if self._search else set()
         excused = self._empty | invented | set(matched.columns.absent if is_panel else ())
-        doubts = (
-            *finds.doubts,
+        doubts: tuple[str, ...] = (
             *checks.scale_doubts(label, self._roles, compared, invented),
             *checks.column_doubts(label, self._lacking(matched.columns, excused), blank, self._width),
             *checks.value_doubts(label, encoded, invented),
-            *checks.size_doubts(label, sheet.rows, self._roster.people.count),
         )
+        release = Release(generator, replicate, label, table, source_rows, compared.real, None, doubts)
+        if is_trial:  # it never goes out, and so is not searched
+            return release
+
+        finds = self._search.search(sheet, matched) if self._search else Finds()
+        doubts = (*finds.doubts, *doubts, *checks.size_doubts(label, sheet.rows, self._roster.people.count))
         self._warnings += [
             *warnings,
             *checks.label_warnings(label, [name for name in encoded.unknown_labels if name not in invented]),
@@ -224,35 +239,16 @@ class _Builder:
             *doubts,
             *checks.reuse_warnings(label, finds.reused),
         ]
-        return Release(
-            generator,
-            replicate,
-            label,
-            table,
-            source_rows,
-            compared.real,
-            compared.holdout,
-            doubts,
-            tuple(finds.reused),
-            tuple(name for name in self._roles.left_out if name in matched.names),
+        if not self._search:
+            doubts += (f"{label} was not searched for real identifiers and records.",)
+        unattacked = tuple(name for name in self._roles.left_out if name in matched.names)
+        return replace(
+            release,
+            holdout=compared.holdout,
+            doubts=doubts,
+            reused=tuple(finds.reused),
+            unattacked=unattacked,
         )
-
-    def trial(self, generator: str, part: int, label: str, frame: pd.DataFrame) -> Release:
-        """A trial's release, which never goes out, and so is not searched."""
-        sheet, matched = self._match(frame, label)
-        checks.refuse_unrelated_release(label, matched.columns, self._width)
-        encoded, blank, _ = self._encode(sheet, matched, is_release=True)
-        compared, invented = self._rounder.compare(encoded), self._search.identifying
-        table, source_rows = distinct_rows(compared.table)
-        checks.refuse_tiny_release(label, table)
-        doubts = (
-            *checks.scale_doubts(label, self._roles, compared, invented),
-            *checks.column_doubts(
-                label, self._lacking(matched.columns, self._empty | invented), blank, self._width
-            ),
-            *checks.value_doubts(label, encoded, invented),
-        )
-        return Release(generator, part, label, table, source_rows, compared.real, None, doubts)
 
     def study(self, releases: tuple[Release, ...], refused: tuple[Refusal, ...]) -> Study:
         return Study(
@@ -270,3 +266,11 @@ class _Builder:
             self._private,
             self._aliases,
         )
+
+
+def _distinct_rows(table: Table) -> tuple[Table, Array]:
+    """The table without repeats, and where each of its rows went."""
+    groups = equal_rows(table.genes, table.clinical)
+    if len(groups) < table.rows:
+        table = Table(table.clinical.take(groups.firsts, axis=1), table.genes.take(groups.firsts, axis=1))
+    return table, groups.of

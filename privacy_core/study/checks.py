@@ -4,16 +4,18 @@ from collections.abc import Container, Iterable, Iterator
 
 import numpy as np
 
+from privacy_core.arrays.grouping import equal_rows
+from privacy_core.arrays.moments import column_moments, standardised
 from privacy_core.errors import InputError, counted, name_list
 from privacy_core.names.columns import ColumnComparison
-from privacy_core.settings import Settings
-from privacy_core.study.encode import Encoded
+from privacy_core.settings import Settings, named_columns
+from privacy_core.study.columns.identifiers import Roster, count_patients_in_both
+from privacy_core.study.columns.roles import Roles
+from privacy_core.study.encoding.encoder import Encoded
+from privacy_core.study.encoding.rounding import RoundedTables
 from privacy_core.study.model import Reuse, Table
-from privacy_core.study.people import Roster, count_patients_in_both
-from privacy_core.study.roles import Roles
-from privacy_core.study.rounding import RoundedTables
-from privacy_core.study.rows import rows_in_both
 from privacy_core.study.sheet import Sheet
+from privacy_core.values import Array
 
 FEWEST_PATIENTS = 10
 FEWEST_RELEASE_ROWS = 2
@@ -22,6 +24,13 @@ SMALL_RELEASE_SHARE = 0.5
 _NEW_LABELS_IN_A_HOLDOUT = 0.15
 
 _TAG_IGNORE = 'tag them "ignore" on the Columns page'
+
+
+_COLUMNS_SAMPLED = 200
+_WIDE = 50
+_BLAND = 0.5
+# In nats. A row this improbable, column by column, does not recur by chance even among correlated columns.
+TELLING_SURPRISE = 50.0
 
 
 def refuse_empty(sheet: Sheet) -> None:
@@ -46,16 +55,7 @@ def refuse_unfit_cohort(roles: Roles, roster: Roster) -> None:
 
 
 def refuse_unfit_settings(sheet: Sheet, roles: Roles, settings: Settings) -> None:
-    chosen: dict[str, Iterable[str]] = {
-        "secrets": settings.secrets or (),
-        "known_columns": settings.known_columns,
-        "quasi_identifiers": settings.quasi_identifiers or (),
-        "sensitive": settings.sensitive or (),
-        "subgroups": settings.subgroups,
-        "bands": settings.bands,
-    }
-    for setting in ("outcome", "survival_time", "survival_event", "contrast"):
-        chosen[setting] = [] if (name := getattr(settings, setting)) is None else [name]
+    chosen = named_columns(settings)
     for setting, names in chosen.items():
         if unknown := [name for name in names if name not in sheet.position]:
             raise InputError(
@@ -123,8 +123,7 @@ def refuse_shared_patients(cohort: Roster, holdout: Roster, compared: RoundedTab
             f"The holdout shares {counted(named, 'patient')} with the cohort, going by their identifiers. "
             f"{way_out}. If they are other people under the same identifiers, give them their own."
         )
-    rows = rows_in_both(compared.real, cohort.people.units, compared.table)
-    if len(rows):
+    if rows := _rows_in_both(compared.real, cohort.people.units, compared.table):
         patients = counted(len(set(holdout.people.units[rows])), "patient")
         raise InputError(
             f"The holdout shares {patients} with the cohort, going by their identical values. {way_out}."
@@ -271,3 +270,25 @@ def size_doubts(label: str, rows: int, patients: int) -> Iterator[str]:
             f"{counted(patients, 'patient')}. A larger release from the same generator may give more away; "
             "assess one of the cohort's size."
         )
+
+
+def _rows_in_both(cohort: Table, units: Array, other: Table) -> list[int]:
+    """The other table's rows that equal one patient's, where that cannot be chance."""
+    # Where genes are many they decide alone, since clinical columns get updated.
+    pairs = [(cohort.genes, other.genes)]
+    is_wide = len(cohort.genes) >= _WIDE
+    if not is_wide:
+        pairs.append((cohort.clinical, other.clinical))
+    ours, theirs = np.split(equal_rows(*map(np.hstack, pairs)).of, [cohort.rows])
+    sample = np.concatenate([block[:: len(block) // _COLUMNS_SAMPLED + 1] for block, _ in pairs])
+    # An assay that failed and was filled with means gives strangers one row, far blander than a measured one.
+    off_centre = np.abs(standardised(sample, np.arange(len(sample)), *column_moments(sample))).mean(axis=0)
+    is_filled = is_wide & (off_centre < _BLAND * np.median(off_centre))
+    shared = []
+    for row, group in enumerate(theirs):
+        twins = np.flatnonzero(ours == group)
+        if len(set(units[twins])) == 1 and not is_filled[twins[0]]:
+            frequencies = (sample == sample[:, twins[:1]]).mean(axis=1)
+            if -np.log(frequencies[frequencies > 0]).sum() > TELLING_SURPRISE:
+                shared.append(row)
+    return shared

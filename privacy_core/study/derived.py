@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from privacy_core.arrays.grouping import equal_rows
 from privacy_core.study.model import Layer, Study, Table, ValueKind
-from privacy_core.study.rows import row_classes
 from privacy_core.values import Array
 
 GAPS, INTERVALS = DERIVED_LAYERS = ("pattern of gaps", "intervals between dates")
@@ -51,7 +51,7 @@ def derive_layers(study: Study, people: Table, units: Array, usable: Array) -> l
 
 def _told_apart(features: Array, units: Array) -> int:
     """How many patients have a row of features that nobody else has."""
-    classes, owners = np.unique([row_classes([features]), units], axis=1)
+    classes, owners = np.unique([equal_rows(features).of, units], axis=1)
     return len(np.unique(owners[np.bincount(classes)[classes] == 1]))
 
 

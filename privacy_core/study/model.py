@@ -101,9 +101,7 @@ class Release:
     doubts: tuple[str, ...] = ()  # why it cannot be cleared: blunted attacks, or parts that nobody searched
     reused: tuple[Reuse, ...] = ()
     unattacked: tuple[str, ...] = ()  # the cohort's identifiers and ignored columns that it holds
-    left_out: Array | None = (
-        None  # for a trial's release, by patient: whether its generator was kept from them
-    )
+    left_out: Array | None = None  # in a trial, by patient: whether the generator was kept from them
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,3 +159,11 @@ class Study:
     @property
     def is_category(self) -> Array:
         return np.array([column.kind == "category" for column in self.clinical], dtype=bool)
+
+
+@dataclass
+class Finds:
+    """What the search of one file turned up: real patients, and reasons not to clear it."""
+
+    reused: list[Reuse] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)

@@ -10,10 +10,10 @@ from privacy_core.names.columns import ColumnComparison
 from privacy_core.settings import Settings
 from privacy_core.study.build import COHORT
 from privacy_core.study.checks import FEWEST_PATIENTS
-from privacy_core.study.matching import match_columns
+from privacy_core.study.columns.identifiers import read_roster
+from privacy_core.study.columns.matching import match_columns
+from privacy_core.study.columns.roles import assign_roles, disclosure_columns, holds_numbers, suggest_kind
 from privacy_core.study.model import Layer
-from privacy_core.study.people import read_roster
-from privacy_core.study.roles import assign_roles, disclosure_columns, holds_numbers, suggest_kind
 from privacy_core.study.sheet import Sheet
 from privacy_core.tables.cells.dates import is_date
 from privacy_core.values import Array

@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 
 from privacy_core.errors import InputError
-from privacy_core.names.columns import number_repeats
+from privacy_core.names.columns import match_names, number_repeats
 from privacy_core.settings import Settings
-from privacy_core.study.indicators import apply_missing_indicators
 from privacy_core.tables.cells.distinct import Cells, distinct_cells, numbers_of, without_codes
+from privacy_core.tables.frames import selector
 from privacy_core.tables.origin import Origin, origin_of
 from privacy_core.values import Array
 
 # Past this many text columns, a few rows decide which of them hold numbers.
 _MANY_TEXT_COLUMNS = 500
 _ROWS_GLANCED_AT = 20
+
+PREFIX = "missingindicator_"
 
 
 class Sheet:
@@ -85,8 +87,7 @@ class Sheet:
         return values, words
 
     def _plain_numbers(self, positions: Array, rows: slice) -> Array:
-        in_a_run = len(positions) > 0 and bool((np.diff(positions) == 1).all())
-        block = self.frame.iloc[rows, slice(positions[0], positions[-1] + 1) if in_a_run else positions]
+        block = self.frame.iloc[rows, selector(positions)]
         try:
             values = block.to_numpy(dtype=np.float64)
         except (TypeError, ValueError):  # nullable dtypes with gaps
@@ -106,3 +107,27 @@ def _with_unlisted_genes(frame: pd.DataFrame, origin: Origin, cohort: Origin) ->
     renamed = frame.rename(columns={listed[gene]: wanted[gene] for gene in listed.keys() & wanted})
     unlisted = [name for gene, name in wanted.items() if gene not in listed]
     return pd.concat([renamed, pd.DataFrame(0.0, frame.index, unlisted)], axis=1)
+
+
+def apply_missing_indicators(frame: pd.DataFrame) -> pd.DataFrame:
+    """The table with X blank wherever `missingindicator_X` is set, and without the indicators.
+
+    Whole names are matched. A generator's fractional indicator is set from 0.5 up.
+    """
+    names = [str(name) for name in frame.columns.tolist()]
+    indicators = {name[len(PREFIX) :]: at for at, name in enumerate(names) if name.startswith(PREFIX)}
+    if not indicators:
+        return frame
+    kept = [at for at, name in enumerate(names) if not name.startswith(PREFIX)]
+    position = {names[at]: at for at in reversed(kept)}
+    matches = match_names(list(indicators), list(position), {})
+    targets = [position[name] for name in matches.values()]
+
+    cells = frame.iloc[:, [indicators[name] for name in matches]].to_numpy(dtype=object)
+    is_set = (numbers_of(cells, ())[0] >= 0.5) | (cells.astype(str) == "T")  # R writes T for TRUE
+    masked = frame.iloc[:, targets].mask(is_set)
+
+    untouched = sorted(set(kept) - set(targets))
+    result = pd.concat([frame.iloc[:, untouched], masked], axis=1).iloc[:, np.argsort(untouched + targets)]
+    result.attrs = dict(frame.attrs)
+    return result

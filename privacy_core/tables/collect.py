@@ -68,7 +68,7 @@ def genes_in_rows(name: str, grid: Grid, identifier: str | None) -> Columns:
         rows = np.flatnonzero(has_words | [n == identifier or looks_like_identifier(n) for n in labels])
         check_text_cells(name, (len(text) + len(rows)) * len(samples))
         text.update(zip((start + rows).tolist(), batch.text(rows, samples), strict=True))
-        numbers[start : start + count] = batch.numbers[:, selector(is_sample)]
+        numbers[start : start + count] = batch.numbers[:, selector(samples)]
         names += labels
         worded.append(has_words)
         markers |= batch.markers | grid.notation.blank_coded(numbers[start : start + count])

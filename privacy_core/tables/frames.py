@@ -62,9 +62,9 @@ def compact(matrix: Array, rows: Array, columns: Array) -> Array:
     """The rows and columns under these masks, packed within the matrix's own memory."""
     if not matrix.flags.c_contiguous:
         return compact(matrix.T, columns, rows).T
-    if columns.all() and isinstance(run := selector(rows), slice):
+    kept, width, chosen = np.flatnonzero(rows), int(columns.sum()), selector(np.flatnonzero(columns))
+    if columns.all() and isinstance(run := selector(kept), slice):
         return matrix[run]
-    kept, width, chosen = np.flatnonzero(rows), int(columns.sum()), selector(columns)
     packed = matrix.reshape(-1)[: len(kept) * width].reshape(len(kept), width)
     step = max(CHUNK_CELLS // matrix.shape[1], 1)
     for start in range(0, len(kept), step):
@@ -72,12 +72,9 @@ def compact(matrix: Array, rows: Array, columns: Array) -> Array:
     return packed
 
 
-def selector(mask: Array) -> slice | Array:
-    """The places under a mask, as a slice where they lie together: indexing by a slice copies nothing."""
-    places = np.flatnonzero(mask)
-    if len(places) and places[-1] - places[0] + 1 == len(places):
-        return slice(places[0], places[-1] + 1)
-    return places
+def selector(places: Array) -> slice | Array:
+    """The places as a slice where they follow one another, since indexing by a slice copies nothing."""
+    return slice(places[0], places[-1] + 1) if len(places) and (np.diff(places) == 1).all() else places
 
 
 def unique_names(table: str, names: list[str]) -> tuple[list[str], list[str]]:

@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 
+from privacy_core.attacks.file_search.search import FileSearch
 from privacy_core.settings import Settings
 from privacy_core.study import build_study
 
@@ -35,7 +36,9 @@ def fresh(rows=60, genes=60, seed=1):
 
 def study_of(real, *releases, holdout=None, clinical=None, **settings):
     named = [("generator", f"release{at}.csv", frame) for at, frame in enumerate(releases)]
-    return build_study(real, named, holdout=holdout, clinical=clinical, settings=Settings(**settings))
+    return build_study(
+        real, named, holdout=holdout, clinical=clinical, settings=Settings(**settings), searcher=FileSearch
+    )
 
 
 def through_csv(frame, **options):

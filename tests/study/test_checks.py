@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from privacy_core.errors import InputError
+from privacy_core.settings import Settings
+from privacy_core.study import build_study
 from tests.study.cohorts import assert_copy, cohort, fresh, study_of, unnamed, warned
 
 
@@ -193,3 +195,19 @@ def test_patients_without_expression_are_not_one_another():
     real, holdout = cohort(), cohort(30, seed=2, first_id=100)
     real.iloc[0, 6:] = holdout.iloc[0, 6:] = np.nan
     assert study_of(real, fresh(), holdout=holdout).holdout_people.count == 30
+
+
+def test_strangers_whose_failed_assays_were_filled_alike_are_not_one_patient():
+    real, held = cohort(), cohort(seed=2, first_id=100)
+    genes = list(real.filter(like="ZNF"))
+    real.loc[0, genes] = held.loc[0, genes] = real[genes].mean()
+    assert study_of(real, fresh(), holdout=held).holdout.rows == 60
+    held.loc[1, genes] = real.loc[1, genes]
+    with pytest.raises(InputError, match="shares 1 patient "):
+        study_of(real, fresh(), holdout=held)
+
+
+def test_a_release_that_nobody_searched_cannot_be_cleared():
+    study = build_study(cohort(), [("g", "g.csv", fresh())], settings=Settings())
+    assert study.releases[0].doubts == ("g.csv was not searched for real identifiers and records.",)
+    assert study_of(cohort(), fresh()).releases[0].doubts == ()

@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 
-from privacy_core.study.precision import FINEST, Precision, find_precision, precision_sample, round_to
+from privacy_core.study.encoding.precision import (
+    FINEST,
+    Precision,
+    find_precision,
+    precision_sample,
+    round_to,
+)
 from tests.study.cohorts import cohort, column, fresh, share_equal, study_of, through_csv, unnamed
 
 

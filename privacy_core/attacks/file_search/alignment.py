@@ -1,19 +1,33 @@
 """Which of a stray table's columns are which of the cohort's, where names may not say.
 
-Each function returns pairs: an array of places in the cohort's grid, and one of places in the other's.
+Any table becomes a CellMatrix, in which equal cells are equal whatever their column or spelling. Each `by_`
+function returns pairs: an array of places in the cohort's matrix, and one of places in the other's.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
 
-from privacy_core.study.grid import WORDS_BELOW, CellMatrix
+from privacy_core.names.columns import plain_name
+from privacy_core.parallel import column_blocks
+from privacy_core.study.columns.identifiers import holds_dates
+from privacy_core.study.sheet import Sheet
+from privacy_core.tables.cells import dates
+from privacy_core.tables.cells.distinct import Cells, spelling_key
 from privacy_core.values import Array
+
+_MOST_COLUMNS_READ_SINGLY = 2_000
+# Words become numbers far below any measurement, spaced so that float32 keeps them apart.
+WORDS_BELOW = -(2.0**100)
 
 Pairs = tuple[Array, Array]
 
-_CELLS_A_PASS = 1 << 20
+_MOST_PATTERN_CELLS = 1 << 22
+_MOST_PAIRS = 1_000
 _FEWEST_IN_ORDER = 5
 _FEWEST_VALUES = 10
 _COLUMNS_PROBED = 24
@@ -21,6 +35,51 @@ _VALUES_A_PROBE = 24
 _MOST_SEEDS = 6
 _ROWS_COMPARED = 40
 _MARGIN = 7.0  # nats
+
+
+@dataclass(frozen=True, eq=False)
+class CellMatrix:
+    """Named columns of comparable numbers."""
+
+    names: list[str]
+    values: Array  # float32, columns × rows; NaN for a gap
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Where each column is, by its `plain_name`."""
+        return {key: at for at, key in enumerate(map(plain_name, self.names)) if key}
+
+    def turned(self, names: list[str]) -> "CellMatrix":
+        return CellMatrix(names, self.values.T)
+
+
+def as_numbers(cells: Cells, day_first: bool | None) -> Array:
+    """A number for each row, in float64: a date as its days, and a word as a hash of its spelling."""
+    if holds_dates(cells):
+        order = dates.day_first(cells.texts, day_first) is not False
+        return cells.by_row([dates.as_days(text, order) for text in cells.texts])
+    numbers = cells.without_unit.calls.copy()
+    words = np.flatnonzero(np.isnan(numbers))
+    hashes = np.array([crc32(spelling_key(cells.texts[at]).encode()) % 2**23 for at in words])
+    numbers[words] = 2 * WORDS_BELOW * (1 + hashes / 2**23)
+    return cells.by_row(numbers)
+
+
+def read_matrix(sheet: Sheet, names: list[str], day_first: bool | None) -> CellMatrix:
+    """These columns of a sheet as a CellMatrix. `day_first` settles dates such as 03/04/2020."""
+    positions = sheet.positions(names)
+    values = np.empty((len(names), sheet.rows), dtype=np.float32)
+    singly = ~sheet.is_numeric[positions]
+    with np.errstate(over="ignore", invalid="ignore"):
+        for part in column_blocks(len(names), sheet.rows):
+            values[part] = sheet.numbers(positions[part])[0]
+        # 20190314 is a date.
+        singly |= (np.fmin.reduce(values, axis=1) > 1.8e7) & (np.fmax.reduce(values, axis=1) < 2.2e7)
+        for at in np.flatnonzero(singly)[:_MOST_COLUMNS_READ_SINGLY]:
+            values[at] = as_numbers(sheet.cells(names[at]), day_first)
+    values[np.isinf(values)] = np.nan
+    values += 0.0  # -0.0 becomes 0.0
+    return CellMatrix(names, values)
 
 
 def by_name(cohort: CellMatrix, other: CellMatrix) -> Pairs:
@@ -50,10 +109,8 @@ def by_contents(cohort: CellMatrix, other: CellMatrix) -> Pairs:
 def by_pattern(cohort: CellMatrix, blocks: list[Array], other: CellMatrix) -> Iterator[Pairs]:
     """For a whole block of 0/1 calls with its rows and columns shuffled, whose columns hold the same values."""
     for block in blocks:
-        if (
-            len(block),
-            cohort.values.shape[1],
-        ) == other.values.shape and other.values.size <= 4 * _CELLS_A_PASS:
+        is_as_large = (len(block), cohort.values.shape[1]) == other.values.shape
+        if is_as_large and other.values.size <= _MOST_PATTERN_CELLS:
             ours, theirs = _sole_matches(_refined(cohort.values[block]), _refined(other.values))
             yield block[ours], theirs
 
@@ -69,12 +126,11 @@ def _refined(values: Array) -> Array:
 def _fingerprints(values: Array, weights: Array | None = None) -> Array:
     """A hash for each column. It ignores the order of the rows, unless they are given `weights`."""
     prints = np.empty(len(values), dtype=np.uint64)
-    step = max(1, _CELLS_A_PASS // values.shape[1])
-    for start in range(0, len(values), step):
-        part = values[start : start + step]
+    for some in column_blocks(*values.shape):
+        part = values[some]
         bits = np.where(np.isnan(part), np.float32(np.inf), part).view(np.uint32)
         hashes = pd.util.hash_array(bits.ravel() + np.uint32(1)).reshape(bits.shape)
-        prints[start : start + step] = (hashes if weights is None else hashes * weights).sum(axis=1)
+        prints[some] = (hashes if weights is None else hashes * weights).sum(axis=1)
     return prints
 
 
@@ -98,16 +154,14 @@ def by_rows(cohort: CellMatrix, other: CellMatrix, seeds: Pairs) -> Iterator[Pai
         ]
         guesses += sorted(found, key=lambda rows: -len(rows[0]))[:_MOST_SEEDS]
     enough = np.log(len(cohort.names) * len(other.names) * len(guesses)) + _MARGIN
-    weights = np.random.default_rng(0).integers(2**63, size=_ROWS_COMPARED, dtype=np.uint64) * np.uint64(
-        2
-    ) + np.uint64(1)
+    weights = np.random.default_rng(0).integers(2**64, size=_ROWS_COMPARED, dtype=np.uint64) | np.uint64(1)
     for our_rows, their_rows in guesses:
         if count := min(len(our_rows), _ROWS_COMPARED):
             ours, theirs = _sole_matches(
                 _fingerprints(cohort.values[:, our_rows[:count]], weights[:count]),
                 _fingerprints(other.values[:, their_rows[:count]], weights[:count]),
             )
-            ours, theirs = ours[: _CELLS_A_PASS // 1000], theirs[: _CELLS_A_PASS // 1000]
+            ours, theirs = ours[:_MOST_PAIRS], theirs[:_MOST_PAIRS]
             telling = np.array(
                 [_surprise(cohort.values[at], our_rows[:count]) > enough for at in ours], dtype=bool
             )
@@ -139,11 +193,10 @@ def _by_probes(cohort: CellMatrix, other: CellMatrix) -> Pairs:
     index = pd.Index(np.unique(np.concatenate(list(probes.values()))))
     weights = np.array([index.isin(values) / len(values) for values in probes.values()], dtype=np.float32).T
     shares = np.empty((len(cohort.names), len(probes)), dtype=np.float32)
-    step = max(1, _CELLS_A_PASS // max(len(index), cohort.values.shape[1]))
-    for start in range(0, len(shares), step):
-        part = cohort.values[start : start + step]
+    for some in column_blocks(len(shares), max(len(index), cohort.values.shape[1])):
+        part = cohort.values[some]
         holds = np.zeros((len(part), len(index) + 1), dtype=np.float32)
         np.put_along_axis(holds, index.get_indexer(part.ravel()).reshape(part.shape), 1, axis=1)
-        shares[start : start + step] = holds[:, :-1] @ weights
+        shares[some] = holds[:, :-1] @ weights
     is_found = shares.max(axis=0) >= 0.5
     return shares.argmax(axis=0)[is_found], np.array(list(probes))[is_found]

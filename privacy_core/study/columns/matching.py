@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from privacy_core.errors import InputError, name_list
 from privacy_core.names.columns import ColumnComparison, match_names
 from privacy_core.settings import Settings
-from privacy_core.study.codes import Identifiers, find_identifiers
-from privacy_core.study.roles import Roles
+from privacy_core.study.columns.identifiers import Identifiers, find_identifiers
+from privacy_core.study.columns.roles import Roles
 from privacy_core.study.sheet import Sheet
 
 

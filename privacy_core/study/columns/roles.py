@@ -21,12 +21,12 @@ from privacy_core.names.clinical import (
 )
 from privacy_core.names.genes import Style, style_of
 from privacy_core.settings import Kind, Role, Settings
-from privacy_core.study.codes import Identifiers, find_identifiers, holds_dates, long_numbers
-from privacy_core.study.gene_block import find_genes
-from privacy_core.study.layers import chosen_layers, find_layers
+from privacy_core.study.columns.genes import find_genes
+from privacy_core.study.columns.identifiers import Identifiers, find_identifiers, holds_dates, long_numbers
+from privacy_core.study.columns.layers import chosen_layers, find_layers
+from privacy_core.study.columns.value_kinds import FEWEST_IN_A_BLOCK
 from privacy_core.study.model import Layer
 from privacy_core.study.sheet import Sheet
-from privacy_core.study.value_kinds import FEWEST_IN_A_BLOCK
 from privacy_core.tables.cells.distinct import Cells, spelling_key
 from privacy_core.values import Array
 

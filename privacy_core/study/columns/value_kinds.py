@@ -5,13 +5,13 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from privacy_core.parallel import column_blocks
 from privacy_core.study.model import ValueKind
 from privacy_core.study.sheet import Sheet
 from privacy_core.values import Array
 
 FEWEST_IN_A_BLOCK = 10
 _ROWS_GLANCED_AT = 16
-_CELLS_A_PASS = 1 << 20
 _WIDEST_LEVEL = 10
 _FLANK = 10
 # Counts as common as these ones would have reached 2 so many times. None in a block is then no chance.
@@ -78,10 +78,8 @@ def read_traits(sheet: Sheet, positions: Array) -> Traits:
     table = _describe(sheet.numbers(positions, slice(_ROWS_GLANCED_AT))[0])
     least, most, *_, is_whole, _ = table
     unsettled = np.flatnonzero((is_whole > 0) | ((least >= 0) & (most <= 1)))
-    step = max(1, _CELLS_A_PASS // max(1, sheet.rows))
-    for start in range(0, len(unsettled), step):
-        some = unsettled[start : start + step]
-        table[:, some] = _describe(sheet.numbers(positions[some])[0])
+    for part in column_blocks(len(unsettled), sheet.rows):
+        table[:, unsettled[part]] = _describe(sheet.numbers(positions[unsettled[part]])[0])
     least, most, mean, variance, least_positive, is_whole, present = table
     return Traits(least, most, mean, variance, least_positive, is_whole > 0, present)
 

@@ -9,7 +9,7 @@ import numpy as np
 from privacy_core.names.assays import split_tag
 from privacy_core.names.clinical import sounds_clinical
 from privacy_core.names.genes import Style, styles_of
-from privacy_core.study.layers import evident_omics
+from privacy_core.study.columns.layers import evident_omics
 from privacy_core.study.sheet import Sheet
 from privacy_core.values import Array
 

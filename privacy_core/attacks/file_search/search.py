@@ -4,26 +4,38 @@ The attacks see only the columns that match the cohort's, but the whole file goe
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from privacy_core.arrays.grouping import equal_rows
+from privacy_core.attacks.file_search.alignment import (
+    CellMatrix,
+    Pairs,
+    as_numbers,
+    by_contents,
+    by_name,
+    by_pattern,
+    by_place,
+    by_rows,
+    read_matrix,
+)
+from privacy_core.attacks.file_search.identifiers import (
+    Combinations,
+    code_columns,
+    find_reused,
+    read_registers,
+)
+from privacy_core.attacks.file_search.records import find_records, follows_rows
 from privacy_core.errors import counted, name_list
 from privacy_core.names.clinical import DEMOGRAPHIC, mentions
 from privacy_core.names.columns import match_names, plain_name
 from privacy_core.settings import Settings
-from privacy_core.study import alignment
-from privacy_core.study.combinations import Combinations
-from privacy_core.study.grid import CellMatrix, as_numbers, read_grid
-from privacy_core.study.identifiers import code_columns, find_reused, read_registers
-from privacy_core.study.matching import Matched
-from privacy_core.study.model import Reuse
-from privacy_core.study.people import Roster
-from privacy_core.study.records import find_records, follows_rows
-from privacy_core.study.roles import Roles, suggest_kind
-from privacy_core.study.rows import row_classes
+from privacy_core.study.columns.identifiers import Roster
+from privacy_core.study.columns.matching import Matched
+from privacy_core.study.columns.roles import Roles, suggest_kind
+from privacy_core.study.model import Finds, Reuse
 from privacy_core.study.sheet import Sheet
 from privacy_core.values import Array
 
@@ -32,14 +44,6 @@ _FEWEST_ROWS_A_TABLE = 10
 _MOST_IGNORED_READ = 300
 _LABEL_COLUMNS = 3
 _MOST_OF_THE_ROWS = 0.8
-
-
-@dataclass
-class Finds:
-    """What the search of one file turned up: real patients, and reasons not to clear it."""
-
-    reused: list[Reuse] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
 
 
 class FileSearch:
@@ -62,6 +66,7 @@ class FileSearch:
             cohort, roles, roster, {name: held.cells(names[name]) for name in coded}
         )
 
+        self.identifying = {register.name for register in self._registers}
         ignored = [cohort.names[at] for at in np.flatnonzero(roles.of_column == "ignore")]
         ignored = [
             name
@@ -80,11 +85,6 @@ class FileSearch:
             lambda name: self._column(held, names[name]) if name in names else np.full(held.rows, np.nan),
         )
 
-    @property
-    def identifying(self) -> set[str]:
-        """The cohort's columns whose values name patients, whatever their role."""
-        return {register.name for register in self._registers}
-
     def search(self, sheet: Sheet, matched: Matched) -> Finds:
         """What the table's own columns give away beyond the attacks' sight, and what the file's other parts do."""
         finds = Finds(list(self._identifiers(sheet, matched.names, None)))
@@ -96,7 +96,7 @@ class FileSearch:
             where = (
                 f"the {'column' if len(spare) == 1 else 'columns'} {name_list(f'“{name}”' for name in spare)}"
             )
-            self._records(sheet.label, where, [read_grid(sheet, spare, self._day_first)], finds)
+            self._records(sheet.label, where, [read_matrix(sheet, spare, self._day_first)], finds)
         for where, frame in sheet.origin.other_parts():
             if frame is None:
                 finds.doubts.append(
@@ -111,11 +111,11 @@ class FileSearch:
         part = Sheet(frame, release.label, self._settings)
         found = len(finds.reused) + len(finds.doubts)
         finds.reused += self._identifiers(part, match_names(self._combinations.pool, part.names, {}), where)
-        grid = read_grid(part, part.names, self._day_first)
-        grids = [grid, grid.turned(self._row_names(part))]
-        self._records(release.label, where, grids, finds)
+        view = read_matrix(part, part.names, self._day_first)
+        views = [view, view.turned(self._row_names(part))]
+        self._records(release.label, where, views, finds)
         if len(finds.reused) + len(finds.doubts) == found and any(
-            self._is_another_table(each, release) for each in grids
+            self._is_another_table(each, release) for each in views
         ):
             finds.doubts.append(
                 f"{release.label} also holds rows under the cohort's column names, in {where}, which were not "
@@ -144,13 +144,13 @@ class FileSearch:
             yield Reuse("identifiers", np.any([patients for patients, _ in each], axis=0), where, columns)
 
     @cached_property
-    def _grid(self) -> CellMatrix:
+    def _matrix(self) -> CellMatrix:
         identifiers = set(self._roles.identifiers.every)
         names = [name for name in self._cohort.names if name not in identifiers]
-        return read_grid(self._cohort, names, self._day_first)
+        return read_matrix(self._cohort, names, self._day_first)
 
     def _places(self, names: Iterable[str]) -> Array:
-        return pd.Index(self._grid.names).get_indexer(list(names))
+        return pd.Index(self._matrix.names).get_indexer(list(names))
 
     @cached_property
     def _genes(self) -> Array:
@@ -158,30 +158,28 @@ class FileSearch:
 
     @cached_property
     def _blocks(self) -> list[Array]:
-        """The places, in the grid, of the sets of columns that are apt to travel together."""
+        """The places, in the matrix, of the sets of columns that are apt to travel together."""
         layers = (self._genes[layer.places] for layer in self._roles.layers)
-        blocks = [np.arange(len(self._grid.names)), self._genes, self._places(self._roles.kinds), *layers]
+        blocks = [np.arange(len(self._matrix.names)), self._genes, self._places(self._roles.kinds), *layers]
         return list({block.tobytes(): block for block in blocks if len(block)}.values())
 
     def _row_names(self, part: Sheet) -> list[str]:
         """Of the index and the first columns, the one that holds most of the cohort's column names."""
         columns = [*(cells for _, cells in part.index_cells()), *map(part.cells, part.names[:_LABEL_COLUMNS])]
-        known = self._grid.places
+        known = self._matrix.places
         cells = max(columns, key=lambda cells: sum(plain_name(word) in known for word in cells.words[:200]))
         return [cells.texts[code] if code >= 0 else "" for code in cells.codes.tolist()]
 
-    def _records(self, label: str, where: str, grids: list[CellMatrix], finds: Finds) -> None:
+    def _records(self, label: str, where: str, views: list[CellMatrix], finds: Finds) -> None:
         """Adds the pairing of columns under which most patients are found, in any of these views of one part."""
         most, best = (False, 0, 0), None
-        for grid in grids:
-            for ours, real, theirs in self._pairings(grid):
+        for view in views:
+            for ours, real, theirs in self._pairings(view):
                 patients = find_records(real, self._units, theirs)[0]
                 size = (len(ours) >= _FEWEST_COLUMNS_A_RECORD, int(patients.sum()), len(ours))
                 if patients.any() and size > most:
-                    most, best = (
-                        size,
-                        Reuse("records", patients, where, tuple(self._grid.names[at] for at in ours)),
-                    )
+                    columns = tuple(self._matrix.names[at] for at in ours)
+                    most, best = size, Reuse("records", patients, where, columns)
                 if most[0] and most[1] > len(patients) / 2:
                     break
         if best and most[0]:
@@ -191,48 +189,48 @@ class FileSearch:
                 f"{label} holds real values of the cohort's {name_list(best.columns)}, for "
                 f"{counted(most[1], 'patient')}, in {where}, where no attack looks. Take them out of the file."
             )
-        elif not best and any(follows_rows(self._grid.values, self._genes, grid.values) for grid in grids):
+        elif not best and any(follows_rows(self._matrix.values, self._genes, view.values) for view in views):
             finds.doubts.append(
                 f"{label} holds values that follow the real patients row by row, as their principal components "
                 f"would, in {where}. Take them out of the file."
             )
 
-    def _pairings(self, grid: CellMatrix) -> Iterator[tuple[Array, Array, Array]]:
-        """The cohort's columns, their values, and the values that stand for them in the grid."""
-        cohort, tried = self._grid, {b""}
-        for ours, theirs in self._pairs(grid):
+    def _pairings(self, view: CellMatrix) -> Iterator[tuple[Array, Array, Array]]:
+        """The cohort's columns, their values, and the values that stand for them in the view."""
+        cohort, tried = self._matrix, {b""}
+        for ours, theirs in self._pairs(view):
             if (key := ours.tobytes() + theirs.tobytes()) not in tried:
                 tried.add(key)
-                yield ours, cohort.values[ours], grid.values[theirs]
+                yield ours, cohort.values[ours], view.values[theirs]
 
-    def _pairs(self, grid: CellMatrix) -> Iterator[alignment.Pairs]:
-        ours, theirs = named = alignment.by_name(self._grid, grid)
+    def _pairs(self, view: CellMatrix) -> Iterator[Pairs]:
+        ours, theirs = named = by_name(self._matrix, view)
         yield named
         # Real genes may stand beside invented clinical values, or the other way round.
         for block in self._blocks:
             is_in = np.isin(ours, block)
             yield ours[is_in], theirs[is_in]
-        yield from alignment.by_place(self._blocks, grid)
-        yield from alignment.by_pattern(self._grid, self._blocks, grid)
-        same = alignment.by_contents(self._grid, grid)
-        yield from alignment.by_rows(self._grid, grid, same)
+        yield from by_place(self._blocks, view)
+        yield from by_pattern(self._matrix, self._blocks, view)
+        same = by_contents(self._matrix, view)
+        yield from by_rows(self._matrix, view, same)
         yield same
 
-    def _is_another_table(self, grid: CellMatrix, release: Sheet) -> bool:
+    def _is_another_table(self, view: CellMatrix, release: Sheet) -> bool:
         """Whether a part has many of the cohort's columns, and rows that are not the release's own."""
-        ours, theirs = alignment.by_name(self._grid, grid)
-        rows = grid.values.shape[1]
+        ours, theirs = by_name(self._matrix, view)
+        rows = view.values.shape[1]
         if len(ours) < _FEWEST_COLUMNS_A_RECORD or all(
             np.isin(block, ours).mean() < 0.5 for block in self._blocks
         ):
             return False
         # A few rows are a footer or an example, unless one is a patient's.
         if rows < _FEWEST_ROWS_A_TABLE:
-            classes = row_classes([self._grid.values[ours]], [grid.values[theirs]])
+            classes = equal_rows(np.hstack([self._matrix.values[ours], view.values[theirs]])).of
             return bool((np.bincount(classes[:-rows], minlength=len(classes))[classes[-rows:]] == 1).any())
-        own = read_grid(release, release.names, self._day_first)
-        mine, theirs = alignment.by_name(own, grid)
+        own = read_matrix(release, release.names, self._day_first)
+        mine, theirs = by_name(own, view)
         return (
-            find_records(own.values[mine], np.arange(release.rows), grid.values[theirs])[1]
+            find_records(own.values[mine], np.arange(release.rows), view.values[theirs])[1]
             < _MOST_OF_THE_ROWS * rows
         )

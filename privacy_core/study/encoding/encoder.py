@@ -1,19 +1,19 @@
 """A table's cells as numbers in the cohort's columns, before any rounding."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from privacy_core.errors import InputError, counted, name_list
 from privacy_core.settings import Settings
-from privacy_core.study.labels import Coded, Labels
+from privacy_core.study.columns.roles import Roles, holds_numbers
+from privacy_core.study.encoding.labels import Labels
 from privacy_core.study.model import ClinicalColumn
-from privacy_core.study.roles import Roles, holds_numbers
 from privacy_core.study.sheet import Sheet
-from privacy_core.study.value_labels import written_like
 from privacy_core.tables.cells import dates
-from privacy_core.tables.cells.distinct import Cells
+from privacy_core.tables.cells.distinct import Cells, spelling_key
 from privacy_core.values import Array
 
 _LARGEST = float(np.finfo(np.float32).max)
@@ -41,9 +41,7 @@ class Encoded:
     genes: Array  # perhaps a view of the user's frame
     empty: list[str]  # columns that the table has, without one value
     unreadable: list[str]  # those of them that hold words in place of numbers or dates
-    unknown_labels: dict[
-        str, float
-    ]  # categories with labels that the cohort lacks, and their `foreign` share
+    unknown_labels: dict[str, float]  # the `foreign` share of each category with labels that the cohort lacks
     unmatched: list[str]  # categories whose labels could not be matched to the cohort's for sure
     warnings: list[str]
 
@@ -81,7 +79,11 @@ class Encoder:
                 continue
             cells = self._cells(name, sheet, matches[name])
             if kind == "category":
-                coded = self._categories(name, cells, remarks, is_release)
+                coded = self._labels[name].encode(cells, may_guess=is_release)
+                for key in coded.remarks:
+                    remarks[key].append(name)
+                if cells.words and holds_numbers(cells):
+                    remarks["codes"].append(name)
                 values[:] = coded.codes
                 if coded.unknown:
                     unknown_labels[name] = coded.foreign
@@ -125,20 +127,6 @@ class Encoder:
         genes = np.full((len(names), sheet.rows), np.nan)
         genes[held] = values
         return genes
-
-    def _categories(self, name: str, cells: Cells, remarks: dict[str, list[str]], may_guess: bool) -> Coded:
-        coded = self._labels[name].encode(cells, may_guess=may_guess)
-        if cells.words and holds_numbers(cells):
-            remarks["codes"].append(name)
-        if coded.snapped:
-            remarks["fractions"].append(name)
-        if coded.restored:
-            remarks["none"].append(name)
-        if coded.renumbered:
-            remarks["renumbered"].append(name)
-        if coded.unmatched:
-            remarks["unmatched"].append(name)
-        return coded
 
     def _day_first(self, sheet: Sheet, name: str, matches: dict[str, str]) -> bool:
         columns = [each for each, kind in self._roles.kinds.items() if kind == "date" and each in matches]
@@ -191,3 +179,23 @@ def _finite(values: Array, names: list[str], remarks: dict[str, list[str]]) -> A
 def _empty(values: Array, names: list[str]) -> list[str]:
     suspects = np.flatnonzero(np.isnan(values[:, 0]))
     return [names[at] for at in suspects[np.isnan(values[suspects]).all(axis=1)]]
+
+
+def written_like(
+    cells: Cells, labels: Mapping[str, str], cohort: Cells, cohort_labels: Mapping[str, str]
+) -> Cells:
+    """Another table's column with the cohort's labels for its codes, or the cohort's codes for its labels.
+
+    Each mapping gives a file's label by code. The column is left as it is unless that makes more of it the
+    cohort's.
+    """
+    search_code = {spelling_key(label): code for code, label in labels.items()}
+    label_of = {spelling_key(code): label for code, label in cohort_labels.items()}
+    codes = [search_code.get(spelling_key(text), text) for text in cells.texts]
+    rewritten = [label_of.get(spelling_key(code), code) for code in codes]
+    known = set(map(spelling_key, cohort.texts))
+
+    def cells_known(texts: list[str]) -> int:
+        return int(cells.counts @ np.array([spelling_key(text) in known for text in texts], dtype=np.int64))
+
+    return Cells(cells.codes, rewritten) if cells_known(rewritten) > cells_known(cells.texts) else cells

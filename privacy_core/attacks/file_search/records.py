@@ -6,11 +6,14 @@ Both tables come as float32 columns × rows, with the same columns in the same o
 import numpy as np
 import pandas as pd
 
-from privacy_core.study.chance import beyond_chance, coincidence_rate, owners
-from privacy_core.study.combinations import joint_codes
-from privacy_core.study.grid import WORDS_BELOW
-from privacy_core.study.precision import find_precision, precision_sample, round_to
-from privacy_core.study.rows import TELLING_SURPRISE
+from privacy_core.arrays.grouping import equal_rows
+from privacy_core.arrays.moments import column_moments, standardised
+from privacy_core.arrays.sorting import ranks
+from privacy_core.attacks.file_search.alignment import WORDS_BELOW
+from privacy_core.attacks.file_search.coincidence import beyond_chance, coincidence_rate, owners
+from privacy_core.parallel import strides
+from privacy_core.study.checks import TELLING_SURPRISE
+from privacy_core.study.encoding.precision import find_precision, precision_sample, round_to
 from privacy_core.values import Array
 
 _MOST_COLUMNS = 500
@@ -51,7 +54,7 @@ def _exact(cohort: Array, units: Array, other: Array) -> Array:
     shared = [codes for codes in columns if codes[rows:].min() <= codes[:rows].max()]
     if not shared:
         return np.full(other.shape[1], -1)
-    joint = joint_codes(shared)
+    joint = equal_rows(np.array(shared)).of
     real, offered = joint[:rows], joint[rows:]
     owner = owners(real, units, joint.max() + 1)
     met = owner[np.unique(offered)]
@@ -81,25 +84,18 @@ def _near(cohort: Array, units: Array, other: Array) -> list[Array]:
         usable = (least > WORDS_BELOW) & (most > least) & (np.fmin.reduce(other, axis=1) > WORDS_BELOW)
     if usable.sum() < _FEWEST_FOR_NEAR_COPIES:
         return []
-    cohort, other = cohort[usable].astype(np.float64), other[usable].astype(np.float64)
+    cohort, other = np.ascontiguousarray(cohort[usable]), np.ascontiguousarray(other[usable])
     views = [(cohort, other)]
     if other.shape[1] >= _FEWEST_TO_RANK:
-        views.append((_ranks(cohort), _ranks(other)))
+        views.append((ranks(cohort), ranks(other)))
         # Counts at another depth differ from the cohort's values by a factor in each row too.
-        views.append((_ranks(_ranks(cohort.T).T), _ranks(_ranks(other.T).T)))
+        views.append((ranks(ranks(cohort.T).T), ranks(ranks(other.T).T)))
     return [_nearest(ours, units, theirs) for ours, theirs in views]
 
 
-def _ranks(values: Array) -> Array:
-    ranks = pd.DataFrame(values).rank(axis=1).to_numpy()
-    return (ranks - 0.5) / np.maximum(1, np.isfinite(values).sum(axis=1, keepdims=True))
-
-
 def _nearest(cohort: Array, units: Array, other: Array) -> Array:
-    middle, spread = np.nanmean(cohort, axis=1, keepdims=True), np.nanstd(cohort, axis=1, keepdims=True)
-    ours, theirs = (
-        np.nan_to_num((side - middle) / np.where(spread > 0, spread, np.inf)).T for side in (cohort, other)
-    )
+    moments = column_moments(cohort)
+    ours, theirs = (standardised(side, np.arange(len(side)), *moments).T for side in (cohort, other))
     most_rows = max(1, _MOST_PAIRS // len(ours))
     whose = np.full(len(theirs), -1)
     tried = _spread(np.arange(len(theirs)), most_rows)
@@ -118,22 +114,20 @@ def _nearest(cohort: Array, units: Array, other: Array) -> Array:
 def _owner_of(cohort: Array, units: Array, rows: Array, own: Array) -> Array:
     """Tables are rows × columns here. Each row's `own` patient is passed over."""
     whose, sizes = np.full(len(rows), -1), np.einsum("ij,ij->i", cohort, cohort)
-    step = max(1, _PAIRS_A_PASS // len(cohort))
-    for start in range(0, len(rows), step):
-        some = rows[start : start + step]
+    for part in strides(len(rows), max(1, _PAIRS_A_PASS // len(cohort))):
+        some = rows[part]
         size, each = np.einsum("ij,ij->i", some, some), np.arange(len(some))
         squares = size[:, None] + sizes - 2 * some @ cohort.T
-        squares[own[start : start + step, None] == units] = np.inf
+        squares[own[part, None] == units] = np.inf
         first = squares.argmin(axis=1)
         nearest = squares[each, first]
         squares[units[first, None] == units] = np.inf
         second = squares.argmin(axis=1)
         # A bland row is near to a bland patient, and a sparse one to whoever shares its one rare value.
         is_near = nearest < _NEAR**2 * np.minimum(squares[each, second], size)
-        is_near &= (np.abs(some - cohort[second]) > 2 * np.abs(some - cohort[first])).sum(
-            axis=1
-        ) >= _FEWEST_DIFFERENCES
-        whose[start : start + step] = np.where(is_near, units[first], -1)
+        differences = (np.abs(some - cohort[second]) > 2 * np.abs(some - cohort[first])).sum(axis=1)
+        is_near &= differences >= _FEWEST_DIFFERENCES
+        whose[part] = np.where(is_near, units[first], -1)
     return whose
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from privacy_core.parallel import column_blocks
 from privacy_core.values import Array
 
 # Digits past the twelfth do not change the float32 that a value is cast to.
@@ -16,7 +17,6 @@ _MOST_DECIMALS = 60
 _POWERS = 10.0 ** np.arange(-_MOST_DECIMALS, _MOST_DECIMALS + 1)
 _CELLS_SAMPLED = 8_000
 _VALUES_JUDGED = 1_500
-_CELLS_A_PASS = 1 << 16
 
 _DISTINCT_VALUES_A_REPEAT = 10
 _MOST_MISFITS = 0.2
@@ -44,16 +44,15 @@ FINEST = Precision()
 def round_to(values: Array, precision: Precision) -> Array:
     """Columns × rows rounded in float64, then cast to contiguous float32."""
     rounded = np.empty(values.shape, dtype=np.float32)
-    step = max(1, _CELLS_A_PASS // max(1, values.shape[1]))
     with np.errstate(over="ignore", invalid="ignore"):
-        for start in range(0, len(values), step):
-            part = values[start : start + step]
+        for some in column_blocks(*values.shape):
+            part = values[some]
             if precision.digits != FINEST.digits:
                 part = _rounded(part, np.minimum(precision.decimals, precision.digits - _whole_digits(part)))
             elif precision.decimals != FINEST.decimals:
                 part = _rounded(part, precision.decimals)
             # Adding zero turns -0.0 into 0.0, so that equal numbers have equal bits.
-            np.add(part, 0.0, out=rounded[start : start + step], casting="same_kind")
+            np.add(part, 0.0, out=rounded[some], casting="same_kind")
     return rounded
 
 
@@ -69,7 +68,7 @@ def _whole_digits(values: Array) -> Array:
 
 
 def precision_sample(values: Array) -> Array:
-    """A sample without zeros or gaps, in which no one value (a floor, an imputed mean) is common."""
+    """Samples non-zero values to estimate how finely they were written. A floor or an imputed mean counts little."""
     if values.size > _CELLS_SAMPLED:
         draw = np.random.default_rng(0)
         values = values[tuple(draw.integers(length, size=_CELLS_SAMPLED) for length in values.shape)]
