@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from privacy_core.arrays.boxes import Boxes, partition
 from privacy_core.arrays.distance import LEAST_OVERLAP, Gower
@@ -24,6 +25,7 @@ _BOXES_FROM_ROWS = 1_500
 _BOXES_UP_TO_COLUMNS = 16
 _SCREEN_FROM_CELLS = 300_000_000  # targets × rows × columns
 _SCREEN_FROM_COLUMNS = 64
+_TREE_UP_TO = 8  # dimensions. Beyond, a tree opens nearly every leaf, and a matrix product is far faster.
 _RECHECK_COST = 16  # of a listed pair, against one in a block
 
 # Targets, rows and cuts in; for each cut a float32 targets × rows matrix out. `Gower` can be sped up.
@@ -66,10 +68,12 @@ def search(
 
 def nearest_points(points: Array, queries: Array, k: int = 1) -> tuple[Array, Array]:
     """Queries × k by Euclidean distance, nearest first: distances, and places. Arguments are rows × dimensions."""
+    if points.shape[1] <= _TREE_UP_TO or k > len(points):
+        return KDTree(points).query(queries, list(range(1, k + 1)))
     from sklearn.neighbors import NearestNeighbors
 
     points, queries = points.astype(np.float64), queries.astype(np.float64)
-    places = NearestNeighbors().fit(points).kneighbors(queries, k, return_distance=False)
+    places = NearestNeighbors(algorithm="brute").fit(points).kneighbors(queries, k, return_distance=False)
     # Its own distances come from products, and so are not quite 0 between equal points.
     return np.linalg.norm(points[places] - queries[:, None], axis=2), places
 

@@ -93,7 +93,9 @@ def _of_trials(outcome: Outcome, paired: Paired, kept: Array, confidence: float)
     members, outsiders = paired.as_member[kept], outcome.reference[kept]
     p_value = outsider_ranks_low(paired.by_trial[kept], paired.parts[kept])
     if outcome.kind == "scores":
-        area, clearing = (paired_auc(members, outsiders, each) for each in (confidence, CLEARING_CONFIDENCE))
+        area = paired_auc(members, outsiders, confidence)
+        # One-sided. The bound that counts is the largest over some forty tests, so it errs high anyway.
+        clearing = paired_auc(members, outsiders, 2 * CLEARING_CONFIDENCE - 1)
         found = _Comparison(area, _CHANCE, _excess_of_auc(area), p_value)
         return vars(found) | {"baseline": _CHANCE, "upper_bound": _excess_of_auc(clearing).high}
     guessing = np.zeros(1) if outcome.baseline is None else np.nan_to_num(outcome.baseline[kept])

@@ -9,7 +9,7 @@ from privacy_core.settings import Settings
 from privacy_core.stats.clearance import Evidence, blind_spot, obstacle_to_clearing, obstacle_to_limits
 from privacy_core.stats.copies import copied_beyond_chance
 from privacy_core.stats.findings import budget_finding, copy_finding, excess_finding
-from privacy_core.stats.intervals import wilson
+from privacy_core.stats.intervals import bounded, wilson
 from privacy_core.stats.power import detectable_excess
 from privacy_core.stats.results import Finding, Recognised, Result, Risk, Risks, Verdict, strength, strongest
 from privacy_core.stats.risks import (
@@ -151,8 +151,13 @@ def _limits(
             limits[kind] = NEEDS_HOLDOUT
         elif obstacle := obstacle_to_limits(evidence, settings, [kind]):
             limits[kind] = f"{obstacle[0][:1].upper()}{obstacle[0][1:]} {obstacle[1]}"
+        elif not (size := largest_possible(tests, settings.confidence)):
+            limits[kind] = _NO_REFERENCE
+        elif kind == "membership" and evidence.upper_bound is not None:
+            # The very bound that clears a release, whatever confidence the settings choose.
+            limits[kind] = bounded(min(size.value, evidence.upper_bound), 0, evidence.upper_bound)
         else:
-            limits[kind] = largest_possible(tests, settings.confidence) or _NO_REFERENCE
+            limits[kind] = size
     return limits
 
 

@@ -210,3 +210,14 @@ def test_the_largest_of_many_is_corrected_for_its_luck():
     ]
     assert np.mean([unproven_size(results, 0.95).value for results in draws]) < 0.02
     assert unproven_size([Result(attack="membership", excess=around(0.6), p_value=0.9)], 0.95).value == 0
+
+
+@pytest.mark.parametrize("confidence", [0.8, 0.99])
+def test_memberships_upper_limit_is_the_bound_that_clears_at_any_confidence(confidence):
+    found = evidence()
+    wide = [
+        each.model_copy(update={"excess": Estimate(value=0, low=0, high=confidence)})
+        for each in found.results
+    ]
+    judgement = judge(evidence(results=wide), SETTINGS.model_copy(update={"confidence": confidence}))
+    assert judgement.risks.membership.high == judgement.upper_bound == found.upper_bound
