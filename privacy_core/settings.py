@@ -20,6 +20,7 @@ Kind = Literal["number", "category", "date"]
 Audience = Literal["internal", "partner", "public"]
 # Where the dashboard asks for a setting: a page, a tab of Advanced settings, or only in the settings file.
 Place = Literal["Data", "Columns", "Attacks", "Verdict", "Differential privacy", "file"]
+TABS = ("Attacks", "Verdict", "Differential privacy")
 
 _Item = TypeVar("_Item", str, int, float)
 

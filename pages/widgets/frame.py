@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from pages.server.visitors import FORGOTTEN, IDLE_MINUTES, enter_tab, forget_visitor
-from pages.widgets.progress import REDRAW_SCRIPT
+from pages.server.visitors import IDLE_MINUTES, forget_visitor, workspace
+from pages.widgets.progress import FORGOTTEN, leave_when_forgotten
 
 # Drawn here because Streamlit fetches a named icon for the browser tab from an outside host.
 _MARK = (
@@ -29,6 +29,7 @@ _STYLE = """<style>
 [role="tab"][aria-selected="true"] p, button[role="radio"][aria-checked="true"] p {
     color: color-mix(in srgb, currentColor 75%, light-dark(black, white));
 }
+[class*="st-key-hidden_"] { display: none; }
 [data-testid="stSidebarUserContent"] { padding-top: 1rem; }
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
 </style>"""
@@ -36,24 +37,23 @@ _STYLE = """<style>
 
 def show_frame() -> None:
     st.html(_STYLE)
-    space = enter_tab()
-    if st.session_state.pop(FORGOTTEN, False):
+    leave_when_forgotten()
+    if st.query_params.pop(FORGOTTEN, None):
         st.toast(
             "Your files, settings and results have been removed.", icon=":material/delete:", duration="long"
         )
     with st.sidebar:
-        if space.shows_demo:
+        if workspace().shows_demo:
             st.badge("Simulated demo data", icon=":material/science:", color="violet")
         st.caption(f"Files are kept in memory only, for {IDLE_MINUTES:g} idle minutes.")
         if st.button("Forget my data", icon=":material/delete:", width="stretch"):
             _confirm_forgetting()
-        st.html(REDRAW_SCRIPT, unsafe_allow_javascript=True)
         _redraw_on_reconnecting()
 
 
 @st.fragment(run_every=3600)
 def _redraw_on_reconnecting() -> None:
-    """With a timed fragment on it, a tab that was offline while its data went asks for the page anew."""
+    """With a timed fragment on it, a tab that was offline asks for the page anew, and so gets its callbacks back."""
 
 
 @st.dialog("Forget my data")

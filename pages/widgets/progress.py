@@ -1,93 +1,101 @@
-"""Shows the visitor's background jobs, and brings the page up to date when one ends."""
+"""Shows the visitor's background work, and brings the page up to date when it ends."""
+
+import threading
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
-from pages.server.jobs import SECOND_OPINION, Job
-from pages.server.visitors import workspace
+from pages.server.jobs import ASSESSMENT, SECOND_OPINION, WARM_UP, Job
+from pages.server.visitors import Status, publish, workspace
+from pages.server.workspace import Workspace
 from pages.widgets.text import plain
 from privacy_core.errors import counted
 
-# Only the browser knows whether a dialog is open or a click is under way, and either would be lost to a
-# rerun. So the server draws a hidden button, and the browser presses it at the first quiet moment.
-REDRAW_SCRIPT = """<style>[class*="st-key-redraw_"] { display: none; }</style><script>
-if (!window.redrawTimer) {
-    let quietFrom = 0;
-    const note = (names, until) => names.forEach(name => addEventListener(name, () => quietFrom = until(), true));
-    note(["pointerdown"], () => Date.now() + 10000);
-    note(["pointerup", "pointercancel", "keydown"], () => Date.now() + 700);
-    window.redrawTimer = setInterval(() => {
-        const button = document.querySelector('[class*="st-key-redraw_"] button');
-        const busy = '[data-testid="stDialog"], [data-testid="stDownloadButton"] [data-testid="stSpinnerIcon"]';
-        const drawn = document.querySelector('[data-test-script-state="notRunning"]');
-        if (button && drawn && Date.now() > quietFrom && !document.querySelector(busy)) {
-            quietFrom = Date.now() + 1000;
-            button.click();
-        }
-    }, 100);
-}
-</script>"""
+FORGOTTEN = "forgotten"  # in the address of a tab whose data has just been removed
+
+_SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+_BAR = """<label style="font-size: 0.875rem"><span>Starting</span>
+<progress value="0" style="display: block; width: 100%; accent-color: var(--st-primary-color)"></progress></label>"""
 
 
-def redraw_when_free(name: str) -> None:
-    """In a fragment that polls, runs the whole page again once that can close no dialog and swallow no click."""
-    if st.button("Update the page", key=f"redraw_{name}"):
-        st.rerun()
+def _watch(name: str, status: Status, *, visible: bool = False) -> None:
+    """The browser follows `status` without running the page. A poll that crossed a switch of page would undo it."""
+    space, home = workspace(), PurePosixPath("/", st.get_option("server.baseUrlPath"))
+    data = {
+        "token": publish(name, status),
+        "news": f"{home / 'news'}?{urlencode({'name': name})}",
+        "afterForgetting": f"{home}?{FORGOTTEN}=1" if space.datasets or space.results else str(home),
+    }
+    # Registered here, since no server is running yet when this module is imported.
+    component = st.components.v2.component("progress", html=_BAR, js=_SCRIPT, isolate_styles=False)
+    component(key=f"{'progress' if visible else 'hidden'}_{name}", data=data, on_redraw_change=lambda: None)
+
+
+def leave_when_forgotten() -> None:
+    _watch("visit", lambda: (0.0, ""))
+
+
+def redraw_when_done(name: str, work: Future[Any]) -> None:
+    """Runs the page again once `work` is done, and that can close no dialog and swallow no click."""
+    done = threading.Event()  # unlike the future, it keeps no table alive
+    work.add_done_callback(lambda _: done.set())
+    _watch(name, lambda: None if done.is_set() else (0.0, ""))
 
 
 def show_job() -> bool:
     """The assessment's progress here, and Anonymeter's in the sidebar. Returns whether results are awaited."""
-    awaited = _show("assessment", "The run")
+    awaited = follow_job(ASSESSMENT, "The run")
     if not awaited:
-        _show(SECOND_OPINION, "Anonymeter's second opinion")
+        follow_job(SECOND_OPINION, "Anonymeter's second opinion")
     return awaited
 
 
 def follow_job(name: str, subject: str) -> bool:
-    """Progress and Cancel for a job from `start_job`, or why `subject` stopped. Returns whether it is running."""
-    return _show(name, subject)
+    """Progress and Cancel for the job of this name, or why `subject` stopped. Returns whether it is running."""
+    # One container whatever it holds, so that what follows keeps its place and state when the job ends.
+    place, space = st.container(), workspace()
+    if (job := _job(space, name)) is None:
+        return False
+    # Read first, so that a job that ends meanwhile is followed once more rather than missed.
+    running, wide = job.active, name != SECOND_OPINION
+    if job.error:
+        place.error(plain(job.error), title=f"{subject} stopped", icon=":material/error:")
+    with place if wide else st.sidebar:
+        if running:
+            with st.container(border=wide, horizontal=wide, vertical_alignment="center", gap="xsmall"):
+                _watch(name, partial(_status, space, name), visible=True)
+                kind: Any = "secondary" if wide else "tertiary"
+                st.button("Cancel", key=f"cancel_job_{name}", type=kind, on_click=_cancel, args=(name,))
+        elif job.cancelled:
+            st.caption(f"{subject} was cancelled.")
+    return running
 
 
-def _job(name: str) -> Job | None:
-    space = workspace()
+def _job(space: Workspace, name: str) -> Job | None:
     if isinstance(space.jobs, dict):
         return space.jobs.get(name)
     return space.job if name == "assessment" else space.side_jobs.get(name)
 
 
-def _show(name: str, subject: str) -> bool:
-    # One container whatever it holds, so that what follows keeps its place and state when the job ends.
-    place = st.container()
-    job = _job(name)
-    # Read first, so that a job that ends meanwhile is followed once more rather than missed.
-    running = job is not None and job.active
-    if job and job.error:
-        place.error(plain(job.error), title=f"{subject} stopped", icon=":material/error:")
-    # The second opinion keeps out of the way of the results.
-    with st.sidebar if name == SECOND_OPINION else place:
-        if running:
-            _follow(name)
-        elif job and job.cancelled:
-            st.caption(f"{subject} was cancelled.")
-    return running
+def _cancel(name: str) -> None:
+    if job := _job(workspace(), name):
+        job.cancel()
 
 
-@st.fragment(run_every=0.5)
-def _follow(name: str) -> None:
-    job, wide = _job(name), name != SECOND_OPINION
-    key = "cancel_job" if name in ("assessment", SECOND_OPINION) else f"cancel_job_{name}"
-    with st.container(border=wide, horizontal=wide, vertical_alignment="center", gap="xsmall"):
-        running = job is not None and job.active
-        st.progress(*((job.fraction, plain(_doing(job))) if job and running else (1.0, "Finished")))
-        if st.button("Cancel", key=key, type="secondary" if wide else "tertiary"):
-            if job:
-                job.cancel()
-            st.rerun()
-        if not running:
-            redraw_when_free(name)
+def _status(space: Workspace, name: str) -> tuple[float, str] | None:
+    job = _job(space, name)
+    if job is None or not job.active:
+        return None
+    if WARM_UP in (ahead := job.ahead):
+        return 0.0, "Getting ready. The first start after installing takes a little longer."
+    if ahead:
+        return 0.0, f"Waiting for the server: {counted(len(ahead), 'job')} ahead of yours"
+    return job.fraction, job.message
 
 
-def _doing(job: Job) -> str:
-    ahead = job.ahead
-    if "warm_up" in ahead:
-        return "Getting ready. The first start after installing takes a little longer."
-    return f"Waiting for the server: {counted(len(ahead), 'job')} ahead of yours" if ahead else job.message
+def redraw_when_free(name: str) -> None:
+    _watch(name, lambda: None)

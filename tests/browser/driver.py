@@ -46,7 +46,9 @@ _INPUT_CODE = re.compile(
     r"/static/js/(NumberInput|Checkbox|Selectbox|Multiselect|ButtonGroup|Radio|Text(Input|Area)|Slider|DateInput)\."
 )
 NOTE_SOCKETS = """window.sockets = [];
-window.WebSocket = class extends WebSocket { constructor(...all) { super(...all); sockets.push(this); } };"""
+window.WebSocket = class extends WebSocket {
+    constructor(...all) { super(...all); if (this.url.includes("_stcore")) sockets.push(this); }
+};"""
 _NOTE_NEXT_REQUEST = """() => {
     const send = WebSocket.prototype.send;
     window.sendAgain = undefined;
@@ -191,7 +193,7 @@ class Visitor:
     def go(self, title):
         """Switches page by the sidebar."""
         self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
-        self.page.wait_for_function("title => document.title === title", arg=f"{title} · Cohort Audit")
+        self.page.wait_for_function("title => document.title.startsWith(title)", arg=title)
         return self.settle()
 
     def settle(self):
@@ -215,8 +217,8 @@ class Visitor:
         self.page.wait_for_function(f"nextRun.seen && {_STOPPED}")
         return self
 
-    def note_request(self, act=lambda: None):
-        """Keeps the tab's next request, made by `act` or by a job's polling, for `send_late`."""
+    def note_request(self, act):
+        """Keeps the request that `act` makes, for `send_late`."""
         self.page.evaluate(_NOTE_NEXT_REQUEST)
         act()
         self.page.wait_for_function("Boolean(window.sendAgain)")
@@ -224,9 +226,7 @@ class Visitor:
 
     def send_late(self):
         """As from a slow browser, which still speaks of a page that the server has replaced."""
-        self.page.evaluate("sendAgain()")
-        self.page.wait_for_timeout(1_500)
-        return self.settle()
+        return self.answer(lambda: self.page.evaluate("sendAgain()"))
 
     def button(self, name):
         return self.page.get_by_role("button", name=name).locator("visible=true")
@@ -338,10 +338,18 @@ class Visitor:
         expect(self.page.locator(_CANCEL)).to_have_count(0)
         return self.settle()
 
+    def forget(self):
+        """Forgets the visitor's data, and waits for Home."""
+        self.click("Forget my data")
+        with self.page.expect_event("load"):
+            self.click("Forget everything")
+        return self.sees("Run the demo").settle()
+
     def leave(self):
         """Cancels any run first, which would otherwise hold up the next test's."""
         if self.page.locator(_CANCEL).count():
-            self.open().click("Forget my data").click("Forget everything")
+            self.page.keyboard.press("Escape")
+            self.click("Forget my data").click("Forget everything")
             expect(self.page.get_by_role("dialog")).to_have_count(0)
         if self._spare is None:
             self.context.close()

@@ -10,12 +10,16 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import NOTE_SOCKETS, serving, wait_until
+from tests.browser.driver import serving, wait_until
 from tests.browser.probed_server import MARKED
 from tests.pages.cohorts import SMALL_RUN, csv, patients
 
 PATIENT = re.compile(r"P0-\d{3}")
 CLEARS_WITHIN = 10_000  # milliseconds, as docs/deployment.md promises
+UNPLUGGABLE = """window.sockets = [];
+window.WebSocket = class extends WebSocket {
+    constructor(...all) { super(...all); sockets.push(this); if (window.unplugged) this.close(); }
+};"""
 
 
 @pytest.fixture(scope="module")
@@ -58,19 +62,22 @@ def test_nothing_of_a_visitor_outlives_their_data(new_visitor, probed, ending):
         os.kill(probed.pid, signal.SIGUSR2)
     expect(showing.main).not_to_contain_text(PATIENT, timeout=CLEARS_WITHIN)
     showing.sees("Run the demo")
-    assert showing.page.url == f"{probed.url}/"
+    expect(showing.page.get_by_test_id("stToast")).to_contain_text("have been removed")
+    expect(showing.page).to_have_url(f"{probed.url}/")
     assert visitor.fetch(address).status == 404
     wait_until(lambda: time.sleep(0.3) or surviving_tables(probed) == 0, "no table is left")
-    visitor.open("results").sees("There are no results yet. Start by adding the real cohort")
+    visitor.sees("Run the demo").go("Results").sees(
+        "There are no results yet. Start by adding the real cohort"
+    )
 
 
 def test_a_tab_that_was_offline_is_cleared_when_it_comes_back(visitor):
-    visitor.page.add_init_script(NOTE_SOCKETS)
+    visitor.page.add_init_script(UNPLUGGABLE)
     visitor.open("data").upload("cohort", csv("away.csv", patients(0))).sees("away.csv")
-    other = visitor.new_tab().open().click("Forget my data")
-    visitor.page.route("**/_stcore/*", lambda route: route.abort())
-    visitor.page.evaluate("sockets.at(-1).close()")
-    other.click("Forget everything")
-    expect(other.page.get_by_role("dialog")).to_have_count(0)
-    visitor.page.unroute_all()
+    other = visitor.new_tab().open()
+    visitor.page.evaluate("window.unplugged = true; sockets.forEach(socket => socket.close())")
+    other.forget()
+    assert "away.csv" in visitor.main.inner_text()
+    visitor.page.evaluate("window.unplugged = false")
+    visitor.sees("Run the demo")
     expect(visitor.main).not_to_contain_text("away.csv")

@@ -90,3 +90,11 @@ def test_each_newcomer_gets_a_private_cookie_that_no_cache_keeps(server):
     assert "default-src 'self'" in first.getheader("Content-Security-Policy")
     assert get(server, Cookie=key).getheader("Set-Cookie") is None
     assert get(server, Cookie="cohort_audit=guessable").getheader("Set-Cookie")
+
+
+def test_news_go_to_no_other_origin_and_to_nobody_without_a_visitor_s_token(server):
+    address = f"ws://127.0.0.1:{server.port}/news?name=assessment"
+    with connect(address, subprotocols=["0" * 64], proxy=None) as news:
+        assert news.recv(PATIENCE) == '"forgotten"'
+    with pytest.raises(InvalidStatus):
+        connect(address, origin="http://localhost:1", proxy=None)

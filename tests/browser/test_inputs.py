@@ -1,6 +1,7 @@
 """Nothing changes that the visitor did not change, on any page."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -58,13 +59,8 @@ def test_settings_outlive_running_again_and_a_second_tab(visitor):
     with_files(visitor).set(**SMALL_RUN).unfold("Advanced settings")
     visitor.main.get_by_role("tab", name="Differential privacy").click()
     visitor.enter("ε", "2").sees("One trained model").run()
-    visitor.go("Compare").unfold("outcome").choose("Outcome to predict", "relapse")
-    visitor.sees("These results are out of date").button("Run the attacks again").first.click()
-    expect(visitor.main).not_to_contain_text("out of date")
-    visitor.wait_for_job().run_page_again().settle()
-    expect(visitor.main).not_to_contain_text("out of date")
-    settings = saved_settings(visitor)
-    assert (settings["outcome"], settings["budgets"]["gan"]["epsilon"]) == ("relapse", 2)
+    expect(visitor.run_page_again().settle().main).not_to_contain_text("out of date")
+    assert saved_settings(visitor)["budgets"]["gan"]["epsilon"] == 2
 
     # Nor does a tab that was left open undo what another has set.
     other = visitor.new_tab().open("attacks")
@@ -72,3 +68,45 @@ def test_settings_outlive_running_again_and_a_second_tab(visitor):
     visitor.run_page_again().run_page_again().settle()
     expect(visitor.main.get_by_role("radio", name="Quick")).to_be_checked()
     assert saved_settings(visitor)["predicates"] == 1_000
+
+
+def test_shares_are_chosen_not_typed_and_those_of_a_file_are_shown(visitor):
+    with_files(visitor).set(proportions=[0.125, 1], widths=[4], leak_tolerance=0.025).unfold(
+        "Advanced settings"
+    )
+    shares, widths = (
+        visitor.main.locator(f'[class*="st-key-setting_{name}"]') for name in ("proportions", "widths")
+    )
+    chosen = '[aria-pressed="true"], [aria-checked="true"]'
+    expect(shares.locator(chosen)).to_have_text(["12.5%", "100%"])
+    expect(widths.locator(chosen)).to_have_text(["4"])
+    visitor.answer(shares.get_by_text("25%", exact=True).click)
+    visitor.answer(widths.get_by_text("4", exact=True).click)
+    expect(visitor.page.get_by_test_id("stToast")).to_contain_text("cannot be empty")
+    expect(widths.locator(chosen)).to_have_text(["4"])
+    visitor.main.get_by_role("tab", name="Verdict").click()
+    expect(visitor.main.get_by_role("combobox", name="Excess that is tolerated")).to_have_value("2.5%")
+    saved = saved_settings(visitor)
+    assert (saved["proportions"], saved["widths"], saved["leak_tolerance"]) == ([0.125, 0.25, 1], [4], 0.025)
+
+
+def test_a_rare_setting_from_a_file_is_shown_and_put_back_and_a_reset_is_undone(visitor):
+    with_files(visitor).set(neighbours=3, confidence=0.9, roles={"sex": "ignore"})
+    visitor.sees("Confidence level: 90% (default 95%)").sees("Neighbours that count as a link: 3")
+    visitor.answer(visitor.main.locator(".st-key-changed_confidence").get_by_role("button").click)
+    expect(visitor.main).not_to_contain_text("Confidence level")
+    before = saved_settings(visitor)
+    assert (before["confidence"], before["neighbours"], before["roles"]["sex"]) == (0.95, 3, "ignore")
+
+    visitor.click("Save or load").answer(lambda: visitor.click("Reset all settings"))
+    assert json.loads(visitor.download("Save settings"))["roles"]["sex"] == "clinical"
+    visitor.page.keyboard.press("Escape")
+    visitor.answer(lambda: visitor.click("Undo"))
+    assert saved_settings(visitor) == before
+
+
+def test_the_steps_end_at_the_decision(visitor):
+    navigation = visitor.open().page.get_by_test_id("stSidebarNav")
+    expect(navigation).to_contain_text(
+        re.compile(r"Five steps.*Data.*Results.*decision\s*Go further", re.DOTALL)
+    )

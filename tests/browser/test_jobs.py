@@ -20,8 +20,7 @@ def test_a_job_that_ends_closes_no_dialog(visitor, new_visitor):
     visitor.click("Run the attacks").sees("1 job ahead").click("Forget my data")
     expect(visitor.button("Forget everything")).to_be_visible()
     blocker.click("Cancel")
-    visitor.new_tab().open("results").wait_for_results()
-    visitor.page.wait_for_timeout(2_000)
+    visitor.sees(re.compile("^Finished$")).page.wait_for_timeout(1_000)
     assert visitor.button("Forget everything").is_visible()
 
     visitor.page.keyboard.press("Escape")
@@ -52,10 +51,14 @@ def test_anonymeter_s_full_protocol_turns_no_page_back_and_a_new_run_asks_before
     with_files(visitor, "own").set(
         **SMALL_RUN | {"anonymeter": "full", "predicates": 20_000, "max_attempts": 1_000_000}
     ).run()
-    visitor.note_request().click("Prepare the brief and report").sees("Purpose").send_late()
-    assert visitor.page.url.endswith("/report") and visitor.main.get_by_text("Purpose").first.is_visible()
+    # A request that crossed a switch of page would turn the browser back, so following a job makes none.
+    bar = visitor.page.get_by_test_id("stSidebar").locator("label:has(progress)")
+    visitor.page.evaluate("() => { WebSocket.prototype.send = () => window.hasAsked = true }")
+    expect(bar).not_to_have_text(re.compile("Starting|Asking"))
+    assert not visitor.page.evaluate("window.hasAsked")
+    visitor.open("attacks")
 
-    visitor.go("Attacks").click("Run the attacks").click("Let it finish")
+    visitor.click("Run the attacks").click("Let it finish")
     expect(visitor.page.get_by_role("dialog")).to_have_count(0)
     expect(visitor.page.get_by_test_id("stSidebar")).to_contain_text("Anonymeter")
     visitor.set(**SMALL_RUN).click("Run the attacks").click("Run anyway").wait_for_results().wait_for_job()

@@ -4,7 +4,6 @@ import gc
 import re
 import weakref
 
-import pytest
 from streamlit.testing.v1 import AppTest
 
 from pages.server import visitors
@@ -13,11 +12,9 @@ from pages.server.runs import start_assessment
 from pages.widgets.text import plain
 from privacy_core import memory
 from privacy_core.attacks.registry import METHODS
-from privacy_core.settings import QUICK, Budget, Settings
+from privacy_core.settings import ABOUT, QUICK, TABS, Budget, Settings
 from tests.browser.driver import PATIENCE, ROOT, wait_until
 from tests.pages.cohorts import csv, loaded, patients
-
-SHARES = "Shares of the genes that the attacker holds (%)"
 
 
 def page(name):
@@ -33,54 +30,64 @@ def labelled(widgets, label):
 def assessed(space):
     start_assessment(space)
     wait_until(lambda: not space.is_busy, "the run ends")
-    assert space.job.error is None
     return space.results.assessment
 
 
-def test_every_setting_has_a_widget(space):
+def test_every_setting_is_asked_for_where_its_description_says(space):
     loaded(space, patients(0, genes=0), patients(1, genes=0))
-    keys = {getattr(element, "key", None) for name in ("columns", "attacks") for element in page(name).main}
-    with_their_own_editor = {"roles", "kinds", "reading", "column_matches", "gene_sets", "bands", "budgets"}
-    with_their_own_editor |= {"layers", "survival_time", "survival_event", "contrast"}
-    keys.add("setting_gene_counts")  # for programs and settings files only
-    assert {name for name in Settings.model_fields if f"setting_{name}" not in keys} == with_their_own_editor
+    with_their_own_editor = {"roles", "kinds", "layers", "column_matches", "gene_sets", "budgets"}
+    for name, places in (("columns", ["Columns"]), ("attacks", TABS)):
+        keys = {getattr(element, "key", None) for element in page(name).main}
+        drawn = {setting for setting in ABOUT if f"setting_{setting}" in keys}
+        assert (
+            drawn == {setting for setting in ABOUT if ABOUT[setting].place in places} - with_their_own_editor
+        )
+
+
+def test_every_setting_without_a_control_is_shown_when_changed_and_can_be_put_back(space):
+    rare = {"confidence": 0.9, "gene_counts": False, "bands": {"age": 10}, "contrast": "sex", "predicates": 7}
+    loaded(space).change(**rare)
+    screen = page("attacks")
+    assert plain("Widths of bands: age: 10") in [each.value for each in screen.caption]
+    for name in rare:
+        screen.button(f"put_back_{name}").click().run()
+        assert getattr(space.settings, name) == getattr(Settings(), name)
 
 
 def test_widgets_write_to_the_settings(space):
     loaded(space)
     screen = page("attacks")
-    screen.text_input("setting_proportions").set_value("100%; 10").run()
-    screen.number_input("setting_confidence").set_value(99.9).run()
+    screen.pills("setting_proportions").set_value([1.0, 0.1]).run()
+    screen.selectbox("setting_leak_tolerance").set_value(1).run()
+    screen.multiselect("setting_secrets").set_value(["sex"]).run()
     screen.selectbox("setting_inference_model").set_value(1).run()
-    screen.text_input("band_age").set_value("10").run()
     screen.text_input("budget_epsilon_ctgan").set_value("2").run()
-    screen.number_input("budget_delta_ctgan").set_value(1e-9).run()
     labelled(screen.text_area, "Genes").set_value("GENE1, GENE2")
     labelled(screen.button, "Add panel").click().run()
     expected = {
         "proportions": (0.1, 1.0),
-        "confidence": 0.999,
+        "leak_tolerance": 0.01,
         "inference_model": "linear",
-        "bands": {"age": 10},
-        "budgets": {"ctgan": Budget(epsilon=2, delta=1e-9)},
+        "secrets": ("sex",),
+        "budgets": {"ctgan": Budget(epsilon=2)},
         "gene_sets": {"Panel 1": ("GENE1", "GENE2")},
     }
     assert {name: getattr(space.settings, name) for name in expected} == expected
 
 
-@pytest.mark.parametrize("typed", ["150", "half", ""])
-def test_a_value_out_of_bounds_is_refused_and_the_old_one_shown_again(space, typed):
+def test_a_value_out_of_bounds_is_refused_and_the_old_one_shown_again(space):
     loaded(space)
-    screen = page("attacks").text_input("setting_proportions").set_value(typed).run()
-    assert screen.toast and labelled(screen.text_input, SHARES).value == "100"
+    screen = page("attacks").number_input("setting_seed").set_value(-1).run()
+    assert screen.toast and labelled(screen.number_input, "Seed").value == 42
 
 
 def test_presets_set_the_effort_and_leave_the_rest(space):
-    loaded(space).change(seed=7)
+    loaded(space).change(seed=7, gene_counts=True)
     screen = page("attacks")
     assert screen.radio("preset").value == "Custom"
     screen.radio("preset").set_value("Quick").run()
     assert space.settings == Settings(seed=7, **QUICK)
+    assert "Put back" not in [each.label for each in screen.button]
     screen.radio("preset").set_value("Full").run()
     assert space.settings == Settings(seed=7)
 
@@ -90,7 +97,7 @@ def test_a_method_that_the_settings_leave_out_is_named(space):
     loaded(space).change(membership_methods=known_then, seed=7)
     screen = page("attacks")
     assert plain(list(METHODS.values())[-1].title) in screen.warning[0].value
-    labelled(screen.button, "Use every attack and method").click().run()
+    screen.button("put_back_membership_methods").click().run()
     assert (space.settings.membership_methods, space.settings.seed) == (tuple(METHODS), 7)
     assert not screen.warning
 

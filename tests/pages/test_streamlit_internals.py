@@ -1,12 +1,15 @@
 """The pages lean on Streamlit's private names in one module, and on its pitfalls in none."""
 
-import ast
 import asyncio
+import gc
 import re
+import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import pytest
+import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit.runtime import Runtime, RuntimeConfig
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
@@ -14,6 +17,7 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.uploaded_file_manager import UploadedFileRec
 
 from pages.server import streamlit_internals as internals
+from pages.server import visitors
 from tests.browser.driver import ROOT
 
 SOURCES = {
@@ -47,14 +51,14 @@ def test_the_private_names_still_do_what_we_need(runtime, monkeypatch):
         internals.drop_uploads(["taken"])
         assert [each.file_id for each in uploads.get_files(tab_id, ["taken", "left"])] == ["left"]
 
-        tab = internals.current_tab()
-        tab.session_state["patient"] = "P1"
+        assert internals.current_tab() == tab_id and internals.is_connected(tab_id)
+        session = weakref.ref(runtime.get_app_session(tab_id))
         runtime.disconnect_session(tab_id)
-        internals.reset_tab(tab, forgotten=True)
-        await asyncio.sleep(0)
-        assert tab.session_state.filtered_state == {"forgotten": True} and not uploads.get_files(
-            tab_id, ["left"]
-        )
+        gc.collect()
+        assert session() is not None and not internals.is_connected(tab_id)
+        internals.close_tab(tab_id)
+        gc.collect()
+        assert session() is None and not uploads.get_files(tab_id, ["left"])
         runtime.stop()
         await runtime.stopped
 
@@ -77,20 +81,18 @@ def test_every_download_goes_through_the_visitor_s_workspace():
     assert files_with(r"\.download_button\b") == {"pages/widgets/common.py"}
 
 
-def test_no_fragment_that_polls_reruns_the_page_unasked():
-    """That would close a dialog or swallow a click; `redraw_when_free` does neither."""
+def test_no_page_polls():
+    """A poll that crosses a switch of page turns the browser back; `progress.redraw_when_done` makes none."""
+    assert files_with(r"run_every=(?!3600\))") == set()
 
-    def reruns_unasked(node):
-        if isinstance(node, ast.If) and ".button(" in ast.unparse(node.test):
-            return False
-        is_rerun = isinstance(node, ast.Call) and ast.unparse(node.func) in ("st.rerun", "st.switch_page")
-        return is_rerun or any(map(reruns_unasked, ast.iter_child_nodes(node)))
 
-    polling = {
-        f"{name}:{node.name}": node
-        for name, source in SOURCES.items()
-        for node in ast.walk(ast.parse(source))
-        if isinstance(node, ast.FunctionDef)
-        and any("run_every" in ast.unparse(each) for each in node.decorator_list)
-    }
-    assert polling and [name for name, node in polling.items() if reruns_unasked(node)] == []
+def test_a_tab_that_stays_disconnected_is_closed_while_streamlit_still_can(space, monkeypatch):
+    closed, (visit,) = [], visitors._visits.values()
+    monkeypatch.setattr(visitors, "_forgotten_tabs", [])
+    monkeypatch.setattr(visitors, "close_tab", closed.append)
+    monkeypatch.setattr(visitors, "is_connected", lambda tab: tab == "open")
+    long_ago = time.monotonic() - 0.75 * st.get_option("server.disconnectedSessionTTL")
+    visit.tabs = {"open": long_ago, "reconnecting": time.monotonic(), "gone": long_ago}
+    assert not visitors.close_left_tabs() and closed == ["gone"]
+    visitors.forget_visitor()
+    assert visitors.close_left_tabs() and closed == ["gone", "open", "reconnecting"]

@@ -1,4 +1,4 @@
-"""What the checks before a run have found."""
+"""What the checks before a run have found, and what the run will take."""
 
 from concurrent.futures import wait
 
@@ -6,16 +6,19 @@ import streamlit as st
 
 from pages.server import setup
 from pages.server.checks import checked, file_warnings
-from pages.server.visitors import workspace
+from pages.server.jobs import any_queued
 from pages.server.workspace import Workspace
 from pages.widgets.common import refuse
 from pages.widgets.matches import show_gaps, unaccepted_gaps
-from pages.widgets.progress import redraw_when_free
+from pages.widgets.progress import redraw_when_done
 from pages.widgets.text import bullets, plain
-from privacy_core.errors import counted, name_list
+from privacy_core.assessment.cost import cost_of, require_room
+from privacy_core.errors import InputError, counted, name_list
+from privacy_core.study import Study
 
 _PATIENCE = 0.3
 _WIDE = 10_000  # columns
+_LONG_RUN = 60  # seconds
 
 
 def show_checks(space: Workspace) -> bool:
@@ -27,7 +30,8 @@ def show_checks(space: Workspace) -> bool:
         show_gaps(space, gaps)
         return False
     if wait([outcome], _PATIENCE if len(setup.columns(space)) < _WIDE else 0).not_done:
-        _await_checks()
+        st.info("Checking the tables…", icon="spinner")
+        redraw_when_done("checks", outcome)
         return True
     study = outcome.result()
     if isinstance(study, str):
@@ -47,14 +51,28 @@ def show_checks(space: Workspace) -> bool:
         )
     elif not refused:
         st.success("The tables are ready to be attacked.", icon=":material/check_circle:")
+    return _show_cost(space, study)
+
+
+def _show_cost(space: Workspace, study: Study) -> bool:
+    """The time that a long run will take, or why it does not fit in memory. Returns whether it may start."""
+    try:
+        # A job under way gives its memory back before this run has its turn.
+        if not any_queued():
+            require_room(study, space.settings)
+    except InputError as error:
+        refuse(str(error))
+        st.button("Check again", icon=":material/refresh:")
+        return False
+    if (seconds := cost_of(study, space.settings).seconds) > _LONG_RUN:
+        minutes = round(seconds / 60)
+        duration = counted(minutes, "minute") if minutes < 90 else counted(round(minutes / 60), "hour")
+        st.info(
+            f"This run will take roughly {duration}, or up to three times that on a slow machine. "
+            "You can close this tab meanwhile, but not the browser.",
+            icon=":material/schedule:",
+        )
     return True
-
-
-@st.fragment(run_every=0.5)
-def _await_checks() -> None:
-    st.info("Checking the tables…", icon="spinner")
-    if checked(workspace()).done():
-        redraw_when_free("checks")
 
 
 def _show_refusal(space: Workspace, reason: str) -> None:
