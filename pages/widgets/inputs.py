@@ -22,10 +22,6 @@ def attribute(holder: object, name: str) -> tuple[Any, Save]:
     return getattr(holder, name), partial(setattr, holder, name)
 
 
-def toggle(label: str, value: bool, save: Save, *, key: str, **more: Any) -> None:
-    st.toggle(label, value, **_binding(key, value, save), **more)
-
-
 def checkbox(label: str, value: bool, save: Save, *, key: str, **more: Any) -> None:
     st.checkbox(label, value, **_binding(key, value, save), **more)
 

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from pages.server.jobs import ASSESSMENT, SECOND_OPINION, WARM_UP, Job
+from pages.server.jobs import ASSESSMENT, SECOND_OPINION, WARM_UP
 from pages.server.visitors import Status, publish, workspace
 from pages.server.workspace import Workspace
 from pages.widgets.text import plain
@@ -58,7 +58,7 @@ def follow_job(name: str, subject: str) -> bool:
     """Progress and Cancel for the job of this name, or why `subject` stopped. Returns whether it is running."""
     # One container whatever it holds, so that what follows keeps its place and state when the job ends.
     place, space = st.container(), workspace()
-    if (job := _job(space, name)) is None:
+    if (job := space.jobs.get(name)) is None:
         return False
     # Read first, so that a job that ends meanwhile is followed once more rather than missed.
     running, wide = job.active, name != SECOND_OPINION
@@ -75,19 +75,13 @@ def follow_job(name: str, subject: str) -> bool:
     return running
 
 
-def _job(space: Workspace, name: str) -> Job | None:
-    if isinstance(space.jobs, dict):
-        return space.jobs.get(name)
-    return space.job if name == "assessment" else space.side_jobs.get(name)
-
-
 def _cancel(name: str) -> None:
-    if job := _job(workspace(), name):
+    if job := workspace().jobs.get(name):
         job.cancel()
 
 
 def _status(space: Workspace, name: str) -> tuple[float, str] | None:
-    job = _job(space, name)
+    job = space.jobs.get(name)
     if job is None or not job.active:
         return None
     if WARM_UP in (ahead := job.ahead):

@@ -8,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from pages.server import visitors
 from pages.server.arrivals import drop
+from pages.server.jobs import ASSESSMENT
 from pages.server.runs import start_assessment
 from pages.widgets.text import plain
 from privacy_core import memory
@@ -30,6 +31,7 @@ def labelled(widgets, label):
 def assessed(space):
     start_assessment(space)
     wait_until(lambda: not space.is_busy, "the run ends")
+    assert space.jobs[ASSESSMENT].error is None
     return space.results.assessment
 
 

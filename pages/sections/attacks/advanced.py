@@ -44,7 +44,8 @@ def show_presets(space: Workspace) -> None:
 
 
 def _show_change(space: Workspace, name: str, change: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", key=f"changed_{name}"):
+    style = "line" if name in SPECS else "changed"  # a line's long text wraps before its button does
+    with st.container(horizontal=True, vertical_alignment="center", key=f"{style}_{name}"):
         if name in SPECS:
             st.warning(plain(f"{change}. A leak could be missed."), icon=":material/warning:")
         else:
@@ -82,8 +83,4 @@ def show_settings_file(space: Workspace) -> None:
             notice = "All settings were reset, and with them the column roles and the way files are read."
             st.button("Reset all settings", on_click=partial(space.change_undoably, notice, **dict(DEFAULTS)))
         st.caption("Load a saved file in place of the present settings.")
-        uploader("settings", "Settings file", partial(_load, space))
-
-
-def _load(space: Workspace, files: list[tuple[str, bytes]]) -> None:
-    setup.load_settings(space, files[0][1])
+        uploader("settings", "Settings file", lambda files: setup.load_settings(space, files[0][1]))
