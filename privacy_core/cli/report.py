@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from privacy_core.cli.options import check_paths, file_option
-from privacy_core.cli.terminal import complain
+from privacy_core.cli.terminal import complain, reporting
+from privacy_core.files import write_atomically
 
 
 def report(
@@ -15,13 +16,20 @@ def report(
     brief: Annotated[
         str | None, typer.Option(metavar="GENERATOR", help="Write the two-page decision brief on this one.")
     ] = None,
+    annex: Annotated[
+        str | None, typer.Option(metavar="GENERATOR", help="Write the annex to its brief.")
+    ] = None,
     context: Annotated[Path | None, file_option("The brief's form, as JSON.")] = None,
 ) -> None:
-    """Writes the committee's report, or a brief, from a saved result. It needs no patient data."""
+    """Writes the report, a brief or its annex from a saved result. It needs no patient data."""
     from privacy_core.api import load_assessment
+    from privacy_core.assessment.storage import with_form
+    from privacy_core.presentation.report import document_for
+    from privacy_core.presentation.report.form import overdue
 
     check_paths([result, context], [out])
-    assessment = load_assessment(result)
-    assessment.report(out, brief=brief, context=context)
-    if assessment.outdated:
-        complain(f"Warning: {assessment.outdated}")
+    assessment = with_form(load_assessment(result), context)
+    with reporting():
+        write_atomically(out, document_for(out, assessment, brief, annex))
+    for doubt in filter(None, (assessment.outdated, overdue(assessment.context))):
+        complain(f"Warning: {doubt}")

@@ -1,4 +1,4 @@
-"""The report as a file in Chromium, and the page that hands it out."""
+"""The brief and annex as files in Chromium, and the page that hands them out and records the decision."""
 
 import hashlib
 import json
@@ -8,13 +8,14 @@ import pytest
 from playwright.sync_api import expect
 
 from pages.server.demo import demo_datasets
-from privacy_core.presentation.report import render_report
+from privacy_core.presentation.report import brief_html, render_report
 from tests.browser.driver import PATIENCE
 from tests.pages.cohorts import SMALL_RUN, csv, patients
 from tests.report.paper import pages_of
 from tests.report.planted import IMAGE, MARKDOWN, SCRIPT, planted_run
 
-COPY = csv("copy.csv", patients(0))
+REAL, FRESH = csv("real.csv", patients(0)), csv("fresh.csv", patients(2))
+COPY = csv("copy.csv", patients(0)[::-1])
 A4_IN_POINTS = pytest.approx((595, 842), abs=1.5)
 
 
@@ -42,59 +43,33 @@ def opened(browser, tmp_path):
     assert [event for event in events if not event.startswith("blob:")] == [file.as_uri()]
 
 
-def made(visitor, document):
-    """The bytes of "brief" or "report"."""
-    content = visitor.click(f"Make the {document}").download(f"Download the {document}")
+def made(visitor, *buttons):
+    """The bytes behind these buttons of the dialog."""
+    visitor.click("Make the brief")
+    contents = [visitor.download(button) for button in buttons]
     visitor.page.get_by_role("dialog").get_by_role("button", name="Close").click()
     expect(visitor.page.get_by_role("dialog")).to_have_count(0)
     visitor.settle()
-    return content
+    return contents
 
 
 def pages_in(pdf):
     return [tuple(map(float, box)) for box in re.findall(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)\]", pdf)]
 
 
-def test_it_opens_offline_draws_every_chart_keeps_names_as_text_and_prints_on_a4(opened, assessment):
-    page = opened(
-        render_report(assessment.model_copy(update={"title": SCRIPT, "author": IMAGE, "notes": MARKDOWN}))
-    )
+@pytest.mark.parametrize(("document", "most_pages"), [(brief_html, 2), (render_report, 8)])
+def test_it_opens_offline_keeps_names_as_text_and_prints_on_a4(opened, assessment, document, most_pages):
+    page = opened(document(assessment.model_copy(update={"title": SCRIPT, "author": IMAGE}), MARKDOWN))
     assert page.title() == SCRIPT
-    expect(page.locator(".notes")).to_have_text(MARKDOWN)
-    charts = page.locator(".chart").count()
-    assert charts >= 15
-    expect(page.locator(".chart:has(.cartesianlayer .trace)")).to_have_count(charts)
-    assert "</script>" in "".join(page.locator(".legendtext").all_text_contents())
-    assert page.locator("img, .chart a[href]").count() == 0
+    expect(page.locator("main")).to_contain_text(IMAGE)
+    assert page.locator("img, script").count() == 0
     # Anything wider than its sheet would make Chromium shrink every page, or be cut off.
-    assert (
-        page.evaluate(
-            "[...document.querySelectorAll('section')].filter(s => s.scrollWidth > s.clientWidth + 1).map(s => s.id)"
-        )
-        == []
+    assert page.evaluate(
+        "[...document.querySelectorAll('section')].every(s => s.scrollWidth <= s.clientWidth + 1)"
     )
-
-    page.locator(".chart").first.hover()
-    with page.expect_download() as started:
-        page.locator(".modebar-btn").first.click()
-    assert started.value.path().read_bytes().startswith(b"\x89PNG")
-
     sheets = pages_in(page.pdf(prefer_css_page_size=True))
-    assert len(sheets) > 10
+    assert 2 <= len(sheets) <= most_pages
     assert all(sheet == A4_IN_POINTS for sheet in sheets)
-
-
-def test_page_one_holds_ten_generators(opened, assessment):
-    generators = [
-        assessment.generators[number % 3].model_copy(update={"name": f"Generator of vendor {number}"})
-        for number in range(10)
-    ]
-    ten = assessment.model_copy(update={"generators": generators, "privacy_models": None, "differences": ()})
-    page = opened(
-        render_report(ten.model_copy(update={"title": "A title that runs on " * 5, "notes": "Notes"}))
-    )
-    page.add_style_tag(content=".details { display: none }")
-    assert len(pages_in(page.pdf(prefer_css_page_size=True))) == 1
 
 
 def with_a_copy(visitor):
@@ -108,41 +83,83 @@ def with_a_copy(visitor):
 def test_the_page_hands_out_each_file_and_what_was_typed_follows_the_result(visitor, new_visitor):
     visitor.open("report").sees("There are no results yet")
     with_a_copy(visitor).go("Report").enter("Title", MARKDOWN).enter("Your name", "Data office").settle()
-    visitor.answer(lambda: visitor.choose("Access", "Controlled")).unfold("Record the committee's decision")
-    visitor.answer(lambda: visitor.choose("Decision on copy", "Not approved")).open("report")
+    visitor.answer(lambda: visitor.choose("Access", "Controlled")).open("report")
     expect(visitor.page.get_by_label("Title", exact=True)).to_have_value(MARKDOWN)
     # Straight from a box to a button, as people do.
     visitor.page.get_by_label("Notes", exact=True).fill("For one partner only.")
-    report = made(visitor, "report").decode()
-    for text in (
-        MARKDOWN,
-        "Data office",
-        "For one partner only.",
-        "copy gives patients away",
-        "Descriptions tried: ",
-    ):
-        assert text in report
-    visitor.page.get_by_label("Purpose", exact=True).fill("Teaching")
+    annex = made(visitor, "The annex as HTML")[0].decode()
+    for text in (MARKDOWN, "Data office", "For one partner only.", "Leak: records", "Descriptions tried: "):
+        assert text in annex
+    visitor.page.get_by_label("Legal basis or consent", exact=True).fill("Consent")
     saved, results = (
         visitor.download("Download result.json"),
         visitor.settle().download("Download results.csv"),
     )
     assert b'"copy","leak"' in results
-    assert json.loads(saved)["decision"]["ruling"] == "not_approved"
-    assert b"P0-007" not in report.encode() + results + saved
+    assert b"P0-007" not in annex.encode() + results + saved
     exposed = visitor.download("Download the exposed patients")
     assert b"CONFIDENTIAL" in exposed
     assert b"P0-007" in exposed
 
-    other = new_visitor().reopen(saved).go("Report").sees("needs the patient data")
+    visitor.answer(lambda: visitor.enter("Recipient", "\u0378 Ltd")).set(seed=3).go("Report")
+    visitor.click("Make the brief")
+    expect(visitor.page.get_by_role("dialog")).to_contain_text("This machine has no font for")
+    assert "have changed since this run" in pages_of(visitor.download("Download the brief"))[0]
+
+    other = new_visitor().reopen(saved).go("Report")
     expect(other.button("Download the exposed patients")).to_have_count(0)
-    for label, text in {"Title": MARKDOWN, "Notes": "For one partner only.", "Purpose": "Teaching"}.items():
+    for label, text in {"Title": MARKDOWN, "Legal basis or consent": "Consent"}.items():
         expect(other.page.get_by_label(label, exact=True)).to_have_value(text)
     assert json.loads(other.download("Download result.json")) == json.loads(saved)
-    other.unfold("Check a file").upload("outgoing", COPY).sees("copy.csv is, byte for byte").sees(
-        "copy: leak"
-    )
-    other.upload("outgoing", (COPY[0], COPY[1] + b"\n")).sees("copy.csv was not assessed")
+
+
+def with_a_copy_and_a_harmless_release(visitor):
+    visitor.load([REAL], [COPY, FRESH], [csv("held.csv", patients(1, rows=120))])
+    return visitor.set(**SMALL_RUN).run()
+
+
+def decide(visitor, name, ruling):
+    if not visitor.page.get_by_role("combobox", name=f"Decision on {name}").count():
+        visitor.answer(lambda: visitor.choose("Release to decide on", re.compile(f"^{name}")))
+    return visitor.answer(lambda: visitor.choose(f"Decision on {name}", ruling))
+
+
+def test_each_decision_stays_with_its_file_through_a_new_run_and_a_reopening(visitor, new_visitor):
+    decide(with_a_copy_and_a_harmless_release(visitor).go("Report"), "copy", "Not approved")
+    reasons = visitor.page.get_by_label("Other conditions, or reasons")
+    reasons.fill("It copies patients.")
+    decide(visitor.answer(reasons.blur), "fresh", "Approved")
+    expect(reasons).to_have_value("")
+
+    visitor.go("Data").upload("release", csv("other.csv", patients(3))).run().sees("Not approved")
+    saved = visitor.go("Report").download("Download result.json")
+    assert json.loads(saved)["decision"]["ruling"] == "approved"
+
+    later = new_visitor().reopen(saved).sees("Not approved").sees(re.compile("Approved"))
+    later.answer(later.button(re.compile("Report$")).last.click).sees("Decision on copy")
+    expect(later.page.get_by_label("Other conditions, or reasons")).to_have_value("It copies patients.")
+    later.answer(lambda: later.choose("Release to decide on", re.compile("^other"))).sees("Decision on other")
+    expect(later.page.get_by_label("Decided by")).to_have_count(0)
+
+
+def test_the_outgoing_check_is_green_only_for_the_approved_file(visitor):
+    def checks(file, answer, colour):
+        alert = visitor.upload("outgoing", file).main.get_by_test_id(f"stAlertContent{colour}")
+        expect(alert).to_contain_text(answer)
+        expect(visitor.main.get_by_test_id("stAlertContentSuccess")).to_have_count(int(colour == "Success"))
+
+    with_a_copy_and_a_harmless_release(visitor).go("Report")
+    checks(FRESH, "no decision on it is recorded", "Warning")
+    checks(COPY, "no decision on it is recorded", "Error")
+    decide(visitor, "fresh", "Not approved")
+    checks(FRESH, "did not approve", "Error")
+    decide(visitor, "fresh", "Approved with conditions")
+    visitor.answer(visitor.main.get_by_text("It is labelled as synthetic").click)
+    checks(("renamed.csv", FRESH[1]), "Condition: It is labelled as synthetic", "Success")
+    checks((FRESH[0], FRESH[1] + b"\n"), "was not assessed", "Error")
+    checks(REAL, "real patients", "Error")
+    decide(visitor, "copy", "Approved")
+    checks(COPY, "the approved file, but it leaks", "Warning")
 
 
 def test_a_saved_result_replaces_a_run_only_when_told_to_and_attempts_add_up(visitor, new_visitor):
@@ -174,7 +191,9 @@ def test_a_committee_goes_from_the_story_to_a_brief(visitor):
     visitor.sees("Do not share this file").settle().page.get_by_label("Recipient", exact=True).fill(
         "A partner"
     )
-    one, two = pages_of(made(visitor, "brief"))
+    brief, annex = made(visitor, "Download the brief", "Download the annex")
+    assert len(pages_of(annex)) <= 8
+    one, two = pages_of(brief)
     for text in ("Noisy copy", "A partner", "Do not share this file", "SIMULATED DATA"):
         assert text in one
     release = next(each for each in demo_datasets() if each.generator == "Noisy copy")

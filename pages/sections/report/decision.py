@@ -1,6 +1,7 @@
 """The record around a brief: the committee's decision, the file that goes out, and earlier attempts."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,14 +12,17 @@ from pages.server.visitors import workspace
 from pages.widgets import inputs
 from pages.widgets.common import uploader
 from pages.widgets.draw import show
-from pages.widgets.text import plain
+from pages.widgets.text import bullets, plain
+from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.history import same_patients, with_earlier
 from privacy_core.assessment.record import Decision
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.storage import assessment_from_json
 from privacy_core.errors import InputError
-from privacy_core.presentation.report import attempts, form
+from privacy_core.presentation.report import attempts
 from privacy_core.presentation.report.verification import verification
+from privacy_core.presentation.wording import words
+from privacy_core.presentation.wording.recommendation import offered_conditions
 
 
 @dataclass
@@ -27,28 +31,63 @@ class OutgoingFile:
     sha256: str = ""
 
 
-def record_decision(assessment: Assessment, generator: str) -> None:
-    decision = assessment.decision
-    subject = decision.generator if decision else generator
+def record_decision(assessment: Assessment, generator: Generator) -> None:
+    st.subheader("The committee's decision", anchor=False)
+    if not (hashes := assessment.hashes_of(generator.name)):
+        st.caption("A decision belongs to a file, and this result knows none for this release.")
+        return
+    name, offered = generator.name, offered_conditions(assessment, generator)
+    decision = _recorded(assessment, name)
 
-    def field(name: str) -> tuple[Any, inputs.Save]:
-        return getattr(decision, name, None), partial(_decide, subject, name)
+    def field(part: str) -> tuple[Any, inputs.Save]:
+        return getattr(decision, part), lambda value: _amend(name, lambda _: {part: value})
 
-    with st.expander("Record the committee's decision", icon=":material/gavel:"):
-        rulings = {None: "Not yet decided"} | form.RULINGS
-        inputs.select(f"Decision on {plain(subject)}", rulings, *field("ruling"), key="ruling", width=360)
-        if decision:
-            inputs.text_area("Conditions and reasons", *field("conditions"), key="conditions", height=68)
-            with st.container(horizontal=True):
-                inputs.text("Decided by", *field("decided_by"), key="decided by")
-                inputs.date("Decided on", *field("decided_on"), key="decided on")
+    def tick(condition: str, is_ticked: bool) -> None:
+        def lines(now: Decision) -> list[str]:
+            return [*now.lines, condition] if is_ticked else [each for each in now.lines if each != condition]
+
+        _amend(name, lambda now: {"conditions": "\n".join(lines(now))})
+
+    def write(text: str) -> None:
+        _amend(
+            name,
+            lambda now: {"conditions": "\n".join([*filter(offered.__contains__, now.lines), text]).strip()},
+        )
+
+    # Each release has its own boxes, so that nothing half typed passes to another.
+    own = hashes[0][:12]
+    inputs.select(f"Decision on {plain(name)}", words.RULINGS, *field("ruling"), key=f"ruling {own}")
+    if decision.ruling is None:
+        return
+    for condition in offered:
+        save = partial(tick, condition)
+        inputs.checkbox(condition, condition in decision.lines, save, key=f"{condition} {own}")
+    written = "\n".join(line for line in decision.lines if line not in offered)
+    inputs.text_area(
+        "Other conditions, or reasons", written, write, key=f"conditions {own}", placeholder="One a line"
+    )
+    with st.container(horizontal=True):
+        inputs.text("Decided by", *field("decided_by"), key=f"decided by {own}")
+        inputs.date("Decided on", *field("decided_on"), key=f"decided on {own}")
+    st.caption("It is kept in `result.json`, so download that again.")
 
 
-def _decide(generator: str, name: str, value: Any) -> None:
+def _recorded(assessment: Assessment, name: str) -> Decision:
+    """The ruling on that generator's files; or else what is left of one that was taken back, or a blank."""
+    hashes = assessment.hashes_of(name)
+    withdrawn = (each for each in assessment.decisions if each.files == hashes and each.ruling is None)
+    return assessment.decision_on(hashes) or next(withdrawn, Decision(generator=name))
+
+
+def _amend(name: str, changes: Callable[[Decision], dict[str, Any]]) -> None:
+    """It reads the decision anew, since one click can bring several changes."""
     space = workspace()
-    before = space.results.assessment.decision if space.results else None
-    fields = (dict(before) if before else {"generator": generator}) | {name: value}
-    space.amend(decision=Decision(**fields) if fields.get("ruling") else None)
+    if space.results:
+        now = _recorded(space.results.assessment, name)
+        found = space.results.assessment.with_decision(
+            now.model_copy(update=changes(now) | {"generator": name})
+        )
+        space.amend(decision=found.decision, earlier_decisions=found.earlier_decisions)
 
 
 def check_outgoing_file(assessment: Assessment) -> None:
@@ -57,25 +96,19 @@ def check_outgoing_file(assessment: Assessment) -> None:
     def take(files: list[tuple[str, bytes]]) -> None:
         outgoing.name, outgoing.sha256 = files[0][0], hashlib.sha256(files[0][1]).hexdigest()
 
-    with st.expander("Check a file before it goes out", icon=":material/verified:"):
-        st.caption("Drop it here to see whether it is, byte for byte, a release that was assessed.")
-        uploader("outgoing", "Outgoing file", take)
-        if outgoing.sha256:
-            found = verification(assessment, outgoing.name, outgoing.sha256)
-            verdicts = {each.verdict for each in found.generators}
-            alert = (
-                st.success
-                if verdicts == {"no_leak_found"}
-                else st.warning
-                if verdicts == {"inconclusive"}
-                else st.error
-            )
-            alert("\n\n".join(map(plain, found.lines)))
+    st.subheader("Is this the approved file?", anchor=False)
+    st.caption("Drop the file here just before it goes out.")
+    uploader("outgoing", "Outgoing file", take)
+    if outgoing.sha256:
+        found = verification(assessment, outgoing.name, outgoing.sha256)
+        answer, *rest = found.lines
+        alert = {"green": st.success, "amber": st.warning, "red": st.error}[found.light]
+        alert(f"**{plain(answer)}**\n\n{bullets(rest)}")
 
 
-def show_attempts(assessment: Assessment) -> None:
+def show_attempts(assessment: Assessment, generator: Generator) -> None:
     with st.expander("Attempts on this cohort", icon=":material/history:"):
-        st.markdown(plain(attempts.tally(assessment)))
+        st.markdown(plain(attempts.tally(assessment, generator)))
         if assessment.attempts.earlier:
             show(attempts.history(assessment))
         st.caption("Add the `result.json` of any earlier attempt, so that the brief counts it.")

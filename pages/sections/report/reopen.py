@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from pages.server.jobs import ASSESSMENT
 from pages.server.visitors import workspace
 from pages.server.workspace import Results, Workspace
 from pages.widgets.common import uploader
@@ -39,16 +40,14 @@ def reopen_box() -> None:
 
 
 def _has_work(space: Workspace, as_saved: Assessment | None) -> bool:
-    is_running = space.job is not None and space.job.active
+    is_running = space.is_running(ASSESSMENT)
     return is_running or (space.results is not None and space.results.assessment is not as_saved)
 
 
 def _reopen(space: Workspace, assessment: Assessment) -> None:
     if space.is_simulated:  # or the demo's label would stand beside real results
         space.clear()
-    if space.job:
-        space.job.cancel()
-    space.job = None
+    space.end_jobs(ASSESSMENT)
     space.show(Results(assessment))
     state = space.state(Reopening)
     state.offered, state.shown = None, assessment

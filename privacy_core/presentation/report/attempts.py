@@ -1,17 +1,17 @@
 """The attempts on a cohort: what changed from each run to the next."""
 
-from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
-from privacy_core.assessment.attempts import Attempt
+from privacy_core.assessment.attempts import Attempt, TriedGenerator
+from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.history import attempts_in, picking_caution
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import counted, name_list
 from privacy_core.presentation.charts.budgets import spent
 from privacy_core.presentation.charts.exhibits import Cell, Listing
-from privacy_core.presentation.report.glance import verdict_in_words
 from privacy_core.presentation.report.settings import changed_settings
+from privacy_core.presentation.wording.summary import verdict_in_words
 
 
 def long_date(day: date | None) -> str:
@@ -19,13 +19,13 @@ def long_date(day: date | None) -> str:
     return f"{day.day} {day:%B %Y}" if day else ""
 
 
-def tally(assessment: Assessment) -> str:
+def tally(assessment: Assessment, generator: Generator | None = None) -> str:
     """How often the holdout has been used and how much budget was spent, as far as is known."""
     attempts, runs = assessment.attempts, len(assessment.attempts.earlier) + 1
     said = f"This is run {runs} on this cohort." if runs > 1 else "No earlier run on this cohort is recorded."
     if count := attempts.on_this_holdout:
         tried = f"{count:,} different releases have" if count > 1 else "1 release has"
-        said += " " + (picking_caution(assessment) or f"{tried} been tried against its holdout.")
+        said += " " + (picking_caution(assessment, generator) or f"{tried} been tried against its holdout.")
     return f"{said} {spent(assessment)}".strip()
 
 
@@ -48,18 +48,15 @@ def history(assessment: Assessment) -> Listing:
     return Listing("", "", ["Attempt", "What changed", "Verdicts"], rows)
 
 
-def in_short(assessment: Assessment) -> list[tuple[str, str]]:
-    """For each run, when it was; and its verdicts counted, then what changed."""
-    runs, lines = attempts_in(assessment), []
-    for place, run in enumerate(runs):
-        verdicts = Counter(verdict_in_words(each.verdict) for each in run.generators)
-        found = ", ".join(f"{verdict} in {count}" for verdict, count in verdicts.items())
-        changes = _changes(runs[place - 1], run) if place else ()
-        said = f"{counted(len(run.generators), 'generator')}: {found}."
-        lines.append(
-            (f"Run {place + 1}, {long_date(run.created_at) or 'undated'}", " ".join([said, *changes]))
-        )
-    return lines
+def dropped(assessment: Assessment) -> list[TriedGenerator]:
+    """The generators of earlier runs whose files no later run has, the latest first."""
+    own, *earlier = attempts_in(assessment)[::-1]
+    seen, gone = [release for each in own.generators for release in each.releases], []
+    for tried in (each for run in earlier for each in run.generators):
+        if not all(any(map(release.matches, seen)) for release in tried.releases):
+            gone.append(tried)
+            seen += tried.releases
+    return gone
 
 
 def _beginning(run: Attempt) -> str:

@@ -1,23 +1,11 @@
 """An assessment in a few lines, for a notebook or a terminal."""
 
-from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import counted
-from privacy_core.presentation.charts import style
 from privacy_core.presentation.report.markup import templates
 from privacy_core.presentation.wording import summary, words
 
 _MOST_GENERATORS = 8
-
-
-def verdict_in_words(verdict: str, leak_kind: str | None = None) -> str:
-    """Such as "leak (membership)"."""
-    return words.VERDICT_NAMES[verdict].lower() + (f" ({leak_kind})" if leak_kind else "")
-
-
-def verdict_of(generator: Generator) -> str:
-    """Such as "leak (at least membership)"."""
-    return verdict_in_words(generator.verdict, summary.kind_in_words(generator))
 
 
 def as_text(assessment: Assessment) -> str:
@@ -30,7 +18,7 @@ def as_text(assessment: Assessment) -> str:
     lines = [f"Assessment of {', '.join(sizes)}; {counted(len(assessment.warnings), 'warning')}"]
     for generator in generators[:_MOST_GENERATORS]:
         figures = "; ".join(f"{each.kind} {each}".lower() for each in summary.summary_of(generator).figures)
-        lines.append(f"  {style.shortened(generator.name, 60)}: {verdict_of(generator)}; {figures}")
+        lines.append(f"  {words.shortened(generator.name, 60)}: {summary.verdict_of(generator)}; {figures}")
     if len(generators) > _MOST_GENERATORS:
         lines.append(f"  and {len(generators) - _MOST_GENERATORS:,} more: see summary()")
     return "\n".join(filter(None, [*lines, assessment.outdated]))

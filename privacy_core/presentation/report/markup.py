@@ -1,5 +1,6 @@
-"""The HTML that the dashboard and the report share. Jinja escapes every name that goes into it."""
+"""The HTML of the dashboard and of the documents. Jinja escapes every name that goes into it."""
 
+import re
 from importlib.resources import files
 from typing import Any
 
@@ -7,6 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from privacy_core.presentation.charts import budgets, style
 from privacy_core.presentation.wording import summary, verdicts, words
+
+# Control characters, and half of a surrogate pair, as in a file name that is not UTF-8.
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 templates = Environment(
     loader=PackageLoader("privacy_core.presentation.report"),
@@ -24,6 +28,7 @@ templates.globals.update(
     summary_of=summary.summary_of,
     looks=style.looks,
 )
+templates.filters["cut"] = lambda text, longest: text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
 def part(macro: str, *arguments: Any) -> str:
@@ -33,3 +38,8 @@ def part(macro: str, *arguments: Any) -> str:
 
 def asset(name: str) -> str:
     return (files("privacy_core.presentation.report") / "templates" / name).read_text(encoding="utf-8")
+
+
+def document(template: str, **content: Any) -> str:
+    """The brief or the annex. Its body is also well-formed XML, from which the PDF is set."""
+    return _NOT_IN_XML.sub(" ", templates.get_template(template).render(content, style=asset("paper.css")))

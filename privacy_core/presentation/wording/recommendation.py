@@ -108,6 +108,10 @@ def may_be_shared(assessment: Assessment, generator: Generator) -> bool:
     return _entry(assessment, generator) in (_SUPPORTED, _PROVEN, _PREFER_PROOF, _CONDITIONAL)
 
 
+def rests_on_proof(assessment: Assessment, generator: Generator) -> bool:
+    return _entry(assessment, generator) is _PROVEN
+
+
 def offered_conditions(assessment: Assessment, generator: Generator) -> list[str]:
     """Conditions that suit the finding and the access, for the committee to tick."""
     row, is_controlled = _row(assessment, generator), assessment.context.access == "controlled"
