@@ -1,28 +1,27 @@
 import streamlit as st
 
-from pages.sections.results import circumstances, risks, standings
-from pages.sections.results.second_opinion import show_second_opinion
+from pages.sections.results import cards, findings, risks
 from pages.widgets.common import go_button
-from pages.widgets.draw import html, open_page, sections
+from pages.widgets.draw import open_page, sections
 from privacy_core.presentation.wording import verdicts
 
-results = open_page("Results", style=standings.STYLE)
+results = open_page("Results", style=cards.STYLE)
 assessment = results.assessment
 
-standings.show_verdicts(results)
+cards.show_verdicts(assessment)
 if not verdicts.ranked(assessment):
-    circumstances.show_circumstances(results)
+    findings.show_circumstances(results)
     st.stop()
-circumstances.show_alerts(assessment)
-risks.show_risk_chart(assessment)
-circumstances.show_circumstances(results)
-sections(
-    "results",
-    {
-        "Findings": lambda: html("board", assessment),
-        "Every attack": lambda: risks.show_every_attack(results),
-        "Anonymeter's second opinion": lambda: show_second_opinion(results),
-    },
-)
-html("limits", assessment)
-go_button("Prepare the brief and report", "pages/report.py")
+findings.show_alerts(assessment)
+with st.container(key="evidence"):
+    sections(
+        "results",
+        {
+            "Risk chart": lambda: risks.show_risk_chart(assessment),
+            findings.tab_name(assessment): lambda: findings.show_findings(results),
+            "Every attack": lambda: risks.show_every_attack(assessment),
+            "Anonymeter's second opinion": lambda: risks.show_second_opinion(results),
+        },
+    )
+findings.show_circumstances(results)
+go_button("Choose a release", "pages/compare.py")

@@ -28,20 +28,14 @@ with st.container(key="story"):
         with st.container(key="picture", height=390, border=False):
             plot(scene.figure, scene.title, height="stretch")
 with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+    back: dict[str, Any] = {"size": "large", "shortcut": "Left"}
     if number > 1:
-        st.button(
-            "Back", "back", on_click=turn_to, args=(number - 1,), icon=":material/arrow_back:", size="large"
-        )
-    elif st.button("Back", "home", icon=":material/arrow_back:", size="large"):
+        st.button("Back", "back", on_click=turn_to, args=(number - 1,), **back)
+    elif st.button("Back", "home", **back):
         st.switch_page("pages/home.py")
     st.caption(f"{number}/{len(scenes)}", width="content")
-    forward: dict[str, Any] = {
-        "type": "primary",
-        "icon": ":material/arrow_forward:",
-        "icon_position": "right",
-        "size": "large",
-    }
+    forward: dict[str, Any] = {"type": "primary", "size": "large"}
     if number < len(scenes):
-        st.button("Next", "next", on_click=turn_to, args=(number + 1,), **forward)
+        st.button("Next", "next", on_click=turn_to, args=(number + 1,), shortcut="Right", **forward)
     else:
         demo_button("See the results", **forward)

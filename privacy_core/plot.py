@@ -12,8 +12,7 @@ from plotly.graph_objects import Figure
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import InputError
 from privacy_core.presentation.charts import comparison, curves, grids, style
-from privacy_core.presentation.charts.exhibits import Chart
-from privacy_core.presentation.charts.view import Measure, View
+from privacy_core.presentation.charts.exhibits import Chart, Measure, View
 from privacy_core.presentation.wording import words
 
 __all__ = ["attack_heat_map", "risk_curves", "trade_off"]
@@ -43,8 +42,8 @@ def risk_curves(
         measure: "success", drawn over the reference; or "excess", the part of it that is a leak.
 
     Returns:
-        The figure. Each generator's trace has its name. Without a usable holdout an AUC or an excess is drawn
-        as a lower limit, and not at all where that limit is chance.
+        The figure. Each generator's trace has its name. With neither a usable holdout nor trial runs, an AUC or
+        an excess is drawn as a lower limit, and not at all where that limit is chance.
 
     Raises:
         InputError: If the assessment has no such attack, method, secret or layer, or `measure` is neither.
@@ -82,7 +81,8 @@ def trade_off(assessment: Assessment) -> Figure:
         assessment: What `assess` returned, or a reopened result.
 
     Returns:
-        The figure. Each generator's trace has its name.
+        The figure. Each generator's trace has its name. A ring marks the best release that may be shared under
+        the access that the result's form states, if there is one.
     """
     return _figure(comparison.trade_off(assessment))
 
@@ -102,21 +102,16 @@ def _figure(chart: Chart) -> Figure:
     figure = Figure(chart.figure or style.figure([], {"visible": False}, {"visible": False}, 60))
     notes = [style.escaped(line) for note in chart.notes for line in textwrap.wrap(note, _NOTE_WIDTH)]
     below = 60 + _NOTE_HEIGHT * len(notes)
-    figure.add_annotation(
-        text="<br>".join(notes),
-        **{
-            "xref": "paper",
-            "x": 0,
-            "xanchor": "left",
-            "yref": "paper",
-            "y": 0,
-            "yanchor": "top",
-            "yshift": -55,
-        },
-        align="left",
-        showarrow=False,
-        font={"size": 11},
-    )
+    under = {
+        "xref": "paper",
+        "x": 0,
+        "xanchor": "left",
+        "yref": "paper",
+        "y": 0,
+        "yanchor": "top",
+        "yshift": -55,
+    }
+    figure.add_annotation(under, text="<br>".join(notes), align="left", showarrow=False, font={"size": 11})
     title = {"text": style.escaped(chart.title), "x": 0.01, "y": 1, "yanchor": "top", "pad": {"t": 14}}
     return figure.update_layout(
         title=title | {"automargin": True}, margin={"t": 50, "b": below}, height=figure.layout.height + below

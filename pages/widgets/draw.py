@@ -24,7 +24,6 @@ _FOLLOW_THEME = """
 .stPlotlyChart .modebar-group { background: none !important; }
 .stPlotlyChart .modebar-btn path { fill: currentColor !important; }
 """
-_IMAGE_FORMATS = {"png": "PNG", "svg": "SVG"}
 
 
 def open_page(title: str, lead: str = "", style: str = "") -> Results:
@@ -42,6 +41,17 @@ def open_page(title: str, lead: str = "", style: str = "") -> Results:
 def add_style(own: str = "") -> None:
     """The style of charts and tables, and a page's `own`."""
     st.html(f"<style>{asset('parts.css')}{_FOLLOW_THEME}{own}</style>")
+
+
+def link(label: str, page: str, icon: str) -> None:
+    if st.button(label, icon=f":material/{icon}:"):
+        st.switch_page(page)
+
+
+def open_report(generator: Generator) -> None:
+    """Goes to the Report page, on this generator's release."""
+    preselect("report of", generator.name)
+    st.switch_page("pages/report.py")
 
 
 def html(macro: str, *arguments: Any) -> None:
@@ -74,24 +84,16 @@ def plot(figure: Spec, title: str, place: object = None, **more: Any) -> None:
     """Draws the figure alone. `title` names its saved image."""
     from plotly.graph_objects import Figure
 
-    image_format = _chosen("image format", list(_IMAGE_FORMATS))
     image = {
         "filename": "-".join(re.findall(r"\w+", title.lower()))[:80] or "chart",
-        "format": image_format,
-        "scale": 3 if image_format == "png" else 1,
+        "format": "png",
+        "scale": 3,
     }
     config = {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageButtonOptions": image}
     # Plotly's checks would take most of a click's time; the tests make them instead.
     unchecked = Figure(figure, _validate=False)
     # Under one key, Streamlit would carry a chart's old layout over to another width.
-    st.plotly_chart(unchecked, theme=None, config=config, key=f"chart {title} {place} {image_format}", **more)
-
-
-def choose_image_format() -> None:
-    """What the camera button of every chart saves."""
-    with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
-        st.caption("A chart's camera button saves", width="content")
-        switch("Save charts as", _IMAGE_FORMATS, "image format", label_visibility="collapsed")
+    st.plotly_chart(unchecked, theme=None, config=config, key=f"chart {title} {place}", **more)
 
 
 def _choices() -> dict[str, Any]:
@@ -123,6 +125,14 @@ def sections(key: str, drawers: Mapping[str, Callable[[], None]]) -> None:
                 draw()
 
 
+def fold(title: str, draw: Callable[[], None], icon: str) -> None:
+    """An expander whose content is drawn only while it is open."""
+    expander = st.expander(title, key=f"fold {title}", icon=f":material/{icon}:", on_change="rerun")
+    if expander.open:
+        with expander:
+            draw()
+
+
 def choose(
     label: str, options: Sequence[Any], key: str, names: Callable[[Any], str] = str, width: int = 300
 ) -> Any:
@@ -140,7 +150,7 @@ def choose_generator(assessment: Assessment, key: str) -> Generator | None:
     return generators.get(choose("Generator", list(generators), key))
 
 
-def switch(label: str, options: Mapping[Any, str], key: str, **more: Any) -> Any:
+def switch(label: str, options: Mapping[Any, str], key: str) -> Any:
     """Between a few choices in our own words. The first is the default."""
     return st.segmented_control(
         label,
@@ -150,13 +160,12 @@ def switch(label: str, options: Mapping[Any, str], key: str, **more: Any) -> Any
         format_func=options.__getitem__,
         key=key,
         on_change=partial(_keep, key),
-        **more,
     )
 
 
 def needs_data(what: str) -> None:
     st.info(
-        f"{what} needs the patient data, which a saved result does not hold. Load the files and run the attacks "
-        "again.",
+        f"{what} needs the patient data, which these results do not hold: they were reopened, or their files "
+        "were removed. Load the files and run the attacks again.",
         icon=":material/lock:",
     )

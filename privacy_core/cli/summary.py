@@ -12,10 +12,8 @@ from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.history import picking_caution
 from privacy_core.assessment.result import Assessment
 from privacy_core.cli.terminal import printable, write
-from privacy_core.errors import counted
-from privacy_core.presentation.charts import budgets
 from privacy_core.presentation.report.settings import changed_settings
-from privacy_core.presentation.wording import verdicts, words
+from privacy_core.presentation.wording import budgets, verdicts, words
 from privacy_core.presentation.wording.purposes import purposes
 from privacy_core.presentation.wording.remedies import changes_for_maker
 from privacy_core.presentation.wording.summary import UNITS, summary_of, verdict_in_words, verdict_of
@@ -80,13 +78,10 @@ def _table(assessment: Assessment) -> Table:
 
 
 def _notes(assessment: Assessment) -> Iterator[str]:
-    cohort = assessment.cohort
-    yield " ".join(verdicts.worst_found(assessment))
-    held_out = counted(cohort.holdout_patients, "held-out patient")
-    reference = held_out if cohort.holdout_usable else "peers (lower limits)"
-    yield f"{counted(cohort.patients, 'patient')}, {counted(cohort.genes, 'gene')}; reference: {reference}."
-    if cohort.copy_score is not None and cohort.peer_score is not None:
-        yield f"A copy would score {cohort.copy_score:.2f}, other real patients {cohort.peer_score:.2f}."
+    yield f"{verdicts.headline(assessment)[1]}."
+    yield verdicts.scope(assessment)
+    yield from verdicts.references(assessment)
+    yield verdicts.score_anchors(assessment)
     if changed := changed_settings(assessment.settings):
         yield f"Settings that differ from their defaults: {'. '.join(changed)}."
     yield picking_caution(assessment)

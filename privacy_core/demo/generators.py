@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from privacy_core.demo.population import CLINICAL, IDENTIFIER, simulate_patients
-from privacy_core.tables.identifiers import looks_like_identifier
+from privacy_core.names.id_columns import looks_like_identifier
 from privacy_core.values import Array
 
 _DAY = pd.Timedelta(days=1)

@@ -4,8 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from privacy_core.demo.genes import PROGRAMMES
-from privacy_core.demo.population import SUBTYPES
+from privacy_core.demo.population import PROGRAMMES, SUBTYPES
 from privacy_core.protect.ledger import LedgerStore
 from privacy_core.protect.records import read_cohort
 from privacy_core.protect.release import Protected, spend

@@ -63,9 +63,9 @@ def describe_files(study: Study, releases: Sequence[Release]) -> ReleaseFacts:
 
 def _habit(real: Array, synthetic: Array) -> str | None:
     values, counts = np.unique(real, return_counts=True)
-    if min(len(values), len(synthetic)) < _PILE or len(values) < _DISTINCT * len(real):
+    if not len(synthetic) or len(values) < max(_DISTINCT * len(real), _PILE):
         return None
-    if np.isin(synthetic, values).mean() >= _RESAMPLED:
+    if len(used := np.unique(synthetic)) >= _PILE and np.isin(used, values).mean() >= _RESAMPLED:
         return "resampled"
     # An extreme that several patients share is a natural limit, such as zero.
     ends = [

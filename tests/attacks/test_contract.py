@@ -10,7 +10,7 @@ from privacy_core.attacks.outcome import NotMeasured
 from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, MEMBERSHIP, METHODS
 from privacy_core.attacks.spec import LEAK_KINDS
 from privacy_core.presentation.charts.curves import risk_chart
-from privacy_core.presentation.charts.view import View
+from privacy_core.presentation.charts.exhibits import View
 from tests.attacks.stage import SMALL, encounter_of
 from tests.privacy_models.studies import CLINICAL, patients
 

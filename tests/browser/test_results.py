@@ -1,9 +1,11 @@
 """The pages that show results."""
 
+import codecs
+import io
 import json
 import re
+from functools import partial
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -14,10 +16,8 @@ from privacy_core.settings import QUICK
 from tests.charts.names import COPY, FRESH, SECRET
 from tests.pages.cohorts import SMALL_RUN, csv, patients
 
-_WORDS_BEFORE = """chart => {
-    const page = document.querySelector('[data-testid="stMain"]').innerText;
-    return page.slice(0, page.indexOf(chart.innerText.trim())).split(/\\s+/).filter(Boolean).length;
-}"""
+_CONTROLS = "button, input, summary, a[href], [role=tab]"
+_OF_THE_LIBRARIES = "[data-testid=stElementToolbar] *, .modebar *, [data-testid=stSelectbox] button"
 
 
 def tab(visitor, name):
@@ -33,10 +33,16 @@ def charts(visitor):
     return visitor.main.get_by_test_id("stPlotlyChart").locator("visible=true")
 
 
-def words_before_the_first_chart(visitor):
-    first_chart = charts(visitor).first
-    expect(first_chart.locator(".legendtext").first).to_be_visible()
-    return first_chart.evaluate(_WORDS_BEFORE)
+def words_and_controls(visitor):
+    expect(charts(visitor).first.locator(".legendtext").first).to_be_visible()
+    controls = visitor.main.locator(f":is({_CONTROLS}):not({_OF_THE_LIBRARIES})").locator("visible=true")
+    return len(visitor.main.inner_text().split()), controls.count()
+
+
+def card(visitor, name):
+    return visitor.main.get_by_test_id("stHorizontalBlock").filter(
+        has=visitor.page.get_by_text(name, exact=True)
+    )
 
 
 def saved_result(holdout, releases, **settings):
@@ -55,15 +61,15 @@ def test_the_story_leads_to_results_and_a_verdict_to_its_patients(new_visitor):
         expect(visitor.button("Back")).to_be_in_viewport(ratio=1)
         titles.append(visitor.main.get_by_role("heading").inner_text())
         if screen == 2:
-            visitor.click("Back").sees(titles[0]).click("Next").sees(titles[1])
+            visitor.page.keyboard.press("ArrowLeft")
+            visitor.sees(titles[0]).settle().page.keyboard.press("ArrowRight")
+            visitor.sees(titles[1])
             visitor.open("story?screen=2").sees(titles[1])
         visitor.click("Next" if screen < 7 else "See the results")
     assert len(set(titles)) == 7
 
     visitor.wait_for_results()
-    assert 50 < words_before_the_first_chart(visitor) <= 250
-    row = visitor.main.get_by_test_id("stHorizontalBlock").filter(has_text="Neighbour blending").first
-    row.get_by_role("button", name="Exposed patients").click()
+    tab(visitor, "Findings").click("Patients exposed by Neighbour blending")
     visitor.sees(re.compile(r"\d+ of 200 patients are exposed")).sees("Unrelated patient")
     expect(visitor.page.get_by_role("combobox", name="Generator")).to_have_value("Neighbour blending")
 
@@ -72,30 +78,59 @@ def test_five_generators_of_a_real_cohort_on_every_page(new_visitor, shared_data
     visitor = new_visitor(viewport={"width": 1366, "height": 768})
     folder = shared_data / "leukemia"
     real = pd.read_csv(folder / "real.csv", dtype=str)
-    visitor.load([folder / "real.csv"], sorted((folder / "releases").iterdir()), [folder / "holdout.csv"])
+    visitor.load([folder / "real.csv"], sorted(folder.glob("releases/*_0.csv")), [folder / "holdout.csv"])
     visitor.set(**QUICK, secrets=["relapse", "sex"], seed=7).run().sees("Every generator gives patients away")
-    assert words_before_the_first_chart(visitor) <= 250
+    words, controls = words_and_controls(visitor)
+    assert words <= 440 and controls <= 13
     expect(charts(visitor).first).to_be_in_viewport(ratio=1)
     visitor.sees("Settings that differ").sees("Seed: 7 (default 42)").sees("Secrets to guess: relapse; sex")
 
     pick(tab(visitor, "Every attack"), "Secrets")
     expect(charts(visitor).last.locator(".ytick")).to_have_text([re.compile("relapse|sex")] * 2)
-    pick(visitor, "Gene sets").sees("commercial test")
-    visitor.main.get_by_placeholder("TP53, EGFR, KRAS").fill(", ".join(real.columns[-40:]))
-    visitor.click("Add panel").sees("These results are out of date").click("Run the attacks again")
-    visitor.sees("The cohort has 40 of this set's 40 genes")
+    tab(visitor, "Findings").sees("Stop clipping").sees("Stop resampling")
 
-    visitor.go("Compare").sees("Gene–gene correlation").sees("Privacy Score").unfold("Map of patients")
+    visitor.go("Compare").sees("None of these releases may be shared under open access").sees("Privacy Score")
+    visitor.answer(lambda: visitor.choose("Who gets the file", "Controlled: named users"))
+    visitor.choose("Is taking part", "No").sees("tvae is the best choice under controlled access")
+    visitor.unfold("Map of patients")
     expect(charts(visitor).last.locator(".scatterlayer .trace").first.locator(".point")).to_have_count(
         len(real)
     )
-    tab(visitor, "Head to head").sees("too close")
+    visitor.unfold("Head to head").sees("in kind")
 
     visitor.go("Patients").sees("Confidential").sees("Nearest synthetic row")
     assert visitor.main.locator(".ca-table td").first.inner_text() in set(real["patient_id"])
     pick(visitor, "What can be recovered").sees("Outsider: recovered")
     tab(visitor, "Groups and columns").sees("The rest").choose("Group the patients by", "mol.biol")
     visitor.sees("BCR/ABL").sees("Too small")
+
+    words, controls = words_and_controls(visitor.go("Privacy models"))
+    assert words <= 270 and controls <= 9
+
+
+def test_each_card_leads_to_its_own_report_and_patients_and_shows_its_decision(new_visitor):
+    cohort = patients(0).assign(patient_id=lambda table: "Größe-" + table.patient_id)
+    releases = {"copy": cohort.drop(columns="patient_id"), "first": patients(2), "second": patients(3)}
+    visitor = new_visitor().load(
+        [csv("real.csv", cohort)],
+        [csv(f"{name}.csv", table) for name, table in releases.items()],
+        [csv("holdout.csv", patients(1))],
+    )
+    tab(visitor.set(**SMALL_RUN).run(), "Findings").click("Patients exposed by copy")
+    listed = visitor.sees("patients are exposed").download("Download this list")
+    assert listed.startswith(codecs.BOM_UTF8)
+    assert set(pd.read_csv(io.BytesIO(listed)).Patient) == set(cohort.patient_id)
+
+    for name, ruling in {"second": "Not approved", "first": "More evidence needed"}.items():
+        card(visitor.go("Results"), name).get_by_role("button", name="Report").click()
+        expect(visitor.page.get_by_role("combobox", name="Release to decide on")).to_have_value(
+            re.compile(name)
+        )
+        visitor.settle().answer(partial(visitor.choose, f"Decision on {name}", ruling))
+    reopened = new_visitor().reopen(visitor.download("Download result.json"))
+    expect(card(reopened, "second")).to_contain_text("Decision: Not approved")
+    expect(card(reopened, "first")).to_contain_text("Decision: More evidence needed")
+    expect(card(reopened, "copy")).not_to_contain_text("Decision")
 
 
 def test_a_refresh_keeps_the_what_if_until_it_is_adopted(visitor):
@@ -105,15 +140,16 @@ def test_a_refresh_keeps_the_what_if_until_it_is_adopted(visitor):
     )
     unique = visitor.main.locator(".ca-tiles div", has_text="Patients who are unique").locator("b")
     expect(unique).to_have_text(re.compile(r"^\d\d$"))
-    visitor.enter("Widen age into bands of", "100")
+    visitor.unfold("Try other columns").enter("Widen age into bands of", "100")
     expect(unique).to_have_text("0")
     visitor.answer(visitor.main.get_by_role("button", name="Remove sex").click)
 
-    visitor.open_slowly("models")
+    visitor.open_slowly("models").unfold("Try other columns")
     expect(visitor.main.get_by_label("Widen age into bands of")).to_have_value("100")
     expect(visitor.main.locator(".ca-tiles b").first).to_have_text("40")
     visitor.click("Assess the releases this way").sees("Rows that agree on age form a group")
-    expect(visitor.button("Assess the releases this way")).to_be_disabled()
+    visitor.wait_for_job()
+    expect(visitor.main.locator("button", has_text="Assess the releases this way").first).to_be_disabled()
 
 
 def test_a_rejected_holdout_is_explained_and_an_unread_file_is_not_counted(visitor):
@@ -124,11 +160,12 @@ def test_a_rejected_holdout_is_explained_and_an_unread_file_is_not_counted(visit
     objection = json.loads(saved)["cohort"]["holdout_objection"]
     visitor.reopen(saved).sees(objection).sees("from 2 generators").sees("Not assessed, and not counted")
     expect(visitor.main.locator(".ca-standing .ca-name")).to_have_count(2)
-    assert words_before_the_first_chart(visitor) <= 250
+    visitor.sees("add trial runs on the Data page")
+    expect(visitor.button("Trial runs")).to_be_visible()
     assert "0% to 0%" not in visitor.main.inner_text()
 
 
-def test_names_stay_text_and_a_chart_is_saved_as_png_or_svg(new_visitor):
+def test_names_stay_text_and_a_chart_is_saved_as_png(new_visitor):
     def table(seed):
         return patients(seed).rename(columns={"relapse": SECRET})
 
@@ -139,20 +176,15 @@ def test_names_stay_text_and_a_chart_is_saved_as_png_or_svg(new_visitor):
     chart = charts(visitor).first
     expect(chart.locator(".legendtext")).to_contain_text([COPY, FRESH])
     expect(chart.locator(".legendtext").first).to_have_css("fill", "rgb(230, 237, 242)")
-    pick(visitor, "Excess risk")
+    visitor.click("More choices").page.get_by_role("radio", name="Excess risk").click()
+    visitor.page.keyboard.press("Escape")
     expect(chart).to_contain_text("Excess risk")
 
-    def camera():
-        chart.hover()
-        with visitor.page.expect_download() as started:
-            chart.locator(".modebar-btn").first.click()
-        assert started.value.suggested_filename.startswith("inference-of-")
-        return Path(started.value.path()).read_bytes()
-
-    assert camera().startswith(b"\x89PNG")
-    pick(visitor, "SVG")
-    drawing = ElementTree.fromstring(camera())
-    assert COPY in [text.text for text in drawing.iter("{http://www.w3.org/2000/svg}text")]
+    chart.hover()
+    with visitor.page.expect_download() as started:
+        chart.locator(".modebar-btn").first.click()
+    assert started.value.suggested_filename.startswith("inference-of-")
+    assert Path(started.value.path()).read_bytes().startswith(b"\x89PNG")
 
     for page in ("Compare", "Patients", "Results"):
         visitor.go(page).sees(COPY if page != "Patients" else "Confidential")

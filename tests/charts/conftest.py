@@ -3,11 +3,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from privacy_core import Settings, examine
+from privacy_core import Settings, examine, run_trials
 from privacy_core.assessment.run import add_second_opinion
 from privacy_core.settings import Budget
 from tests.charts.names import COPY, FRESH, LABEL, SECRET
 from tests.pages.cohorts import SMALL_RUN, patients
+from tests.test_trials import REAL, keeping_means
 
 RUN = SMALL_RUN | {"proportions": [0.5, 1.0], "widths": [3, 10]}
 
@@ -50,9 +51,18 @@ def _bare():
     return examine(table(0), {FRESH: release(2), COPY: release(2).add_prefix("other ")}, settings=settings)
 
 
+def _trials():
+    """No holdout: the reference is trial runs of a generator that repeats the cohort's averages."""
+    trials = run_trials(REAL, keeping_means)
+    settings = Settings(**RUN, quasi_identifiers=["age"], sensitive=["sex"])
+    return examine(
+        REAL, {FRESH: keeping_means(REAL)}, trials={FRESH: trials}, clinical=["age", "sex"], settings=settings
+    )
+
+
 @pytest.fixture(scope="session")
 def runs():
-    makers = {"full": _full, "no genes": _no_genes, "bare": _bare}
+    makers = {"full": _full, "no genes": _no_genes, "bare": _bare, "trials": _trials}
     return cache(lambda name: makers[name]())
 
 

@@ -8,7 +8,7 @@ from privacy_core import InputError, plot
 from privacy_core.assessment.facts import LayerFacts
 from privacy_core.attacks.registry import ATTACKS, METHODS
 from privacy_core.presentation.charts import comparison, curves, grids, style
-from privacy_core.presentation.charts.view import View
+from privacy_core.presentation.charts.exhibits import View
 from privacy_core.presentation.report.markup import part
 from privacy_core.presentation.wording import words
 from privacy_core.stats.results import Result
@@ -17,7 +17,7 @@ from tests.charts.names import COPY, FRESH
 
 
 def line(chart, name):
-    (found,) = (trace for trace in chart.figure["data"] if trace.get("name") == style.label(name))
+    (found,) = (trace for trace in chart.figure["data"] if trace.get("name") == style.escaped(name))
     return found
 
 
@@ -107,7 +107,9 @@ def test_a_generator_whose_holdout_was_set_aside_is_the_only_lower_limit(assessm
     )
     chart = curves.risk_chart(View(mixed), "membership")
     assert line(chart, COPY) == line(curves.risk_chart(View(assessment), "membership"), COPY)
-    assert style.label(FRESH) + ": not shown" in [trace.get("name") for trace in chart.figure["data"]]
+    assert style.escaped(f"{words.shortened(FRESH, 26)}: not shown") in [
+        trace.get("name") for trace in chart.figure["data"]
+    ]
 
 
 def test_a_line_that_counts_no_genes_stands_at_its_share_of_the_axis(assessment):

@@ -2,9 +2,10 @@
 
 import pytest
 
-from privacy_core.presentation.charts import budgets, comparison, curves, exposure, grids, models
-from privacy_core.presentation.charts.view import View
-from privacy_core.presentation.wording import verdicts, words
+from privacy_core.assessment.record import Context, Decision
+from privacy_core.presentation.charts import comparison, curves, grids, intervals, models
+from privacy_core.presentation.charts.exhibits import View
+from privacy_core.presentation.wording import choice, verdicts, words
 from privacy_core.stats.results import Risk, Risks
 from privacy_core.values import Estimate
 from tests.charts.names import COPY, FRESH, SECRET
@@ -49,10 +50,10 @@ def test_a_pair_reads_the_same_from_either_side(assessment):
         copy,
         fresh.model_copy(update={"verdict": "leak", "leak_kind": "records", "risks": copy.risks}),
     )
-    cells = squares(grids.pairwise(assessment, "worst_leak"))
+    cells = squares(grids.pairwise(assessment))
     assert cells[0, 1][0].replace("better", "worse") == cells[1, 0][0] != cells[0, 1][0]
     tied = tuple(each.model_copy(update={"better": None}) for each in assessment.differences)
-    cells = squares(grids.pairwise(assessment.model_copy(update={"differences": tied}), "worst_leak"))
+    cells = squares(grids.pairwise(assessment.model_copy(update={"differences": tied})))
     assert cells[0, 1][0] == cells[1, 0][0] == "too close<br>to call"
 
 
@@ -67,67 +68,77 @@ def test_a_pair_reads_the_same_from_either_side(assessment):
 def test_sizes_are_not_compared_across_verdicts_and_kinds(assessment, verdict, kind, said):
     copy, fresh = assessment.generators
     pair = with_generators(assessment, copy, fresh.model_copy(update={"verdict": verdict, "leak_kind": kind}))
-    assert said in squares(grids.pairwise(pair, "worst_leak"))[0, 1][0]
+    assert said in squares(grids.pairwise(pair))[0, 1][0]
 
 
 def test_a_kind_that_is_a_lower_limit_is_not_called_the_better(assessment):
     copy, fresh = assessment.generators
     untested = fresh.model_copy(update={"verdict": "leak", "leak_kind": "membership", "risks": Risks()})
-    cells = squares(grids.pairwise(with_generators(assessment, copy, untested), "worst_leak"))
+    cells = squares(grids.pairwise(with_generators(assessment, copy, untested)))
     assert cells[0, 1][0] == cells[1, 0][0] == "cannot tell"
 
 
-def test_the_best_trade_offs_are_unbeaten_and_copy_nobody(assessment):
-    fresh = assessment.generators[1]
+def test_only_what_may_be_shared_under_the_stated_access_is_recommended(assessment):
+    copy, fresh = assessment.generators
+    small = Risk(value=0.05, low=0, high=0.1, established=False, form="upper_limit")
+    large = Risk(value=0.5, low=0.4, high=0.6, established=True, form="estimate")
+    sound = Risks(records=small, attributes=small, membership=small)
+    panel = fresh.fidelity.model_copy(update={"panel_columns": 62, "overall": 0.3})
+    clear = fresh.model_copy(
+        update={"verdict": "no_leak_found", "risks": sound, "fidelity": panel, "budget": None}
+    )
+    leaks = {
+        "name": "traced",
+        "leak_kind": "membership",
+        "risks": sound.model_copy(update={"membership": large}),
+    }
+    traced = copy.model_copy(update=leaks)
 
-    def at(name, useful, leak, kind="membership"):
-        size = Risk(value=leak, low=leak / 2, high=1, established=True, form="estimate")
-        return fresh.model_copy(
-            update={
-                "name": name,
-                "fidelity": fresh.fidelity.model_copy(update={"overall": useful}),
-                "risks": Risks(**dict.fromkeys(("records", "attributes", "membership"), size)),
-                "verdict": "leak",
-                "leak_kind": kind,
-                "rank": 1 + ["membership", "attributes", "records"].index(kind),
-            }
-        )
+    def names(*generators, **context):
+        field = with_generators(assessment, *generators).model_copy(update={"context": Context(**context)})
+        allowed = [each.name for each in choice.recommended(field)]
+        rings = [each for each in comparison.trade_off(field).figure["data"] if each["name"] == "Best choice"]
+        assert [each["x"] for each in rings] == [
+            [field.generator(name).fidelity.overall] for name in allowed[:1]
+        ]
+        assert choice.advice(field)[0].startswith(allowed[0] if allowed else "None of these")
+        return allowed
 
-    field = [at("noise", 0.1, 0.1), at("good", 0.8, 0.3), at("beaten", 0.7, 0.4), at("gives all", 0.9, 1)]
-    field.append(at("copies a few", 1, 0.02, "records"))
-    field.append(at("small but of a worse kind", 0.75, 0.05, "attributes"))
-    assessment = with_generators(assessment, *field)
-    assert comparison.best_trade_offs(assessment) == ["noise", "good"]
-    heights = {each["name"]: each["y"][0] for each in comparison.trade_off(assessment).figure["data"]}
-    assert heights["copies a few"] > heights["gives all"] > heights["good"]
+    assert names(copy, traced) == names(copy, traced, access="controlled") == []
+    assert names(copy, traced, clear) == [FRESH]
+    assert names(copy, traced, clear, access="controlled", participation_sensitive=False) == [FRESH, "traced"]
+    field = with_generators(assessment, copy, clear)
+    assert choice.why_not(field, copy, clear).endswith("Do not share this file.")
+    assert choice.recommended(field.with_decision(Decision(generator=FRESH, ruling="not_approved"))) == []
 
 
 def test_an_unread_file_is_no_generator(runs):
     assessment = runs("bare").assessment
     assert [each.name for each in verdicts.unassessed(assessment)] == [COPY]
     assert verdicts.headline(assessment)[1] == f"{FRESH} could not be cleared"
+    assert "trial runs on the Data page" in verdicts.tiers(assessment)[0].advice
     assert "from 1 generator," in verdicts.scope(assessment)
 
 
-def test_where_every_generator_leaks_the_banner_names_the_worst(assessment):
+def test_the_headline_counts_the_generators_that_leak(assessment):
     copy, fresh = assessment.generators
-    assert verdicts.headline(assessment)[1] == "1 of 2 generators gives patients away"
-    _, title, detail = verdicts.headline(
-        with_generators(assessment, copy, fresh.model_copy(update={"verdict": "leak"}))
-    )
-    assert title == "Every generator gives patients away"
-    assert detail.startswith(f"Worst found: {COPY}. Anyone who opens the file")
+    assert verdicts.headline(assessment) == ("leak", "1 of 2 generators gives patients away")
+    both = with_generators(assessment, copy, fresh.model_copy(update={"verdict": "leak"}))
+    assert verdicts.headline(both)[1] == "Every generator gives patients away"
 
 
 def test_a_join_shows_the_excess_over_luck(assessment):
-    copy, fresh = models.joins(assessment, SECRET).figure["data"]
+    copy, *fresh = intervals.joins(assessment, assessment.privacy_models, SECRET).figure["data"]
     assert copy["x"][0] - copy["error_x"]["arrayminus"][0] > 0.3
-    assert max(fresh["x"]) < 0.2
+    assert max(each["x"][0] for each in fresh) < 0.2
 
 
 def test_a_refuted_budget_taints_the_total(assessment):
-    assert [row[-1][0] for row in budgets.claims(assessment).rows] == [words.REFUTED, "The maker's claim"]
-    total = budgets.total(assessment)
+    assert [row[-1][0] for row in models.declared_budgets(assessment).rows] == [
+        words.REFUTED,
+        "The maker's claim",
+    ]
+    total = models.total_budget(assessment)
     assert total.rows[0][1] == "2.50"
     assert total.notes[0] == f"The total rests on claims that were refuted: {COPY}."
 
@@ -138,7 +149,7 @@ def test_a_group_that_is_too_small_says_so(runs):
     small = outliers.result.model_copy(
         update={"excess": None, "not_measured": "Too small: fewer than 10 patients."}
     )
-    chart = exposure.by_group(
+    chart = grids.by_group(
         run.assessment, COPY, "outliers", [outliers.model_copy(update={"result": small}), rest]
     )
     assert "Not measured for Outliers. Too small: fewer than 10 patients." in chart.notes

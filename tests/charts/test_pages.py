@@ -4,7 +4,6 @@ import json
 import re
 from dataclasses import replace
 from html import unescape
-from itertools import starmap, takewhile
 
 import pytest
 from plotly.graph_objects import Figure
@@ -14,11 +13,12 @@ from pages.server import visitors
 from pages.server.workspace import Results
 from pages.widgets.text import plain
 from privacy_core.assessment.facts import LayerFacts
-from privacy_core.presentation.charts import lookalikes
-from privacy_core.stats.results import Finding, Recognised
-from privacy_core.values import Estimate
+from privacy_core.cli.summary import print_summary
+from privacy_core.presentation.wording.summary import KEY
 from tests.browser.driver import PATIENCE, ROOT
 from tests.charts.names import COPY, FRESH
+
+NO_REFERENCE = "(?i)(no|without a) (usable )?holdout|held out|approximate|lower limit"
 
 
 @pytest.fixture
@@ -32,6 +32,8 @@ def open_page(monkeypatch):
         screen = AppTest.from_file(ROOT / "pages" / f"{name}.py", default_timeout=PATIENCE)
         choices = {key.replace("_", " "): value for key, value in choices.items()}
         screen.session_state["choices"] = choices | {f"tab of {name}": tab}
+        for title in ("What a researcher would find", "Map of patients (confidential)", "Head to head"):
+            screen.session_state[f"fold {title}"] = True
         assert not screen.run().exception
         return screen
 
@@ -58,19 +60,29 @@ def labelled(widgets, label):
 
 @pytest.mark.parametrize("name", ["results", "compare", "patients", "models"])
 @pytest.mark.parametrize(
-    ("kind", "reopened"), [("full", False), ("full", True), ("no genes", False), ("bare", False)]
+    ("kind", "reopened"),
+    [("full", False), ("full", True), ("no genes", False), ("bare", False), ("trials", False)],
 )
 def test_every_tab_draws_and_names_stay_text(open_page, runs, name, kind, reopened):
-    labels = [tab.label for tab in open_page(name, runs(kind), reopened=reopened).tabs]
-    assert len(labels) >= 2
-    for place, label in enumerate(labels):
-        screen = open_page(name, runs(kind), label, reopened)
-        assert [bool(tab.children) for tab in screen.tabs].index(True) == place
+    first = open_page(name, runs(kind), reopened=reopened)
+    others = [open_page(name, runs(kind), tab.label, reopened) for tab in first.tabs[1:]]
+    for place, screen in enumerate([first, *others]):
+        assert not screen.tabs or [bool(tab.children) for tab in screen.tabs].index(True) == place
         drawn = figures(screen)
         assert not re.search("<(a|img|s)[ >]", markup(screen) + str(drawn))
         assert not re.search(r"\b(safe|anonymous|nan)\b", text(screen))
-        for figure in drawn * (not reopened):
+        if kind == "trials":
+            said = text(screen).replace(KEY, "") + str(drawn) + str([each.value for each in screen.caption])
+            assert not re.search(NO_REFERENCE, said)
+        for figure in [] if reopened else drawn:
             Figure(figure)  # Plotly's checks, which the pages skip
+
+
+def test_the_command_names_trial_runs_as_the_reference(runs, capsys):
+    print_summary(runs("trials").assessment)
+    said = capsys.readouterr().out
+    assert "Trial runs are the reference" in said
+    assert not re.search(NO_REFERENCE, said)
 
 
 @pytest.mark.parametrize("kind", ["full", "no genes", "bare"])
@@ -78,7 +90,7 @@ def test_every_tab_draws_and_names_stay_text(open_page, runs, name, kind, reopen
 def test_every_attack_can_be_seen_in_each_way(open_page, runs, kind, by):
     screen = open_page("results", runs(kind), "Every attack", every_attack_by=by)
     assert not re.search("<(a|img|s)[ >]", markup(screen) + str(figures(screen)))
-    assert len(figures(screen)) == 2 or kind != "full"
+    assert len(figures(screen)) == 1 or kind != "full"
 
 
 def test_the_whole_product_has_at_most_ten_tabs(open_page, runs):
@@ -132,16 +144,6 @@ def test_the_what_if_widens_and_drops_columns(open_page, runs):
     )
 
 
-def test_wrong_facts_blunt_the_scoreboard(open_page, runs):
-    screen = open_page("models", runs("full"), "Removing names is not enough")
-
-    def found(wrong):
-        on_genes = figures(screen.select_slider[0].set_value(wrong).run())[1]["data"]
-        return next(each["y"][0] for each in on_genes if each.get("name") == lookalikes.SCORINGS["minimum"])
-
-    assert found(0.0) > 0.95 > 0.7 > found(0.5)
-
-
 def test_the_controls_reach_the_chart(open_page, runs):
     screen = open_page("results", runs("full"), measure="excess")
     assert figures(screen)[0]["layout"]["yaxis"]["title"]["text"] == "Excess risk"
@@ -168,28 +170,7 @@ def test_several_layers_bring_a_control_that_reaches_the_chart(open_page, runs):
     assert "in mutations</h3>" in markup(control.set_value(2).run())
 
 
-def test_five_generators_that_leak_in_every_way_take_at_most_250_words(open_page, runs):
-    run, share = runs("full"), Estimate(value=0.5, low=0.4, high=0.6)
-
-    def leaking(place, kind):
-        finding = Finding(
-            kind="excess", message="", title="Singling out by several columns", layer="mutations"
-        )
-        changes = {
-            "name": f"Generator {place}",
-            "rank": place,
-            "leak_kind": kind,
-            "findings": (finding.model_copy(update={"leak_kind": kind, "attack": "membership"}),),
-            "recognised": Recognised(share=share, false_positive_rate=0.01),
-            "survives_remeasuring": False,
-            "replicates": ("a", "b"),
-        }
-        return run.assessment.generator(COPY).model_copy(update=changes)
-
-    kinds = ["membership"] * 3 + ["attributes", "records"]
-    five = run.assessment.model_copy(update={"generators": tuple(starmap(leaking, enumerate(kinds)))})
-    screen = open_page("results", replace(run, assessment=five))
-    shown = takewhile(lambda each: each.type != "plotly_chart", screen.main)
-    said = [getattr(each.proto, field, "") for each in shown for field in ("body", "label")]
-    words = re.sub("<[^>]*>", " ", " ".join(each for each in said if not each.startswith("<style>"))).split()
-    assert 150 < len(words) <= 250
+def test_a_column_is_known_or_secret_and_never_both(open_page, runs):
+    screen = open_page("models", runs("full"))
+    labelled(screen.multiselect, "Sensitive").set_value(["sex"]).run()
+    assert labelled(screen.multiselect, "Outsiders").value == ["age"]

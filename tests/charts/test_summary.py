@@ -7,13 +7,13 @@ import pytest
 
 from privacy_core import load_assessment
 from privacy_core.cli.summary import print_summary
-from privacy_core.presentation.report import render_report
-from privacy_core.presentation.report.brief import brief_html
 from privacy_core.presentation.report.markup import part
+from privacy_core.presentation.wording import choice
+from privacy_core.presentation.wording.purposes import purposes
 from privacy_core.presentation.wording.summary import summary_of
 from privacy_core.stats.results import Finding, Recognised, Risk, Risks
 from privacy_core.values import Estimate
-from tests.charts.names import COPY, FRESH
+from tests.charts.names import FRESH
 
 SAVED = Path(__file__).parents[1] / "assessment" / "saved"
 
@@ -77,21 +77,19 @@ def test_a_membership_leak_says_where_it_is_whom_it_finds_and_whether_it_lasts(s
 
 def test_every_surface_has_the_same_sentences(assessment, capsys):
     print_summary(assessment)
-    shared = [part("board", assessment), part("leaderboard", assessment), render_report(assessment)]
-    shared += [assessment._repr_html_(), capsys.readouterr().out]
-    for name in (COPY, FRESH):
-        for surface in (*shared, brief_html(assessment, name)):
-            text = html.unescape(surface.partition("<script>")[0])
-            assert all(each.sentence in text for each in summary_of(assessment.generator(name)).figures)
+    shared = [assessment._repr_html_(), capsys.readouterr().out]
+    for generator in assessment.generators:
+        for surface in (*shared, part("standing", assessment, generator)):
+            assert all(each.sentence in html.unescape(surface) for each in summary_of(generator).figures)
 
 
 @pytest.mark.parametrize("file", ["result_1.json", "result_2.json", "result_2_layers.json"])
 def test_an_earlier_versions_result_says_so_and_rules_out_no_worse_kind(file):
     saved = load_assessment(SAVED / file)
-    report = render_report(saved).partition("<script>")[0]
-    assert "predates" in report
-    assert "Only someone" not in report
+    assert "predates" in saved.outdated
+    assert choice.recommended(saved) == []
     for generator in saved.generators:
         summary = summary_of(generator)
+        assert all(each.reason for each in purposes(saved, generator))
         assert summary.label != "Leak: membership"
         assert "upper_limit" not in [each.form for each in summary.figures[:2]]

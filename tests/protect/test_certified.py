@@ -14,7 +14,7 @@ from privacy_core.assessment.history import continue_history
 from privacy_core.assessment.storage import with_form
 from privacy_core.cli import main
 from privacy_core.demo import protected, simulate_patients
-from privacy_core.presentation.charts import budgets
+from privacy_core.presentation.wording import budgets
 from privacy_core.presentation.wording.recommendation import recommend
 from privacy_core.privacy_models.budget import promise
 from privacy_core.protect import release

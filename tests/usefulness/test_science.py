@@ -5,7 +5,7 @@ from plotly.graph_objects import Figure
 from scipy.stats import false_discovery_control, ttest_ind
 
 from privacy_core import assess
-from privacy_core.presentation.charts import science, science_on_screen, style
+from privacy_core.presentation.charts import science, style
 from privacy_core.settings import QUICK, Settings
 from privacy_core.study import build_study
 from privacy_core.usefulness.contrast import gene_effects
@@ -132,17 +132,15 @@ def test_a_column_is_shown_in_shares_of_all_rows(column):
     study = study_of(OTHERS.assign(**{column: OTHERS[column].mask(OTHERS.index < 30)}))
     found = distribution(study, study.releases[0], column)
     assert (found.real.sum(), found.synthetic.sum(), *found.missing) == pytest.approx((1, 0.9, 0, 0.1))
-    Figure(science_on_screen.column_chart(found, "g", style.Look(style.TEAL, "circle")).figure)
+    Figure(science.column_chart(found, "g", style.Look(style.TEAL, "circle")).figure)
 
 
-def test_the_exhibits_cover_every_generator_and_replicate():
+def test_the_survival_chart_covers_every_generator_and_replicate():
     settings = SETTINGS.model_copy(update={"attacks": ("singling_out_univariate",), "privacy_models": False})
     releases = {
         "two": [OTHERS, patients(300, 3)],
         "no times": OTHERS.drop(columns="months")[["group", "G0", "G1", "G2"]],
     }
-    curves, models, genes = science.exhibits(assess(REAL, releases, clinical=CLINICAL, settings=settings))
+    curves = science.survival(assess(REAL, releases, clinical=CLINICAL, settings=settings))
     assert [trace.name for trace in Figure(curves.figure).data] == ["Real cohort", "two", "two"]
     assert "does not hold months or status" in curves.notes[0]
-    assert [row[0] for row in models.rows] == [row[0] for row in genes.rows] == ["two", "no times"]
-    assert genes.rows[1][1:3] == ["3 of 3 genes", "100%"]

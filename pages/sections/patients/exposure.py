@@ -1,18 +1,22 @@
 """The Patients page's tabs."""
 
+from functools import partial
+
 import streamlit as st
 
 from pages.server.workspace import Results
+from pages.widgets.common import download
 from pages.widgets.draw import choose, html, needs_data, show, show_in_pairs, switch
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.run import Run
 from privacy_core.assessment.summarise import OUTLIERS
-from privacy_core.presentation.charts import exposure, patients
+from privacy_core.presentation.charts import grids, intervals, patients
 from privacy_core.presentation.charts.exhibits import Listing
+from privacy_core.presentation.report import exposed_csv
 
 _VIEWS = {"nearest": "The nearest row", "recovered": "What can be recovered"}
 _SCROLLS_FROM = 9  # rows
-_LIST_HEIGHT, _PATIENT_HEIGHT = 560, 476  # pixels, so that the two end level
+_LIST_HEIGHT, _PATIENT_HEIGHT = 504, 476  # pixels, so that the two end level
 
 
 def show_patients(results: Results, generator: Generator) -> None:
@@ -29,6 +33,9 @@ def show_patients(results: Results, generator: Generator) -> None:
         return
     left, right = st.columns([3, 5], gap="medium")
     with left:
+        if not exposed.empty:
+            content = partial(exposed_csv, {generator.name: exposed})
+            download("Download this list", content, "CONFIDENTIAL-exposed-patients.csv", "text/csv")
         _show_scrolling(listing, _LIST_HEIGHT)
     with right:
         _show_patient(results.run, generator, names)
@@ -75,7 +82,7 @@ def show_groups(results: Results, generator: Generator) -> None:
         risks = run.risk_by_group(generator.name, column)
     else:
         risks = tuple(risk for risk in generator.groups if risk.column == column)
-    show(exposure.by_group(results.assessment, generator.name, column, risks))
+    show(grids.by_group(results.assessment, generator.name, column, risks))
     if not run:
         needs_data("Grouping by other columns")
-    show_in_pairs(exposure.columns(results.assessment, generator))
+    show_in_pairs(intervals.columns(results.assessment, generator))

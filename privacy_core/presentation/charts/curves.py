@@ -7,10 +7,9 @@ from itertools import chain
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import name_list
-from privacy_core.presentation.charts import lines
-from privacy_core.presentation.charts.exhibits import Chart
+from privacy_core.presentation.charts import lines, style
+from privacy_core.presentation.charts.exhibits import Chart, View
 from privacy_core.presentation.charts.knowledge_axis import position
-from privacy_core.presentation.charts.view import View
 from privacy_core.presentation.wording import words
 from privacy_core.stats.results import Result, strength
 
@@ -58,6 +57,8 @@ def risk_chart(
 
     title = words.attack_name(attack) + (f" of “{secret}”" if secret else "")
     title += f" by {words.in_sentence(words.method_name(method))}" if method else ""
+    if method is None and len(methods(assessment, attack)) > 1:
+        title += " by the strongest method"
     title += f" in {layer}" if layer else ""
     caption = words.attack_sentence(attack, method)
     if remeasured:
@@ -70,7 +71,7 @@ def risk_chart(
     every = [(assessment.generator(name), result) for name, results in ours.items() for result in results]
     if every and all(words.is_lower_limit(result, view.measure, generator) for generator, result in every):
         title += ": lower limits"
-    notes = [*_what_is_drawn(view, ours, method, layer), *_caveats(view, every)] if figure else []
+    notes = [*_what_is_drawn(view, ours, layer), *_caveats(view, every)] if figure else []
     notes += [] if remeasured else _leaking_elsewhere(view, ours)
     notes += lines.gaps(ours, view.measure) + lines.shortfalls(ours, assessment.settings.predicates)
     return Chart(title, caption, figure, notes)
@@ -78,17 +79,45 @@ def risk_chart(
 
 def how_to_read(view: View) -> str:
     """What the lines of a risk chart mean."""
-    assessment = view.assessment
-    marks = "A filled marker is an established leak, and the larger ones are the published proportions."
-    limits = "an AUC or an excess is a lower limit, drawn in dashes: the truth may lie anywhere above."
-    if all(each.reference_kind == "peer" for each in view.generators):
-        return f"Higher is worse. Without a usable holdout the reference is approximate, and {limits} {marks}"
-    marks += f" Whiskers are {assessment.settings.confidence * 100:g}% confidence intervals."
-    if any(each.reference_kind == "peer" for each in view.generators):
-        marks += f" For a generator without a usable holdout, {limits}"
-    if view.measure == "success":
-        return f"Higher is worse. Grey is the same attack on patients the generator never saw. {marks}"
-    return f"At 0% the attack works no better than on patients the generator never saw; 100% is certainty. {marks}"
+    said = ["Higher is worse, and a filled marker is an established leak."]
+    peers = [each.name for each in view.generators if each.reference_kind == "peer"]
+    if len(peers) < len(view.generators):
+        grey = "Grey is the same attack on people the generator never saw."
+        said.append(
+            grey if view.measure == "success" else "At 0% the attack does no better than on outsiders."
+        )
+    if peers:
+        said.append(f"For {name_list(peers)}, dashes are lower limits: the truth may lie anywhere above.")
+    return " ".join(said)
+
+
+def roc(view: View) -> Chart:
+    """Members found against false alarms, by the strongest method against each generator."""
+    looks, traces, gaps, drawn = style.looks(view.assessment), [], [], []
+    for each in view.generators:
+        result = max(filter(words.is_auc, published(shown_results(each))), key=strength, default=None)
+        if not (result and result.roc and words.shown(result, "success", each)):
+            why = words.NO_LOWER_LIMIT if result and result.roc else words.why_missing(result, "success")
+            gaps.append((each.name, why))
+            continue
+        rates = result.roc.false_positive_rates, result.roc.true_positive_rates
+        hover = style.hover(each.name, words.configuration(result))
+        dash = "dash" if each.reference_kind == "peer" else "solid"
+        traces.append(style.curve(each.name, *rates, looks[each.name], hover, dash, hoverinfo="text+x+y"))
+        drawn.append((each, result))
+    x, y = (
+        style.SHARE_AXIS | {"title": title} for title in ("Others wrongly named as members", "Members found")
+    )
+    limits = " A dashed curve is a lower limit." if words.approximate(*(each for each, _ in drawn)) else ""
+    return Chart(
+        "Members found against false alarms (ROC)",
+        "A bolder attacker finds more members and wrongly names more other people. A curve near the top left "
+        f"corner finds nearly everyone with few mistakes.{limits}",
+        style.figure([*traces, style.guide("Guessing", [0, 1], [0, 1], "dot")], x, y, 380)
+        if traces
+        else None,
+        words.gap_notes(gaps) + words.informative_notes(drawn),
+    )
 
 
 def shown_results(generator: Generator) -> list[Result]:
@@ -202,15 +231,13 @@ def _of(assessment: Assessment, attack: str) -> list[Result]:
     return [result for each in assessment.generators for result in each.pooled if result.attack == attack]
 
 
-def _what_is_drawn(view: View, drawn: lines.Lines, method: str | None, layer: str | None) -> list[str]:
+def _what_is_drawn(view: View, drawn: lines.Lines, layer: str | None) -> list[str]:
     layered = [
         f"{words.layer(results[0])} for {name}"
         for name, results in drawn.items()
         if layer is None and results and results[0].layer
     ]
     notes = [f"Each line is in the layer that leaks most: {'; '.join(layered)}."] if layered else []
-    if method is None and any(result.method for results in drawn.values() for result in results):
-        notes.append("Each leak is drawn under the method that does best there.")
     measured = {name: results[0] for name, results in drawn.items() if results and results[0].success}
     uncounted = [name for name, result in measured.items() if not result.known_genes]
     if 0 < len(uncounted) < len(measured):
@@ -226,14 +253,18 @@ def _what_is_drawn(view: View, drawn: lines.Lines, method: str | None, layer: st
 
 
 def _caveats(view: View, drawn: Sequence[tuple[Generator, Result]]) -> list[str]:
-    assessment, results = view.assessment, [result for _, result in drawn]
-    notes = words.informative_notes(results, assessment)
+    results, notes = [result for _, result in drawn], words.informative_notes(drawn)
     if view.measure == "success" and any(map(words.is_auc, results)):
         notes.append("0.5 is a coin toss and 1 is certainty.")
-    if any(
-        getattr(each, view.measure) and not words.shown(each, view.measure, owner) for owner, each in drawn
-    ):
-        notes.append(f"Some points are not drawn. {words.NO_LOWER_LIMIT}")
+    hidden = [
+        owner.name
+        for owner, each in drawn
+        if getattr(each, view.measure) and not words.shown(each, view.measure, owner)
+    ]
+    if hidden:
+        notes.append(
+            f"Some points of {name_list(dict.fromkeys(hidden))} are not drawn. {words.NO_LOWER_LIMIT}"
+        )
     if any(result.established and result.at_the_top for result in results):
         notes.append("A leak of a few patients hardly moves a line: go by the filled markers.")
     if view.measure == "success" and any(result.matched_success for result in results if result.predicates):

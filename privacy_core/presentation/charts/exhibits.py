@@ -1,11 +1,15 @@
-"""The two things that pages and report show. All their text is plain, to be escaped by whoever shows it."""
+"""Charts and tables as values. All their text is plain, to be escaped by whoever shows it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
+
+from privacy_core.assessment.facts import Generator
+from privacy_core.assessment.result import Assessment
 
 Spec: TypeAlias = dict[str, Any]
 Cell: TypeAlias = str | tuple[str, str]  # a text, or a text with a remark in small print
+Measure: TypeAlias = Literal["success", "excess"]
 Tile: TypeAlias = tuple[str, str, str]  # a heading, a figure and a remark
 
 
@@ -29,3 +33,17 @@ class Listing:
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class View:
+    """What the reader has chosen to see."""
+
+    assessment: Assessment
+    measure: Measure = "success"
+    only: str | None = None  # a generator's name, where one is looked at alone
+
+    @property
+    def generators(self) -> list[Generator]:
+        """Those that were attacked, in the order given."""
+        return [each for each in self.assessment.generators if each.replicates]

@@ -7,13 +7,13 @@ from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.presentation.charts import style
 from privacy_core.presentation.charts.curves import published, secrets, shown_results
-from privacy_core.presentation.charts.exhibits import Chart, Spec
-from privacy_core.presentation.charts.view import View
+from privacy_core.presentation.charts.exhibits import Chart, Spec, View
 from privacy_core.presentation.wording import words
 from privacy_core.presentation.wording.summary import label, summary_of
 from privacy_core.presentation.wording.verdicts import ranked
-from privacy_core.stats.results import Difference, Result, strength
+from privacy_core.stats.results import GroupRisk, Result, strength
 
+_MOST_GROUPS = 12
 _FAINTEST = 0.15  # the shade of the smallest leak
 _SIDES = {True: (-0.5, "better"), False: (0.5, "worse")}
 _SHADES = (
@@ -43,11 +43,11 @@ def by_attack(view: View) -> Chart:
         return words.attack_name(result.attack) + method
 
     lead = "Each cell is the attack's strongest setting, so even a harmless release scores a little by luck."
-    return risk_grid(view, "Every attack on every generator", lead, _rows(results, name))
+    return _risk_grid(view, "Every attack on every generator", lead, _rows(results, name))
 
 
-def by_secret(view: View, most: int | None = None) -> Chart:
-    """A row for each of the `most` secrets with the best evidence of a leak."""
+def by_secret(view: View) -> Chart:
+    """A row for each secret, those with the best evidence of a leak first."""
     order, largest = secrets(view.assessment), view.assessment.settings.proportions[-1]
     results = [
         (each.name, result)
@@ -57,10 +57,8 @@ def by_secret(view: View, most: int | None = None) -> Chart:
     ]
     rows = _rows(results, lambda result: result.secret or "")
     lead = f"Each clinical column is in turn the secret, guessed from the {words.known(view.assessment)}."
-    if most and len(order) > most:
-        lead += f" Of {len(order)}, these {most} show the best evidence of a leak."
-    shown = {secret: rows[secret] for secret in order[:most] if secret in rows}
-    return risk_grid(view, "Which secrets can be guessed", lead, shown)
+    shown = {secret: rows[secret] for secret in order if secret in rows}
+    return _risk_grid(view, "Which secrets can be guessed", lead, shown)
 
 
 def by_gene_set(view: View, name: str) -> Chart:
@@ -71,27 +69,28 @@ def by_gene_set(view: View, name: str) -> Chart:
         f"The cohort has {sets[0][1].genes_found:,} of this set's {sets[0][1].genes_listed:,} genes. Gene sets "
         "enter neither the verdict nor the Privacy Score."
     )
-    return risk_grid(view, f"An attacker who knows only “{name}”", lead, rows)
+    return _risk_grid(view, f"An attacker who knows only “{name}”", lead, rows)
 
 
-def by_group(view: View, column: str) -> Chart:
-    """From the groups saved in the assessment. Each attack is at its strongest setting for that generator."""
-    rows: dict[str, dict[str, Result]] = {}
-    for generator in view.generators:
-        for risk in generator.groups:
-            if risk.column == column:
-                attack = words.attack_name(risk.result.attack)
-                rows.setdefault(f"{attack}: {risk.group}", {}).setdefault(generator.name, risk.result)
-    lead = "Each attack at its strongest setting, within each group. Groups do not enter the verdict."
-    return risk_grid(view, group_title(column), lead, dict(sorted(rows.items())))
-
-
-def group_title(column: str) -> str:
-    return "Unusual patients against the rest" if column == "outliers" else f"Risk by “{column}”"
+def by_group(assessment: Assessment, generator: str, column: str, risks: Sequence[GroupRisk]) -> Chart:
+    """One generator's attacks within each group of `column`. Small groups are only named."""
+    measured = list(dict.fromkeys(risk.group for risk in risks if risk.result.excess))
+    reasons = {risk.group: words.why_missing(risk.result, "excess") for risk in risks[::-1]}
+    notes = words.gap_notes((group, why) for group, why in reasons.items() if group not in measured)
+    if len(measured) > _MOST_GROUPS:
+        notes.append(f"Of {len(measured)} groups, the first {_MOST_GROUPS} are shown.")
+    title = "Unusual patients against the rest" if column == "outliers" else f"Risk by “{column}”"
+    if not measured:
+        return Chart(title, "", None, notes or [f"{words.NOT_MEASURED}. {words.NOT_RUN}"])
+    lead = f"Each attack at its strongest against {generator}. Groups do not enter the verdict."
+    rows = _rows([(risk.group, risk.result) for risk in risks], words.attack)
+    return _risk_grid(
+        View(assessment, "excess", generator), title, lead, rows, measured[:_MOST_GROUPS], notes
+    )
 
 
 def _rows(results: Sequence[tuple[str, Result]], name: Callable[[Result], str]) -> _Rows:
-    """Where several results of a generator have one name, the strongest stands for them."""
+    """Where several results in a column have one name, the strongest stands for them."""
     rows: dict[str, dict[str, Result]] = {}
     for generator, result in results:
         row = rows.setdefault(name(result), {})
@@ -99,7 +98,7 @@ def _rows(results: Sequence[tuple[str, Result]], name: Callable[[Result], str]) 
     return rows
 
 
-def risk_grid(
+def _risk_grid(
     view: View, title: str, lead: str, rows: _Rows, columns: Sequence[str] = (), remarks: Sequence[str] = ()
 ) -> Chart:
     """The heat map of `rows`: a column a generator, or else the groups `columns` of the view's `only` one."""
@@ -138,61 +137,47 @@ def risk_grid(
     notes = [key, *remarks] + [f"n/m: not measured. {reason}" for reason in dict.fromkeys(reasons) if reason]
     if any(each.text == "?" for row in squares for each in row):
         notes.append(f"?: unknown. {words.NO_LOWER_LIMIT}")
-    notes += words.informative_notes((each for row in rows.values() for each in row.values()), assessment)
+    drawn = (pair for row in rows.values() for pair in row.items())
+    notes += words.informative_notes((assessment.generator(view.only or name), each) for name, each in drawn)
     return Chart(title, caption, _grid([style.label(row, 48) for row in rows], names, squares, 24), notes)
 
 
-def pairwise(assessment: Assessment, measure: str) -> Chart:
-    generators, is_score = ranked(assessment), measure == "privacy_score"
-    names = [each.name for each in generators]
-    found: dict[tuple[str, str], Difference] = {}
-    for each in assessment.differences:
-        if each.measure == measure:
-            turned = {"low": -each.high, "value": -each.value, "high": -each.low}
-            found[each.first, each.second], found[each.second, each.first] = (
-                each,
-                each.model_copy(update=turned),
-            )
-    show = "{:+.2f}".format if is_score else lambda share: f"{100 * share:+.0f} points"
-
-    def square(row: str, column: str) -> _Square:
-        if row == column:
-            return _Square(None, "", "")
-        pair = f"{row} against {column}"
-        both = [assessment.generator(name) for name in (row, column)]
-        why = style.hover(pair, " against ".join(map(label, both)))
-        if not is_score and not _can_be_compared(*sorted(both, key=lambda each: each.rank)):
-            return _Square(None, "cannot tell", why)
-        if not is_score and label(both[0]) != label(both[1]):  # their sizes count different things
-            shade, word = _SIDES[both[0].rank < both[1].rank]
-            return _Square(shade, f"<b>{word}</b><br>in kind", why)
-        if not (each := found.get((row, column))):
-            return _Square(None, "n/m", style.hover(pair, words.NOT_MEASURED))
-        detail = style.hover(pair, f"Difference: {show(each.value)} ({show(each.low)} to {show(each.high)})")
-        if each.better is None:
-            return _Square(0, "too close<br>to call", detail)
-        shade, word = _SIDES[each.better == row]
-        return _Square(
-            shade, f"<b>{word}</b><br>by {show(abs(each.value)).removesuffix(' points')[1:]}", detail
-        )
-
-    title = f"Head to head: {'Privacy Score' if is_score else 'size of the leak'}"
-    caption = (
-        "Read along a row: is that generator better or worse than the one atop each column, and by how "
-        f"{'much' if is_score else 'many percentage points'}? A pair is too close to call when the interval of "
-        "its difference includes zero."
-    )
-    if len(names) < 2:
+def pairwise(assessment: Assessment) -> Chart:
+    """Whether each generator leaks less than each other, beyond chance."""
+    title, generators = "Head to head: size of the leak", ranked(assessment)
+    if len(generators) < 2:
         return Chart(title, "", None, ["There is no pair of generators to compare."])
+    sizes = {
+        frozenset((each.first, each.second)): each
+        for each in assessment.differences
+        if each.measure == "worst_leak"
+    }
+
+    def square(row: Generator, column: Generator) -> _Square:
+        if row is column:
+            return _Square(None, "", "")
+        hover = style.hover(f"{row.name} against {column.name}", f"{label(row)} against {label(column)}")
+        size, is_alike = sizes.get(frozenset((row.name, column.name))), label(row) == label(column)
+        if not _can_be_compared(*sorted((row, column), key=lambda each: each.rank)) or (
+            is_alike and not size
+        ):
+            return _Square(None, "cannot tell", hover)
+        if not (is_alike and size):  # their sizes count different things
+            shade, word = _SIDES[row.rank < column.rank]
+            return _Square(shade, f"<b>{word}</b><br>in kind", hover)
+        if size.better is None:
+            return _Square(0, "too close<br>to call", hover)
+        shade, word = _SIDES[size.better == row.name]
+        return _Square(shade, f"<b>{word}</b><br>by {100 * abs(size.value):.0f} points", hover)
+
     rows = [f"{style.label(each.name)}<br><i>{label(each)}</i>" for each in generators]
-    squares = [[square(row, column) for column in names] for row in names]
-    incomplete = any(each.text == "n/m" for row in squares for each in row)
-    notes = (
-        ["n/m: not measured, because this figure is missing or partial for one of the pair."]
-        if incomplete
-        else []
+    squares = [[square(row, column) for column in generators] for row in generators]
+    return Chart(
+        title,
+        "Read along a row: is that generator better or worse than the one atop each column? A pair is too close "
+        "to call when the interval of its difference includes zero.",
+        _grid(rows, [each.name for each in generators], squares, 42),
     )
-    return Chart(title, caption, _grid(rows, names, squares, 42), notes)
 
 
 def _can_be_compared(better: Generator, worse: Generator) -> bool:
@@ -216,17 +201,16 @@ def _grid(rows: Sequence[str], names: Sequence[str], squares: Sequence[Sequence[
             [[0 if square.shade is None else None for square in row] for row in squares], (0, grey), (1, grey)
         ),
         layer([[square.shade for square in row] for row in squares], *_SHADES),
-        {
-            "type": "scatter",
-            "mode": "text",
-            "x": [x for x, _, _ in flat],
-            "y": [y for _, y, _ in flat],
-            "text": [square.text for _, _, square in flat],
-            "textfont": {"size": 12 if len(names) < 7 else 10},
-            "hovertext": [square.hover for _, _, square in flat],
-            "hoverinfo": "text",
-            "showlegend": False,
-        },
+        style.points(
+            None,
+            (x for x, _, _ in flat),
+            (y for _, y, _ in flat),
+            {},
+            [square.hover for _, _, square in flat],
+            mode="text",
+            text=[square.text for _, _, square in flat],
+            textfont={"size": 12 if len(names) < 7 else 10},
+        ),
     ]
     slanted = len(names) > 6
     across: Spec = {

@@ -98,8 +98,7 @@ def _genes_axis(
     layout: Spec = {"shapes": shapes}
     fewest, most = PANEL_GENES
     if counts[0] <= fewest and most <= counts[-1]:
-        tint = {"fillcolor": style.faded(style.TEAL, 0.09), "line": {"width": 0}}
-        shapes.append(upright | tint | {"type": "rect", "x0": fewest, "x1": most})
+        shapes.append(style.tint(style.TEAL, 0.09, x0=fewest, x1=most, **upright))
         over = {"x": math.log10(fewest * most) / 2, "yref": "paper", "y": 1, "yanchor": "bottom"}
         layout["annotations"] = [over | {"text": "Clinical panels", "showarrow": False, "font": {"size": 11}}]
         layout["margin"] = {"l": 8, "r": 16, "t": 20, "b": 8}

@@ -1,15 +1,14 @@
 """Draws a risk curve: a line with intervals for each generator, over one band for the reference."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean, median
 
 from privacy_core.attacks.registry import ATTACKS
 from privacy_core.errors import name_list
 from privacy_core.presentation.charts import style
-from privacy_core.presentation.charts.exhibits import Spec
+from privacy_core.presentation.charts.exhibits import Measure, Spec, View
 from privacy_core.presentation.charts.knowledge_axis import KnowledgeAxis, knowledge_axis
-from privacy_core.presentation.charts.view import Measure, View
 from privacy_core.presentation.wording import words
 from privacy_core.stats.intervals import bounded, normal_quantile
 from privacy_core.stats.results import Result
@@ -50,14 +49,13 @@ def figure(view: View, lines: Lines, theirs: Lines) -> Spec | None:
     if not exact:
         floor = 0.5 if is_auc else 0
         unknown = [Estimate(value=floor, low=floor, high=1)] * 2
-        guides = [
-            style.band(
-                axis.ends, unknown, style.faded(style.GREY, 0.1), name="Not ruled out", showlegend=True
-            )
-        ]
+        guides = [style.band("Not ruled out", axis.ends, unknown, style.faded(style.GREY, 0.1))]
     elif view.measure == "excess":
         tolerance = assessment.settings.leak_tolerance
-        guides = [_level("No leak", axis.ends, 0, "dash"), _level("Tolerance", axis.ends, tolerance, "dot")]
+        guides = [
+            style.guide("No leak", axis.ends, [0, 0], "dash"),
+            style.guide("Tolerance", axis.ends, [tolerance] * 2, "dot"),
+        ]
     else:
         references = {name: _references_of(view, axis.along(drawn[name])) for name in exact}
         guides = _references(view, axis.xs, axis.ends, references)
@@ -68,7 +66,7 @@ def figure(view: View, lines: Lines, theirs: Lines) -> Spec | None:
         for name in drawn
         if _has(theirs.get(name, ()), view.measure)
     ]
-    keys = [style.key("Anonymeter", **_anonymeter_style(style.GREY))] if second else []
+    keys = [_rings("Anonymeter", [None], [None], style.GREY)] if second else []
     traces = [*(guide | _UNMOVED for guide in guides), *second, *ours, *keys]
 
     heights = [y for trace in traces for y in trace["y"] if y is not None]
@@ -108,9 +106,8 @@ def _generator_line(view: View, name: str, axis: KnowledgeAxis, results: Sequenc
     results = sorted(results, key=axis.x)
     curve = [words.shown(result, view.measure, generator) for result in results]
     if not any(curve):
-        return style.key(
-            f"{style.label(name)}: not shown", marker=look.marker() | {"symbol": f"{look.symbol}-open"}
-        )
+        hollow = look.marker() | {"symbol": f"{look.symbol}-open"}
+        return style.points(f"{words.shortened(name, 26)}: not shown", [None], [None], hollow)
     is_limit = words.is_lower_limit(results[0], view.measure, generator)
     marker = {
         "symbol": [look.symbol if result.established else f"{look.symbol}-open" for result in results],
@@ -118,56 +115,36 @@ def _generator_line(view: View, name: str, axis: KnowledgeAxis, results: Sequenc
         "line": {"width": 1.5, "color": look.colour},
         "opacity": 1,
     }
-    return {
-        "type": "scatter",
-        "name": style.label(name),
-        "legendgroup": style.group(name),
-        "legendrank": -max(each.value for each in curve if each),  # as the lines lie
-        "offsetgroup": style.group(name),
-        "x": [axis.x(result) for result in results],
-        "y": _values(curve),
-        "mode": "lines+markers",
-        "line": {"color": look.colour, "width": 2.4, "dash": "dash" if is_limit else "solid"},
-        "marker": look.marker() | marker,
-        "error_y": {} if is_limit else style.whiskers(curve, look.colour),
-        "hoverinfo": "text",
-        "hovertext": [
-            style.hover(name, words.configuration(result), *words.describe(result, generator))
-            for result in results
-        ],
-    }
+    return style.curve(
+        name,
+        map(axis.x, results),
+        _values(curve),
+        look,
+        [style.hover(name, words.configuration(each), *words.describe(each, generator)) for each in results],
+        "dash" if is_limit else "solid",
+        marker=look.marker() | marker,
+        error_y={} if is_limit else style.whiskers(curve, look.colour),
+        legendrank=-max(each.value for each in curve if each),  # as the lines lie
+        offsetgroup=style.group(name),
+    )
 
 
-def _anonymeter_style(colour: str) -> Spec:
-    return {
-        "line": {"color": colour, "width": 2.4, "dash": "dashdot"},
-        "marker": {"symbol": "circle-open", "size": 19, "color": colour, "line": {"width": 2}},
-    }
+def _rings(name: str, x: Iterable[object], y: Iterable[object], colour: str, hovers: object = None) -> Spec:
+    """Wide enough to show around our markers, on which they lie where the tools agree."""
+    ring = {"symbol": "circle-open", "size": 19, "color": colour, "line": {"width": 2}}
+    return style.curve(name, x, y, style.Look(colour, "circle"), hovers, "dashdot", marker=ring)
 
 
 def _anonymeter_line(
     view: View, name: str, axis: KnowledgeAxis, ours: Sequence[Result], theirs: Sequence[Result]
 ) -> Spec:
-    """Its rings are wide enough to show around our markers, on which they lie where the tools agree."""
     colour = style.looks(view.assessment)[name].colour
     found = {(result.width, result.proportion): result for result in theirs}
     published = sorted((result for result in ours if not result.further), key=axis.x)
     curve = _curve([found.get((result.width, result.proportion)) for result in published], view.measure)
-    return style.line([axis.x(result) for result in published], _values(curve), colour, "dashdot") | {
-        "name": "Anonymeter",
-        "mode": "lines+markers",
-        "legendgroup": style.group(name),
-        "offsetgroup": style.group(name),
-        "hoverinfo": "text",
-        "hovertext": [
-            each and style.hover(f"{name}, by Anonymeter", words.with_interval(each)) for each in curve
-        ],
-        **_anonymeter_style(colour),
-    }
-
-
-def _level(name: str, ends: Sequence[float], height: float, dash: str) -> Spec:
-    return style.line(ends, [height] * 2, style.GREY, dash, name=name, showlegend=True)
+    hovers = [each and style.hover(f"{name}, by Anonymeter", words.with_interval(each)) for each in curve]
+    grouped = {"legendgroup": style.group(name), "offsetgroup": style.group(name), "showlegend": False}
+    return _rings("Anonymeter", map(axis.x, published), _values(curve), colour, hovers) | grouped
 
 
 def _references_of(view: View, results: Sequence[Result | None]) -> _Curve:
@@ -206,20 +183,21 @@ def _references(
     name = words.reference_name(*map(view.assessment.generator, curves))
     agreeing = {each: curve for each, curve in curves.items() if any(curve) and _agrees(curve, middle)}
     apart = [
-        style.line(*_known(xs, _values(curve)), looks[each].colour, "dash", legendgroup=style.group(each))
+        style.guide(
+            None, *_known(xs, _values(curve)), "dash", looks[each].colour, legendgroup=style.group(each)
+        )
         for each, curve in curves.items()
         if any(curve) and each not in agreeing
     ]
     if apart:
-        dashed = {"color": style.GREY, "width": 1.4, "dash": "dash"}
-        apart.append(style.key("A reference that differs" if agreeing else name, line=dashed))
+        apart.append(style.guide("A reference that differs" if agreeing else name, [], [], "dash"))
     if not agreeing:
         return apart
     band = [_typical([each for each in column if each]) for column in zip(*agreeing.values(), strict=True)]
     across, band = [ends[0], *xs, ends[1]], [band[0], *band, band[-1]]
     if all(each.low == each.high for each in band if each):  # a band would not show
-        return [style.line(across, _values(band), style.GREY, "dash", name=name, showlegend=True), *apart]
-    return [style.band(across, band, style.faded(style.GREY, 0.28), name=name, showlegend=True), *apart]
+        return [style.guide(name, across, _values(band), "dash"), *apart]
+    return [style.band(name, across, band, style.faded(style.GREY, 0.28)), *apart]
 
 
 def _known(xs: Sequence[float], ys: Sequence[float | None]) -> tuple[list[float], list[float]]:
@@ -242,7 +220,7 @@ def _baseline(
     if not middle or middle == _middle(references):
         return []
     across, heights = [ends[0], *xs, ends[1]], [middle[0], *middle, middle[-1]]
-    return [style.line(across, heights, style.GREY, "dot", name="Blind guessing", showlegend=True)]
+    return [style.guide("Blind guessing", across, heights, "dot")]
 
 
 def gaps(lines: Lines, measure: Measure) -> list[str]:

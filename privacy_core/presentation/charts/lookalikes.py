@@ -7,7 +7,7 @@ from privacy_core.errors import counted
 from privacy_core.presentation.charts import style
 from privacy_core.presentation.charts.exhibits import Chart, Spec
 from privacy_core.presentation.wording import words
-from privacy_core.privacy_models.results import Block, Scoreboard, Scoring, Sparsity
+from privacy_core.privacy_models.results import Block, PrivacyModels, Scoreboard, Scoring, Sparsity
 
 BLOCKS: dict[Block, str] = {"clinical": "Clinical columns", "genes": "Genes"}
 SCORINGS: dict[Scoring, str] = {"weighted": "Rare facts count most", "minimum": "Every fact must fit"}
@@ -18,15 +18,15 @@ _A_FEW = 5
 
 def sparsity(curves: Sequence[Sparsity]) -> Chart:
     traces = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "name": BLOCKS[curve.block],
-            "x": curve.similarities,
-            "y": curve.shares,
-            "line": {"color": look.colour, "width": 2.4, "dash": dash},
-            "hovertemplate": "%{y} have someone more than %{x} alike<extra></extra>",
-        }
+        style.curve(
+            BLOCKS[curve.block],
+            curve.similarities,
+            curve.shares,
+            look,
+            dash=dash,
+            mode="lines",
+            hoverinfo="x+y",
+        )
         for curve, look, dash in zip(curves, _LOOKS, ("solid", "dash"), strict=False)
     ]
     x = style.SHARE_AXIS | {"title": "How alike (ε)"}
@@ -40,24 +40,18 @@ def sparsity(curves: Sequence[Sparsity]) -> Chart:
 
 
 def _curve(name: str, look: style.Look, board: Scoreboard, opacity: float) -> list[Spec]:
-    line = {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "name": style.label(name),
-        "x": board.facts,
-        "y": [each.value for each in board.success],
-        "line": {"color": look.colour, "width": 2.4},
-        "marker": look.marker(7),
-        "hoverinfo": "text",
-        "hovertext": [
-            style.hover(name, f"Facts known: {facts}", f"Found: {words.with_interval(each)}")
-            for facts, each in zip(board.facts, board.success, strict=True)
-        ],
-    }
-    traces = [style.band(board.facts, board.success, style.faded(look.colour, opacity)), line]
+    hovers = [
+        style.hover(name, f"Facts known: {facts}", f"Found: {words.with_interval(each)}")
+        for facts, each in zip(board.facts, board.success, strict=True)
+    ]
+    traces = [
+        style.band(None, board.facts, board.success, style.faded(look.colour, opacity)),
+        style.curve(name, board.facts, (each.value for each in board.success), look, hovers),
+    ]
     if board.reference:
-        reference = [each.value for each in board.reference]
-        traces.append(style.line(board.facts, reference, style.faded(look.colour, 0.75), "dash"))
+        traces.append(
+            style.guide(None, board.facts, [each.value for each in board.reference], "dash", look.colour)
+        )
     return [trace | {"legendgroup": style.group(name)} for trace in traces]
 
 
@@ -74,11 +68,9 @@ def _terms(board: Scoreboard) -> str:
 
 
 def scoreboard(boards: Sequence[Scoreboard], block: Block) -> Chart:
-    """On the cohort itself, from `PrivacyModels.scoreboard` or a what-if."""
+    """On the cohort itself."""
     chosen = {board.scoring: board for board in boards if board.block == block}
     title = f"Finding a patient from a few {'genes' if block == 'genes' else 'clinical facts'}"
-    if not chosen:
-        return Chart(title, "", None, [f"{words.NOT_MEASURED}. The cohort has no {BLOCKS[block].lower()}."])
     traces = [
         trace
         for (scoring, name), look in zip(SCORINGS.items(), _LOOKS, strict=True)
@@ -97,18 +89,18 @@ def scoreboard(boards: Sequence[Scoreboard], block: Block) -> Chart:
     return Chart(title, caption, _figure(traces, board), [_terms(board)])
 
 
-def release_scoreboard(assessment: Assessment, scoring: Scoring = "weighted") -> Chart:
-    """Of each generator's first replicate."""
-    looks, models = style.looks(assessment), assessment.privacy_models
+def release_scoreboard(assessment: Assessment, models: PrivacyModels) -> Chart:
+    """Of each generator's first replicate, where rare facts count most."""
+    looks = style.looks(assessment)
     boards: dict[str, Scoreboard] = {}
-    for release in models.releases if models else ():
+    for release in models.releases:
         for board in release.scoreboard:
-            if board.scoring == scoring:
+            if board.scoring == "weighted":
                 success = board.matched_success or board.success
                 boards.setdefault(release.generator, board.model_copy(update={"success": success}))
     traces = [trace for name, board in boards.items() for trace in _curve(name, looks[name], board, 0.08)]
-    reference = style.key(
-        words.reference_name(*assessment.generators), line={"color": style.GREY, "dash": "dash"}
+    reference = style.guide(
+        "Holdout" if models.reference_kind == "holdout" else "Other patients", [], [], "dash"
     )
     first = next(iter(boards.values()), None)
     return Chart(

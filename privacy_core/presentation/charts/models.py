@@ -1,13 +1,14 @@
-"""k-anonymity, l-diversity and t-closeness, and what a join gives away. All need `privacy_models`."""
+"""The formal privacy models: k-anonymity, l-diversity, t-closeness and differential privacy."""
 
 from privacy_core.assessment.result import Assessment
-from privacy_core.presentation.charts import dots, style
+from privacy_core.errors import counted, name_list
+from privacy_core.presentation.charts import style
 from privacy_core.presentation.charts.exhibits import Cell, Chart, Listing, Tile
-from privacy_core.presentation.wording import words
+from privacy_core.presentation.wording import budgets, words
 from privacy_core.privacy_models.results import (
     Anonymity,
+    BudgetAudit,
     ClassSizes,
-    Disclosure,
     PrivacyModels,
     ReleaseModels,
 )
@@ -42,26 +43,20 @@ GUIDE = Listing(
 )
 
 
-def _release_name(models: PrivacyModels, release: ReleaseModels) -> str:
+def release_name(models: PrivacyModels, release: ReleaseModels) -> str:
     alone = sum(each.generator == release.generator for each in models.releases) == 1
     return release.generator if alone else f"{release.generator}, replicate {release.replicate + 1}"
 
 
-def tables(models: PrivacyModels) -> list[tuple[str, Anonymity | None, str | None]]:
-    """The cohort and each release: its name, and its figures or why there are none."""
-    releases = [(_release_name(models, each), each.anonymity, each.not_measured) for each in models.releases]
-    return [("The real cohort", models.cohort, models.not_measured), *releases]
-
-
-def _usual(table: Anonymity) -> str:
-    usual = table.usual
-    return f"{usual.lowest_k} to {usual.highest_k} is usual for {AUDIENCES[usual.audience].lower()}"
-
-
 def tiles(table: Anonymity) -> list[Tile]:
     usual = table.usual
+    audience = AUDIENCES[usual.audience].lower()
     return [
-        ("Smallest group (k)", f"{table.k:,}", _usual(table)),
+        (
+            "Smallest group (k)",
+            f"{table.k:,}",
+            f"{usual.lowest_k} to {usual.highest_k} is usual for {audience}",
+        ),
         ("Patients who are unique", words.count(table.unique_patients), f"of {table.patients:,}"),
         (
             f"To leave out for k = {usual.lowest_k}",
@@ -71,66 +66,38 @@ def tiles(table: Anonymity) -> list[Tile]:
     ]
 
 
-def anonymity(models: PrivacyModels) -> Listing:
-    title, cohort = "k-anonymity", models.cohort
-    if not cohort:
-        return Listing(title, "", [], [], [f"{words.NOT_MEASURED}. {models.not_measured}"])
-    rows: list[list[Cell]] = [
-        [
-            name,
-            f"{table.k:,}, {'meets' if table.k >= table.usual.lowest_k else 'below'} the usual",
-            f"{table.classes:,}",
-            f"{words.count(table.unique_patients)} of {table.patients:,}",
-            words.percent(table.share_to_suppress),
-        ]
-        for name, table, _ in tables(models)
-        if table
-    ]
-    return Listing(
-        title,
-        f"Rows that agree on {', '.join(cohort.quasi_identifiers)} form a group, and k is the size of the "
-        f"smallest. A k of {_usual(cohort)}.",
-        ["Table", "k", "Groups", "Unique rows", f"To leave out for k = {cohort.usual.lowest_k}"],
-        rows,
-        [
-            "A unique synthetic row harms nobody by itself: for a release, read what a join gives away.",
-            *words.gap_notes((name, why) for name, _, why in tables(models)),
-        ],
-    )
-
-
 def class_sizes(table: Anonymity) -> Chart:
     def name(sizes: ClassSizes) -> str:
         if sizes.largest is None:
             return f"{sizes.smallest}+"
-        return str(sizes.smallest) + f"–{sizes.largest}" * (sizes.largest > sizes.smallest)
+        return f"{sizes.smallest}–{sizes.largest}" if sizes.largest > sizes.smallest else str(sizes.smallest)
 
-    lowest, places = table.usual.lowest_k, list(range(len(table.class_sizes)))
+    lowest, sizes = table.usual.lowest_k, table.class_sizes
     traces = [
-        {
-            "type": "bar",
-            "name": legend,
-            "x": places,
-            "y": [
-                each.patients / table.patients if (each.smallest < lowest) == small else None
-                for each in table.class_sizes
-            ],
-            "marker": {"color": colour},
-            "hoverinfo": "text",
-            "hovertext": [
+        style.bars(
+            legend,
+            range(len(sizes)),
+            (each.patients / table.patients if (each.smallest < lowest) == small else None for each in sizes),
+            colour,
+            [
                 style.hover(f"Groups of {name(each)}", f"Patients: {words.count(each.patients)}")
-                for each in table.class_sizes
+                for each in sizes
             ],
-        }
+        )
         for small, legend, colour in (
             (True, f"Under the usual {lowest}", style.ALARM),
             (False, f"{lowest} or more", style.TEAL),
         )
     ]
-    x = {"title": "Size of their group", "tickvals": places, "ticktext": list(map(name, table.class_sizes))}
+    x = {
+        "title": "Size of their group",
+        "tickvals": list(range(len(sizes))),
+        "ticktext": list(map(name, sizes)),
+    }
     return Chart(
         "How large a crowd patients hide in",
-        "A group is the patients that an outsider cannot tell apart. Those on the left stand nearly alone.",
+        f"Rows that agree on {', '.join(table.quasi_identifiers)} form a group, in which an outsider cannot tell "
+        "patients apart.",
         style.figure(traces, x, style.SHARE_AXIS | {"title": "Patients"}, 250, barmode="overlay"),
     )
 
@@ -140,86 +107,100 @@ def secrets(models: PrivacyModels) -> list[str]:
     return [*models.cohort.sensitive, *models.cohort.sensitive_not_measured] if models.cohort else []
 
 
-def diversity(models: PrivacyModels, secret: str) -> Listing:
-    rows, gaps = [], []
-    for name, table, why in tables(models):
-        if table and secret in table.sensitive:
-            rows.append([name, *_diversity_cells(table, secret)])
-        else:
-            gaps.append((name, table.sensitive_not_measured.get(secret) if table else why))
-    return _diversity_table(f"l-diversity and t-closeness of “{secret}”", "Table", rows, gaps)
-
-
-def diversity_by_secret(table: Anonymity) -> Listing:
-    rows = [[secret, *_diversity_cells(table, secret)] for secret in table.sensitive]
-    gaps = list(table.sensitive_not_measured.items())
-    gaps += [("any secret", "No column is marked as sensitive.")] * (not rows and not gaps)
-    return _diversity_table("How well the groups hide each secret", "Secret", rows, [*gaps])
-
-
-def _diversity_cells(table: Anonymity, secret: str) -> list[Cell]:
-    each = table.sensitive[secret]
-    return [
-        f"{each.l_entropy:.2f}",
-        f"{each.l_distinct:,} of {each.values:,}",
-        f"{each.l_recursive:,}",
-        words.decimal(each.t),
-        words.count(each.homogeneous_classes),
-        words.count(each.homogeneous_patients),
-    ]
-
-
-def _diversity_table(
-    title: str, first: str, rows: list[list[Cell]], gaps: list[tuple[str, str | None]]
-) -> Listing:
+def diversity(table: Anonymity) -> Listing:
+    """Secrets with the same figures share a row."""
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for secret, each in table.sensitive.items():
+        ways = f"{each.l_distinct:,}", f"{each.l_entropy:.2f}", f"{each.l_recursive:,}"
+        alike.setdefault((*ways, words.decimal(each.t), words.count(each.homogeneous_patients)), []).append(
+            secret
+        )
+    gaps = words.gap_notes(table.sensitive_not_measured.items())
     return Listing(
-        title,
-        "The number l counts the different secrets in the worst group, in three ways: at 1, some group gives "
-        "its secret away. t is how far a group's secrets can stray from everyone's, from 0 (best) to 1.",
-        [first, "Entropy l", "Distinct l", "Recursive l", "t", "Groups with one secret", "People in them"],
+        "How well the groups hide each secret",
+        "The l-diversity counts the secrets in the worst group: at 1, it gives its secret away. The t-closeness "
+        "is how far a group strays from everyone, from 0 (best) to 1.",
+        ["Secret", "l (distinct)", "l (entropy)", "l (recursive)", "t", "In a group with one secret"],
+        [[", ".join(names), *cells] for cells, names in alike.items()],
+        gaps if alike or gaps else ["No column is marked as sensitive."],
+    )
+
+
+def releases(models: PrivacyModels, secret: str | None) -> Listing:
+    """k of each release, and l and t for one secret."""
+    rows: list[list[Cell]] = []
+    gaps = []
+    for release in models.releases:
+        name, table = release_name(models, release), release.anonymity
+        gaps.append((name, table.sensitive_not_measured.get(secret or "") if table else release.not_measured))
+        if table:
+            found = table.sensitive.get(secret or "")
+            spread = [f"{found.l_distinct:,}", words.decimal(found.t)] if found else [words.NOT_MEASURED] * 2
+            unique = f"{words.count(table.unique_patients)} of {table.patients:,}"
+            rows.append([name, f"{table.k:,}", unique, *spread])
+    return Listing(
+        "k, l and t of each release",
+        "A unique synthetic row harms nobody by itself: go by what a join gives away.",
+        ["Release", "k", "Unique rows", "l (distinct)", "t"],
         rows,
         words.gap_notes(gaps),
     )
 
 
-def joins(assessment: Assessment, secret: str) -> Chart:
-    models, looks = assessment.privacy_models, style.looks(assessment)
-    assert models
-    rows, gaps = [], []
-    for release in models.releases:
-        name, look = _release_name(models, release), looks[release.generator]
-        join = next((each for each in release.disclosures if each.secret == secret), None)
-        if join and join.success and join.reference:
-            shares = (
-                words.percent(each.value) for each in (join.matched_success or join.success, join.reference)
-            )
-            details = _join_details(assessment, join)
-            rows.append(dots.Row(name, look, join.excess, details, remark="{} against {}".format(*shares)))
-        else:
-            rows.append(dots.Row(name, look, None))
-            gaps.append((name, (join.not_measured if join else release.not_measured) or words.NO_REFERENCE))
-    drawn = len(gaps) < len(rows)
-    key = (
-        f"On the right: the share of patients given away, against the reference{words.approximate(assessment)}. "
-        "Among many rows, one interval can miss 0% by chance. Joins do not enter the verdict."
-    )
-    return Chart(
-        f"What a join gives away: “{secret}”",
-        "An outsider looks up a patient who is unique in the cohort, finds matching rows in the release, and "
-        "reads off the right secret. Luck does that for other people too, so only the excess is a leak.",
-        dots.figure(rows, style.excess_axis(assessment)) if drawn else None,
-        [key] * drawn + words.gap_notes(gaps),
-    )
-
-
-def _join_details(assessment: Assessment, join: Disclosure) -> list[str]:
-    counts = {"Unique": join.unique, "Also matched": join.matched, "Also given away": join.disclosed}
-    estimates = {
-        "Given away": join.success,
-        "At the reference's size": join.matched_success,
-        words.reference_name(*assessment.generators): join.reference,
-        f"Excess{words.approximate(assessment)}": join.excess,
-    }
-    return [f"{name}: {words.with_interval(each)}" for name, each in estimates.items() if each] + [
-        f"{name}: {words.count(count)}" for name, count in counts.items() if count is not None
+def declared_budgets(assessment: Assessment) -> Listing:
+    audits = {each.name: each.budget for each in assessment.generators if each.budget}
+    notes = [
+        f"{name}: {remark}"
+        for name, audit in audits.items()
+        for remark in (*audit.remarks, audit.not_measured)
+        if remark
     ]
+    if undeclared := [each.name for each in assessment.generators if not each.budget]:
+        notes.append(f"No differential privacy is declared for {name_list(undeclared)}.")
+    return Listing(
+        "Declared differential privacy",
+        "A smaller ε promises more, and one of 10 or more promises next to nothing. δ should be far below "
+        f"1/{assessment.cohort.patients:,}. The membership attacks can refute a claim, but never confirm it.",
+        ["Generator", "Declared", "The attacks show", "Most they could show", "Outcome"],
+        [[name, *_claim(assessment, audit)] for name, audit in audits.items()],
+        notes,
+    )
+
+
+def _claim(assessment: Assessment, audit: BudgetAudit) -> list[Cell]:
+    declared = audit.declared
+    bounds = [
+        words.NOT_MEASURED if bound is None else f"ε ≥ {bound:.2f}"
+        for bound in (audit.lower_bound, audit.largest_bound)
+    ]
+    said = " ".join(text for label, text in budgets.statements(assessment, audit) if label != "Not covered")
+    if budgets.is_proven(assessment, audit):
+        outcome = "Certified", said
+    else:
+        outcome = words.REFUTED if audit.refuted else "The maker's claim", said
+    return [(f"ε = {declared.epsilon:g}", f"δ = {declared.delta:g}"), *bounds, outcome]
+
+
+def total_budget(assessment: Assessment) -> Listing:
+    title, declared = "If several models are released", assessment.total_budget
+    made = [sentence] if (sentence := budgets.spent(assessment)) else []
+    if not declared:
+        return Listing(
+            title, "", [], [], made or ["Fewer than two models declare a budget, so there is no total."]
+        )
+    refuted = [each.name for each in assessment.generators if each.budget and each.budget.refuted]
+    doubts = [f"The total rests on claims that were refuted: {name_list(refuted)}."] if refuted else []
+    methods = (
+        ("Basic", "The plain sum", declared.basic),
+        ("Advanced", "Lower only for many small budgets", declared.advanced),
+        ("Tight", "By dp-accounting", declared.tight),
+    )
+    return Listing(
+        title,
+        f"Models trained on the same patients add up. Releasing all {counted(declared.models, 'model')} of "
+        f"{name_list(declared.generators)} spends this much, if each budget is true. Each way of adding is "
+        "valid, so read the smallest ε.",
+        ["Way of adding", "Total ε", "Total δ"],
+        [[(name, how), f"{each.epsilon:,.2f}", f"{each.delta:.3g}"] for name, how, each in methods if each],
+        [*doubts, *declared.remarks, *made],
+    )

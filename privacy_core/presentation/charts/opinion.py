@@ -2,10 +2,8 @@
 
 import re
 
-from privacy_core.assessment.result import Assessment
 from privacy_core.errors import counted
-from privacy_core.presentation.charts import style
-from privacy_core.presentation.charts.exhibits import Cell, Chart, Listing
+from privacy_core.presentation.charts.exhibits import Cell, Listing
 from privacy_core.presentation.wording import words
 from privacy_core.second_opinion.results import Comparison, SecondOpinion
 
@@ -29,44 +27,6 @@ def scope(opinion: SecondOpinion) -> str:
         f"Anonymeter {opinion.version} and our attacks both ran on a slice: {size}. A slice checks the tools "
         "against each other; its rates are not the risk of the whole release."
     )
-
-
-def agreement(assessment: Assessment, opinion: SecondOpinion) -> Chart:
-    looks = style.looks(assessment)
-    traces = [style.line([0, 1], [0, 1], style.GREY, "dot")]
-    for each in opinion.generators:
-        pairs = [
-            (pair, pair.ours.success, pair.anonymeter.success)
-            for pair in each.comparisons
-            if pair.ours and pair.ours.success and pair.anonymeter.success
-        ]
-        hovers = [
-            style.hover(
-                each.name,
-                words.configuration(pair.anonymeter),
-                f"Cohort Audit: {words.with_interval(ours)}",
-                f"Anonymeter: {words.with_interval(theirs)}",
-                pair.explanation,
-            )
-            for pair, ours, theirs in pairs
-        ]
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "name": style.label(each.name),
-                "x": [ours.value for _, ours, _ in pairs],
-                "y": [theirs.value for _, _, theirs in pairs],
-                "marker": looks[each.name].marker() | {"opacity": 0.8},
-                "hoverinfo": "text",
-                "hovertext": hovers,
-            }
-        )
-    x, y = (style.SHARE_AXIS | {"title": f"Success by {tool}"} for tool in ("Cohort Audit", "Anonymeter"))
-    caption = (
-        "Each point is one attack on one generator. On the dotted line, the two tools give the same answer."
-    )
-    return Chart("The two tools side by side", caption, style.figure(traces, x, y))
 
 
 def tally(opinion: SecondOpinion) -> Listing:
@@ -94,24 +54,8 @@ def comparisons(opinion: SecondOpinion, generator: str) -> Listing:
         for each in re.split(r"(?<=\.) (?=[A-Z])", pair.explanation)
         if each
     ]
-    notes = [f"Why small gaps remain: {' '.join(dict.fromkeys(reasons))}"] * bool(reasons)
-    return Listing("", "", ["Attack", "Cohort Audit", "Anonymeter", "Outcome"], rows, notes)
-
-
-def disagreements(opinion: SecondOpinion) -> Listing:
-    rows = [
-        [(each.name, words.configuration(pair.anonymeter)), *_row(pair)]
-        for each in opinion.generators
-        for pair in each.comparisons
-        if pair.agree is False
-    ]
-    notes = ["No difference is larger than chance explains."] * (not rows) + words.gap_notes(
-        (each.name, pair.explanation)
-        for each in opinion.generators
-        for pair in each.comparisons
-        if pair.agree is None
-    )
-    return Listing("Where they differ", "", ["Attack", "Cohort Audit", "Anonymeter", "Outcome"], rows, notes)
+    notes = [f"Why small gaps remain: {' '.join(dict.fromkeys(reasons))}"] if reasons else []
+    return Listing("Attack by attack", "", ["Attack", "Cohort Audit", "Anonymeter", "Outcome"], rows, notes)
 
 
 def _row(pair: Comparison) -> list[Cell]:

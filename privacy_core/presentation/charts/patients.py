@@ -22,13 +22,11 @@ def projection(assessment: Assessment, generator: str, points: Projection | None
 
     def cloud(name: str, rows: Array, marker: Spec) -> Spec:
         x, y = rows[:: -(-len(rows) // _MOST_POINTS)].round(3).T.tolist()
-        return {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y, "hoverinfo": "skip"} | {
-            "marker": marker | {"opacity": 0.85}
-        }
+        return style.points(name, x, y, marker | {"opacity": 0.85})
 
     traces = [
         cloud("Real patients", points.real, {"symbol": "circle-open", "color": style.GREY, "size": 10}),
-        cloud(style.label(generator), points.synthetic, style.looks(assessment)[generator].marker(7)),
+        cloud(generator, points.synthetic, style.looks(assessment)[generator].marker(7)),
     ]
     x, y = (
         {"title": f"{order} pattern ({words.percent(share)} of the variation)", "showticklabels": False}
@@ -59,10 +57,10 @@ def exposed_list(generator: Generator, exposed: pd.DataFrame, cohort_size: int) 
         [str(patient["Patient"]), ", ".join(mark for mark in marks if patient[mark]) or "A secret guessed"]
         for _, patient in exposed.head(MOST_LISTED).iterrows()
     ]
-    rest = f"The first {MOST_LISTED} are listed. The Report page has them all as a file."
+    rest = f"The first {MOST_LISTED} are listed. The download has them all."
     return Listing(
         f"{len(exposed):,} of {cohort_size:,} patients {'is' if len(exposed) == 1 else 'are'} exposed",
-        "Only those exposed beyond chance, the worst off first. Others may be at risk too.",
+        "Those whom any attack exposed beyond chance, the worst off first. Others may be at risk too.",
         ["Patient", "How"],
         rows,
         [rest] if len(exposed) > MOST_LISTED else [],

@@ -1,42 +1,28 @@
-"""What a release costs the science: survival, and the genes that differ between two groups."""
+"""What a researcher would find in a release: a column's values, survival, and the genes that differ."""
+
+import numpy as np
 
 from privacy_core.assessment.result import Assessment
-from privacy_core.errors import counted
 from privacy_core.presentation.charts import style
-from privacy_core.presentation.charts.exhibits import Cell, Chart, Listing, Spec
+from privacy_core.presentation.charts.exhibits import Chart, Spec
 from privacy_core.presentation.wording import words
-from privacy_core.usefulness.contrast import Contrast
+from privacy_core.usefulness.contrast import Effects
+from privacy_core.usefulness.distribution import Distribution
 from privacy_core.usefulness.features import FEWEST
-from privacy_core.usefulness.survival import Survival, SurvivalCurve
+from privacy_core.usefulness.survival import SurvivalCurve
 
 REAL = "Real cohort"
+_MOST_DOTS = 1_500
 
 
-def exhibits(assessment: Assessment) -> list[Chart | Listing]:
-    """Those for which the run's settings named columns. None of them shows a single patient."""
-    return [*survival(assessment), *contrast(assessment)]
-
-
-def survival(assessment: Assessment) -> list[Chart | Listing]:
+def survival(assessment: Assessment) -> Chart | None:
+    """None where the settings name no time and event. It shows no single patient."""
+    title, looks, settings = "Survival (Kaplan-Meier)", style.looks(assessment), assessment.settings
     found = {
         each.name: each.fidelity.survival
         for each in assessment.generators
         if each.fidelity and each.fidelity.survival
     }
-    return [_curves(assessment, found), _concordance(found)] if found else []
-
-
-def contrast(assessment: Assessment) -> list[Chart | Listing]:
-    found = {
-        each.name: each.fidelity.contrast
-        for each in assessment.generators
-        if each.fidelity and each.fidelity.contrast
-    }
-    return [_differing_genes(assessment, found)] if found else []
-
-
-def _curves(assessment: Assessment, found: dict[str, Survival]) -> Chart:
-    looks, settings = style.looks(assessment), assessment.settings
     measured = next((each for each in found.values() if each.real and each.real.times), None)
     notes = words.gap_notes(
         (name, each.not_measured or f"Too few events or rows for a curve in steps of {FEWEST}.")
@@ -44,18 +30,21 @@ def _curves(assessment: Assessment, found: dict[str, Survival]) -> Chart:
         if not (measured and any(curve.times for curve in each.synthetic))
     )
     if not (measured and measured.real):
-        return Chart("Survival (Kaplan-Meier)", "", None, notes)
-    traces = [_line(REAL, measured.real, {"color": style.faded(style.GREY, 0.7), "width": 7}, None, True)]
+        return Chart(title, "", None, notes) if found else None
+
+    def line(name: str, curve: SurvivalCurve, look: style.Look) -> Spec:
+        steps = zip(curve.times, curve.shares, strict=True)
+        hovers = [style.hover(name, f"{share:.0%} at {time:g}") for time, share in steps]
+        return style.curve(name, curve.times, curve.shares, look, hovers)
+
+    broad = {"mode": "lines", "line": {"color": style.faded(style.GREY, 0.7), "width": 7}}
+    traces = [line(REAL, measured.real, style.Look(style.GREY, "circle")) | broad]
     for name, each in found.items():
-        for place, curve in enumerate(filter(lambda curve: curve.times, each.synthetic)):
-            traces.append(
-                _line(
-                    name, curve, {"color": looks[name].colour, "width": 1.8}, looks[name].marker(6), not place
-                )
-            )
+        curves = [curve for curve in each.synthetic if curve.times]
+        traces += [line(name, curve, looks[name]) | {"showlegend": not at} for at, curve in enumerate(curves)]
     event = f"{settings.survival_event} = {measured.event}" if measured.event else settings.survival_event
     return Chart(
-        "Survival (Kaplan-Meier)",
+        title,
         f"A faithful release follows the broad grey line. Events are counted by {event}. Curves are read at "
         f"round times, at least {FEWEST} events apart, so that they show no single patient.",
         style.figure(
@@ -65,62 +54,51 @@ def _curves(assessment: Assessment, found: dict[str, Survival]) -> Chart:
     )
 
 
-def _line(name: str, curve: SurvivalCurve, line: Spec, marker: Spec | None, in_legend: bool) -> Spec:
-    return {
-        "type": "scatter",
-        "mode": "lines+markers" if marker else "lines",
-        "name": style.label(name),
-        "legendgroup": style.group(name),
-        "showlegend": in_legend,
-        "x": curve.times,
-        "y": curve.shares,
-        "line": line,
-        "marker": marker or {},
-        "hoverinfo": "text",
-        "hovertext": [
-            style.hover(name, f"{share:.0%} at {time:g}")
-            for time, share in zip(curve.times, curve.shares, strict=True)
-        ],
-    }
-
-
-def _number(value: float | None, form: str = ".2f") -> str:
-    return words.NOT_MEASURED if value is None else format(value, form)
-
-
-def _concordance(found: dict[str, Survival]) -> Listing:
-    notes = ["The cohort's model uses the same columns as the release holds."]
-    if any(each.tested_on == "cohort" for each in found.values()):
-        notes.append("With no holdout the test is on the cohort, which flatters a release that copies it.")
-    if any(each.concordance is None and not each.not_measured for each in found.values()):
-        notes.append(f"A model needs a further column to learn from, and {FEWEST} events to be tested on.")
-    return Listing(
-        "Does a survival model carry over?",
-        "A Cox model is trained, then asked which of two real patients has the event first (concordance). "
-        "0.5 is a coin toss, and 1 is always right.",
-        ["Generator", "Trained on the release", "Trained on the cohort"],
-        [[name, _number(each.concordance), _number(each.real_concordance)] for name, each in found.items()],
-        notes,
-    )
-
-
-def _differing_genes(assessment: Assessment, found: dict[str, Contrast]) -> Listing:
-    groups = next((each.groups for each in found.values() if each.groups), None)
-    compared = f"{assessment.settings.contrast}: {' against '.join(groups)}. " if groups else ""
-    return Listing(
-        "Are the same genes found to differ?",
-        f"{compared}A gene differs by Welch's test at a false discovery rate of 5%. Agreement is the correlation of "
-        "all genes' differences: 1 is perfect, and 0 none.",
-        ["Generator", "Differ in the cohort", "Found again", "Its findings not in the cohort", "Agreement"],
-        [[name, *_findings(each)] for name, each in found.items() if not each.not_measured],
-        words.gap_notes((name, each.not_measured) for name, each in found.items() if each.not_measured),
-    )
-
-
-def _findings(contrast: Contrast) -> list[Cell]:
-    return [
-        f"{contrast.differing:,} of {counted(contrast.genes, 'gene')}",
-        "None to find" if contrast.recovered is None else f"{contrast.recovered:.0%}",
-        "It finds none" if contrast.unfounded is None else f"{contrast.unfounded:.0%}",
-        _number(contrast.agreement),
+def column_chart(found: Distribution, generator: str, look: style.Look) -> Chart:
+    title = f"{found.column}, real and synthetic"
+    if found.missing[1] == 1:
+        return Chart(title, "", None, [f"{generator} does not hold this column."])
+    x: Spec = {"title": found.column, "showgrid": False}
+    if found.labels:
+        places: list[object] = list(range(len(found.labels)))
+        x |= {"tickvals": places, "ticktext": [style.label(label, 18) for label in found.labels]}
+    else:
+        middles = (found.edges[1:] + found.edges[:-1]) / 2
+        places = (middles.astype("datetime64[D]").astype(str) if found.is_date else middles).tolist()
+    bars = [
+        style.bars(REAL, places, found.real.tolist(), style.GREY, hoverinfo="y"),
+        style.bars(generator, places, found.synthetic.tolist(), look.colour, hoverinfo="y"),
     ]
+    missing = f"Missing: {found.missing[0]:.0%} in the cohort, and {found.missing[1]:.0%} in the release."
+    return Chart(
+        title,
+        "Bars of like height mean that the release keeps this column.",
+        style.figure(bars, x, {"title": "Share of rows", "tickformat": ".0%"}, barmode="group", bargap=0.15),
+        [missing] if any(found.missing) else [],
+    )
+
+
+def effects_chart(found: Effects, column: str, genes: tuple[str, ...], look: style.Look) -> Chart:
+    shown = np.arange(0, len(genes), -(-len(genes) // _MOST_DOTS))
+    reach = float(np.abs(found.real[shown]).max())
+    dots = [
+        style.points(
+            name,
+            found.real[some].round(3).tolist(),
+            found.synthetic[some].round(3).tolist(),
+            {"color": colour, "size": 6},
+            [style.hover(genes[at]) for at in some],
+        )
+        for name, colour, some in (
+            ("Other genes", style.faded(style.GREY, 0.5), shown[~found.real_differs[shown]]),
+            ("Differ in the cohort", style.faded(look.colour, 0.8), shown[found.real_differs[shown]]),
+        )
+    ]
+    diagonal = style.guide(None, [-reach, reach], [-reach, reach], "dash")
+    return Chart(
+        f"Each gene's difference by {column}",
+        f"Group {' minus group '.join(found.groups)}, in standard deviations. A faithful release keeps to the "
+        "dashed line.",
+        style.figure([diagonal, *dots], {"title": "In the cohort"}, {"title": "In the release"}),
+        [f"{len(shown):,} of the {len(genes):,} genes are drawn."] if len(shown) < len(genes) else [],
+    )

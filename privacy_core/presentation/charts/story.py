@@ -20,6 +20,7 @@ from privacy_core.values import Array
 _GENES_DRAWN = 30
 _FACTS = ("age", "subtype", "stage")
 _PATIENT = style.TEAL
+_GUESS = {"color": style.ALARM, "symbol": "diamond", "size": 12}
 _LEVELS: Spec = {"tickvals": [-1.5, 0, 1.5], "ticktext": ["Low", "Average", "High"]}
 _BAR_AXIS: Spec = {"range": [0, 1.15], "showticklabels": False, "showgrid": False}
 
@@ -29,10 +30,7 @@ def scenes(run: Run) -> list[Chart]:
     assessment = run.assessment
     generators = verdicts.ranked(assessment)
     copier = max(generators, key=lambda each: each.copied.value if each.copied else 0)
-    tracer = min(
-        (each for each in generators if each.recognised),
-        key=lambda each: each.rank,
-    )
+    tracer = next(each for each in generators if each.recognised)
     scores = run.membership_scores(tracer.name)
     assert scores is not None  # the demo has a holdout
     members, strangers = scores
@@ -60,24 +58,20 @@ def _facts(study: Study, table: Table, row: int) -> str:
         column = study.clinical[place := study.clinical_names.index(name)]
         value = table.clinical[place, row]
         facts.append(f"{name} {column.labels[int(value)] if column.labels else f'{value:g}'}")
-    return style.escaped(", ".join(facts).replace("subtype ", ""))
+    return ", ".join(facts).replace("subtype ", "")
 
 
 def _profile(study: Study, table: Table, row: int, who: str) -> Spec:
+    """One row's genes as bars."""
     drawn = np.linspace(0, len(study.genes) - 1, _GENES_DRAWN).astype(int)
-    return {
-        "name": f"{who}: {_facts(study, table, row)}",
-        "y": _standardised(study, table)[drawn, row].round(2).tolist(),
-        "hovertext": [style.hover(study.genes[gene], f"{table.genes[gene, row]:.2f}") for gene in drawn],
-        "hoverinfo": "text",
-    }
+    heights = _standardised(study, table)[drawn, row].round(2).tolist()
+    hovers = [style.hover(study.genes[gene], f"{table.genes[gene, row]:.2f}") for gene in drawn]
+    name = style.escaped(f"{who}: {_facts(study, table, row)}")
+    return style.bars(who, range(_GENES_DRAWN), heights, _PATIENT, hovers) | {"name": name}
 
 
 def _profiles(study: Study, patient: int, *more: Spec) -> Spec:
-    bars: Spec = _profile(study, study.real, patient, "Patient") | {
-        "type": "bar",
-        "marker": {"color": _PATIENT},
-    }
+    bars = _profile(study, study.real, patient, "Patient")
     x = {"title": f"{_GENES_DRAWN} genes", "showticklabels": False, "range": [-1, _GENES_DRAWN]}
     reach = 0.4 + float(np.abs(bars["y"]).max())
     return _large([bars, *more], x, _LEVELS | {"range": [-reach, reach]})
@@ -97,11 +91,10 @@ def _copy(study: Study, patient: int, copier: Generator) -> Chart:
     table = next(each.table for each in study.releases if each.generator == copier.name)
     gaps = _standardised(study, table) - _standardised(study, study.real)[:, [patient]]
     row = int(np.argmin(np.square(gaps).sum(axis=0)))
-    marker = {"color": style.ALARM, "symbol": "diamond", "size": 13}
     copy = _profile(study, table, row, "“Synthetic”") | {
         "type": "scatter",
         "mode": "markers",
-        "marker": marker,
+        "marker": _GUESS,
     }
     return Chart(
         "A release that copies",
@@ -114,19 +107,12 @@ def _copy(study: Study, patient: int, copier: Generator) -> Chart:
 def _trace(score: float, strangers: Array, tracer: Generator) -> Chart:
     beaten = "all" if (strangers < score).all() else f"{(strangers < score).sum()} of"
     heights = np.random.default_rng(0).uniform(-1, 1, len(strangers))  # only to keep the dots apart
-    dots = {"type": "scatter", "mode": "markers", "hoverinfo": "skip"}
+    grey = {"color": style.faded(style.GREY, 0.7), "size": 13}
     traces = [
-        dots
-        | {"name": f"{len(strangers)} outsiders", "x": strangers.tolist(), "y": heights.round(2).tolist()}
-        | {"marker": {"color": style.faded(style.GREY, 0.7), "size": 13}},
-        dots | {"name": "Our patient", "x": [score], "y": [0], "marker": {"color": _PATIENT, "size": 34}},
+        style.points(f"{len(strangers)} outsiders", strangers.tolist(), heights.round(2).tolist(), grey),
+        style.points("Our patient", [score], [0], {"color": _PATIENT, "size": 34}),
     ]
-    x = {
-        "title": "Stronger trace in the release →",
-        "showticklabels": False,
-        "showgrid": False,
-        "showline": True,
-    }
+    x = {"title": "Stronger trace in the release →", "showticklabels": False, "showline": True}
     return Chart(
         "No copy, yet a leak",
         f"“{tracer.name}” copies nobody. But someone who holds our patient's genes finds a trace of them, "
@@ -154,33 +140,23 @@ def _completion(run: Run, patient: int) -> Chart:
         )
 
     def pair(who: str, true: str, recovered: str, start: int, colour: str) -> list[Spec]:
-        across = {"x": list(range(start, start + len(genes))), "hoverinfo": "skip"}
-        marker = {"color": style.ALARM, "symbol": "diamond", "size": 11}
-        values, guessed = map(
-            list, zip(*sorted(zip(heights(true), heights(recovered), strict=True)), strict=True)
-        )
-        guesses = {"name": "The attacker's guess", "y": guessed, "showlegend": bool(start)}
+        across = range(start, start + len(genes))
+        values, guessed = zip(*sorted(zip(heights(true), heights(recovered), strict=True)), strict=True)
         return [
-            across | {"type": "bar", "name": who, "y": values, "marker": {"color": colour}},
-            across | {"type": "scatter", "mode": "markers", "marker": marker} | guesses,
+            style.bars(who, across, values, colour),
+            style.points("The attacker's guess", across, guessed, _GUESS, showlegend=bool(start)),
         ]
 
     traces = pair("Our patient", "True", "Recovered", 0, _PATIENT)
     traces += pair("An outsider", "Outsider: true", "Outsider: recovered", len(genes) + 4, style.GREY)
     ours, theirs = (words.percent(max(table.attrs[key], 0)) for key in ("share", "outsider_share"))
-    figure = _large(
-        traces,
-        {"title": f"{len(genes)} hidden genes of each, lowest first", "showticklabels": False},
-        _LEVELS,
-    )
     reach = 0.5 + max(abs(height) for trace in traces for height in trace["y"])
-    figure["layout"]["yaxis"]["range"] = [-reach, reach]
-    figure["layout"]["barmode"] = "overlay"
+    x = {"title": f"{len(genes)} hidden genes of each, lowest first", "showticklabels": False}
     return Chart(
         "Part of a record gives the rest",
         f"Someone knows {table.attrs['known_genes']} of our patient's genes. With “{name}” they recover {ours} of "
         f"the variation in the others; for an outsider, {theirs}.",
-        figure,
+        _large(traces, x, _LEVELS | {"range": [-reach, reach]}, barmode="overlay"),
     )
 
 
@@ -213,16 +189,8 @@ def _fair_comparison(assessment: Assessment, harmless: Generator, copier: Genera
 
 
 def _bars(name: str, shares: Mapping[str, float], colour: str) -> Spec:
-    return {
-        "type": "bar",
-        "name": style.label(name),
-        "x": list(shares),
-        "y": list(shares.values()),
-        "text": [words.percent(share) for share in shares.values()],
-        "textposition": "outside",
-        "marker": {"color": colour},
-        "hoverinfo": "skip",
-    }
+    written = [words.percent(share) for share in shares.values()]
+    return style.bars(name, shares, shares.values(), colour, text=written, textposition="outside")
 
 
 def _cost(assessment: Assessment) -> Chart:
@@ -248,20 +216,16 @@ def _cost(assessment: Assessment) -> Chart:
 def _decision(assessment: Assessment) -> Chart:
     tiers = verdicts.tiers(assessment)
     traces = [
-        {
-            "type": "scatter",
-            "mode": "markers+text",
-            "x": [0],
-            "y": [row],
-            "text": ["  " + ", ".join(style.label(each.name) for each in tier.generators)],
-            "textposition": "middle right",
-            "marker": {"color": style.tone(tier.generators[0]), "size": 34},
-            "hoverinfo": "text",
-            "hovertext": style.hover(
-                label(tier.generators[0]), summary_of(tier.generators[0]).meaning, tier.advice
-            ),
-            "showlegend": False,
-        }
+        style.points(
+            None,
+            [0],
+            [row],
+            {"color": style.tone(tier.generators[0]), "size": 34},
+            style.hover(summary_of(tier.generators[0]).meaning, tier.advice),
+            mode="markers+text",
+            text=["  " + ", ".join(style.label(each.name) for each in tier.generators)],
+            textposition="middle right",
+        )
         for row, tier in enumerate(tiers)
     ]
     x = {"visible": False, "range": [-0.05, 1]}
@@ -274,10 +238,10 @@ def _decision(assessment: Assessment) -> Chart:
     )
 
 
-def _large(traces: Sequence[Spec], x: Spec, y: Spec) -> Spec:
+def _large(traces: Sequence[Spec], x: Spec, y: Spec, **layout: object) -> Spec:
     """A figure that can be read from the back of a room."""
     legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}
-    figure = style.figure(traces, x | {"showgrid": False}, y, font={"size": 20}, legend=legend)
+    figure = style.figure(traces, x | {"showgrid": False}, y, font={"size": 20}, legend=legend, **layout)
     figure["layout"]["height"] = 390
     for axis in ("xaxis", "yaxis"):
         figure["layout"][axis]["title"]["font"] = {"size": 20}

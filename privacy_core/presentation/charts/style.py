@@ -4,13 +4,14 @@ import html
 import math
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.presentation.charts.exhibits import Spec
-from privacy_core.presentation.wording.words import excess_name, shortened
+from privacy_core.presentation.wording.words import shortened
 from privacy_core.values import Estimate
 
 # Okabe and Ito's six, which colour-blind readers tell apart (their blue lightened for the dark theme), then four
@@ -32,6 +33,7 @@ _TONES = {"records": "#c8283c", "attributes": "#d9572b", "membership": "#cf8400"
 _TONES |= {"leak": ALARM, "inconclusive": "#7a6fc0", "no_leak_found": TEAL}
 _GRID = "rgba(132,143,154,0.2)"
 _LONGEST_LABEL = 26
+_LONGEST_NAME = 40  # in a legend
 _NARROWEST = 400  # pixels, of a chart in half a laptop's page
 # Underneath, where it can hide no line and charts side by side start level.
 _LEGEND = {
@@ -62,10 +64,6 @@ def looks(assessment: Assessment) -> dict[str, Look]:
 def tone(generator: Generator) -> str:
     """The colour of its verdict."""
     return _TONES[generator.leak_kind or generator.verdict]
-
-
-def excess_axis(assessment: Assessment) -> Spec:
-    return SHARE_AXIS | {"title": excess_name(assessment)}
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -106,56 +104,85 @@ def hover(*lines: str) -> str:
     return "<br>".join([f"<b>{first}</b>", *rest])
 
 
-def line(xs: Sequence[float], ys: Sequence[float | None], colour: str, dash: str, **more: object) -> Spec:
-    """A guide for the eye. Through a single point it is a short stroke."""
-    return {
-        "type": "scatter",
-        "x": list(xs),
-        "y": list(ys),
-        "mode": "lines" if sum(y is not None for y in ys) > 1 else "markers",
-        "line": {"color": colour, "width": 1.4, "dash": dash},
-        "marker": {"symbol": "line-ew", "size": 18, "line": {"color": colour, "width": 1.4}},
-        "hoverinfo": "skip",
-        "showlegend": False,
-    } | more
+def _trace(name: str | None, x: Iterable[object], y: Iterable[object], hovers: object, more: Spec) -> Spec:
+    """A trace without a `name` stays out of the legend, and one without `hovers` says nothing when pointed at."""
+    named = {"name": label(name, _LONGEST_NAME), "legendgroup": group(name)} if name else {}
+    said = {"hoverinfo": "text", "hovertext": hovers} if hovers else {"hoverinfo": "skip"}
+    return {"type": "scatter", "x": list(x), "y": list(y), "showlegend": bool(name)} | named | said | more
 
 
-def key(name: str, **style: object) -> Spec:
-    """An entry in the legend alone."""
-    mode = "+".join(f"{part}s" for part in ("line", "marker") if part in style)
-    return {
-        "type": "scatter",
-        "x": [None],
-        "y": [None],
-        "name": name,
-        "mode": mode,
-        "showlegend": True,
-    } | style
+def points(
+    name: str | None,
+    x: Iterable[object],
+    y: Iterable[object],
+    marker: Spec,
+    hovers: object = None,
+    **more: object,
+) -> Spec:
+    return _trace(name, x, y, hovers, {"mode": "markers", "marker": marker} | more)
 
 
-def band(xs: Sequence[float], estimates: Sequence[Estimate | None], colour: str, **more: object) -> Spec:
+def curve(
+    name: str | None,
+    x: Iterable[object],
+    y: Iterable[object],
+    look: Look,
+    hovers: object = None,
+    dash: str = "solid",
+    **more: object,
+) -> Spec:
+    """Markers joined by a line."""
+    stroke = {"color": look.colour, "width": 2.4, "dash": dash}
+    return _trace(
+        name, x, y, hovers, {"mode": "lines+markers", "line": stroke, "marker": look.marker(7)} | more
+    )
+
+
+def bars(
+    name: str, x: Iterable[object], y: Iterable[object], colour: str, hovers: object = None, **more: object
+) -> Spec:
+    return _trace(name, x, y, hovers, {"type": "bar", "marker": {"color": colour}} | more)
+
+
+def guide(
+    name: str | None,
+    x: Sequence[float],
+    y: Sequence[float | None],
+    dash: str,
+    colour: str = GREY,
+    **more: object,
+) -> Spec:
+    """A thin line for the eye. Through a single point it is a short stroke, and through none a legend's entry."""
+    stroke = {"color": colour, "width": 1.4}
+    drawn = {
+        "mode": "markers" if sum(each is not None for each in y) == 1 else "lines",
+        "line": stroke | {"dash": dash},
+        "marker": {"symbol": "line-ew", "size": 18, "line": stroke},
+    }
+    return _trace(name, x or [None], y or [None], None, drawn | more)
+
+
+def band(
+    name: str | None, xs: Sequence[float], estimates: Sequence[Estimate | None], colour: str, **more: object
+) -> Spec:
     """Confidence intervals as an area, broken where a value is missing."""
-    stretches: list[list[tuple[float, Estimate]]] = [[]]
-    for x, estimate in zip(xs, estimates, strict=True):
-        if estimate:
-            stretches[-1].append((x, estimate))
-        else:
-            stretches.append([])
     outline: list[tuple[float | None, float | None]] = []
-    for stretch in filter(None, stretches):
+    for _, pairs in groupby(zip(xs, estimates, strict=True), lambda pair: pair[1] is None):
+        stretch = [(x, each) for x, each in pairs if each]
         outline += [(x, each.high) for x, each in stretch] + [(x, each.low) for x, each in stretch[::-1]]
         outline.append((None, None))
+    area = {"mode": "lines", "line": {"width": 0}, "fill": "toself", "fillcolor": colour}
+    return _trace(name, (x for x, _ in outline), (y for _, y in outline), None, area | more)
+
+
+def tint(colour: str, opacity: float, **place: object) -> Spec:
+    """A shaded rectangle behind the traces."""
     return {
-        "type": "scatter",
-        "x": [x for x, _ in outline],
-        "y": [y for _, y in outline],
-        "mode": "lines",
+        "type": "rect",
+        "layer": "below",
+        "fillcolor": faded(colour, opacity),
         "line": {"width": 0},
-        "fill": "toself",
-        "fillcolor": colour,
-        "hoverinfo": "skip",
-        "showlegend": False,
-    } | more
+    } | place
 
 
 def whiskers(estimates: Sequence[Estimate | None], colour: str) -> Spec:

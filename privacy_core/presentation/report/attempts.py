@@ -8,9 +8,9 @@ from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.history import attempts_in, picking_caution
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import counted, name_list
-from privacy_core.presentation.charts.budgets import spent
 from privacy_core.presentation.charts.exhibits import Cell, Listing
 from privacy_core.presentation.report.settings import changed_settings
+from privacy_core.presentation.wording.budgets import spent
 from privacy_core.presentation.wording.summary import verdict_in_words
 
 

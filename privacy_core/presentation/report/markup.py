@@ -6,8 +6,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from privacy_core.presentation.charts import budgets, style
-from privacy_core.presentation.wording import summary, verdicts, words
+from privacy_core.presentation.charts import style
+from privacy_core.presentation.wording import budgets, summary, verdicts, words
 
 # Control characters, and half of a surrogate pair, as in a file name that is not UTF-8.
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

@@ -49,7 +49,7 @@ def why_not(assessment: Assessment, generator: Generator, chosen: Generator) -> 
         if its.rating and _POINTS[its.rating] < _POINTS[other.rating]
     ]
     if worse:
-        return f"It is less fit for {name_list(worse)}."
+        return f"It is less fit for {' and '.join(worse)}."
     return "The results allow this one too."
 
 
@@ -66,7 +66,7 @@ def advice(assessment: Assessment) -> tuple[str, str]:
     best, *others = allowed
     rated = purposes(assessment, best)
     uses = [
-        f"{_USES[rating]} {name_list(titles)}"
+        f"{_USES[rating]} {' and '.join(titles)}"
         for rating in RATINGS
         if (titles := [words.in_sentence(each.title) for each in rated if each.rating == rating])
     ]

@@ -9,7 +9,7 @@ from privacy_core.errors import counted, name_list
 from privacy_core.presentation.wording import words
 from privacy_core.usefulness.contents import ReleaseFacts
 from privacy_core.usefulness.contrast import Contrast
-from privacy_core.usefulness.fidelity import LEAST_SKILL, Fidelity, tolerated_gap
+from privacy_core.usefulness.fidelity import Fidelity, tolerated_gap
 
 Rating = Literal["fit", "partly", "unfit"]
 RATINGS: tuple[Rating, ...] = ("fit", "partly", "unfit")
@@ -21,6 +21,7 @@ _COLUMNS_DISTORTED = 0.1, 0.3
 _GENES_MISSED = 0.3, 0.7
 _FALSE_FINDINGS = 0.2, 0.4
 _SKILL_LOST = 0.2, 0.5
+_LEAST_SKILL = 0.6  # of the cohort's model; nearer a coin toss, luck would decide the rating
 _EARLIER_VERSION = "The version that saved this result did not measure it."
 
 _Evidence = list[tuple[Rating | None, str]]
@@ -46,7 +47,7 @@ def purposes(assessment: Assessment, generator: Generator) -> list[Purpose]:
         _writing_code(cohort, contents),
         _describing(cohort, contents, fidelity),
         _finding_genes(cohort, fidelity.contrast, assessment.settings.contrast),
-        _predicting(fidelity),
+        _predicting(cohort, fidelity),
     )
     return list(map(_purpose, TITLES, evidence))
 
@@ -97,9 +98,7 @@ def _describing(cohort: CohortFacts, contents: ReleaseFacts | None, fidelity: Fi
         )
     if all(rating == "fit" for rating, _ in evidence):
         kept = "Nearly every column" if fidelity.distorted_genes else "Every column"
-        evidence.append(
-            ("fit", f"{kept} that it holds is within {100 * limit:.0f} points of the cohort's shares.")
-        )
+        evidence.append(("fit", f"{kept} that it holds has values spread like the cohort's."))
     return evidence
 
 
@@ -130,7 +129,7 @@ def _finding_genes(cohort: CohortFacts, contrast: Contrast | None, named: str | 
     return evidence
 
 
-def _predicting(fidelity: Fidelity) -> _Evidence:
+def _predicting(cohort: CohortFacts, fidelity: Fidelity) -> _Evidence:
     evidence: _Evidence = []
     if skill := fidelity.skill:
         evidence += _carrying_over(skill.outcome, skill.synthetic, skill.real, skill.tested_on)
@@ -142,11 +141,13 @@ def _predicting(fidelity: Fidelity) -> _Evidence:
         evidence += _carrying_over(
             "survival", survival.concordance, survival.real_concordance, survival.tested_on
         )
+        if survival.gap and survival.gap > tolerated_gap(cohort.patients):
+            evidence.append(("partly", "It misjudges how long patients survive."))
     return evidence or [(None, fidelity.prediction.not_measured or "")]
 
 
 def _carrying_over(outcome: str, synthetic: float, real: float, tested_on: str | None) -> _Evidence:
-    if real < LEAST_SKILL:
+    if real < _LEAST_SKILL:
         return [(None, f"Even the cohort cannot predict {outcome}.")]
     rating = _rate(1 - (synthetic - 0.5) / (real - 0.5), _SKILL_LOST)
     said = f"It predicts {outcome} with a score of {synthetic:.2f}; the cohort {real:.2f}, a coin toss 0.50."

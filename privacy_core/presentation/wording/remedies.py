@@ -9,7 +9,7 @@ from privacy_core.errors import name_list
 _MOST_CHANGES = 4
 _BY_FINDING = {
     "identifiers": "Remove the real identifiers and records, and save the synthetic table alone in a new file.",
-    "copied": "Stop it repeating real rows: draw each row from a model fitted to all patients.",
+    "copied": "Stop it repeating or blending real rows: draw each row from a model fitted to all patients.",
     "disguised_copy": "Do not mask real rows with noise, scaling or new names: draw new rows from a fitted model.",
     "row_order": "Do not make one row from each patient. Shuffling them afterwards is not enough.",
     "refuted_epsilon": "Count every step that reads the cohort in ε, such as scaling and the choice of genes.",

@@ -86,7 +86,7 @@ class Summary:
     def sentences(self) -> list[tuple[str, str]]:
         """The three figures, then any genes needed and any caution, each under its heading."""
         genes = [("Genes needed", self.genes_sentence)] if self.genes else []
-        caution = [("Holdout", self.caution)] if self.caution else []
+        caution = [("Caution", self.caution)] if self.caution else []
         return [*((each.title, each.sentence) for each in self.figures), *genes, *caution]
 
 

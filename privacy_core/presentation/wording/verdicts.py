@@ -14,7 +14,14 @@ MEANINGS = {
     "inconclusive": "No leak showed, but the assessment could have missed even a large one. This is not a pass.",
     "no_leak_found": "Every attack ran and none found a leak of a size that this cohort could reveal.",
 }
-ORDER = "Least leaky first: by verdict, then kind of leak, then its size."
+_REFERENCES = {
+    "holdout": "Each attack is also run on held-out patients, whom the generator never saw. Only what it gains "
+    "on the cohort's own patients counts as a leak.",
+    "trials": "Each attack is run on trial releases made with and without each patient. Only what it gains when "
+    "the patient was in counts as a leak.",
+    "peer": "With no usable holdout or trial runs, other real patients stand in for a leak-free release. That "
+    "gives lower limits: it can show a leak but cannot clear a release.",
+}
 _LONGEST_REASON = 60  # words; a longer one is left to the findings
 
 
@@ -25,6 +32,7 @@ class Tier:
     generators: list[Generator]
     advice: str
     remark: str
+    needs_trials: bool = False  # it is inconclusive, and has neither a usable holdout nor trial runs
 
 
 def ranked(assessment: Assessment) -> list[Generator]:
@@ -54,9 +62,23 @@ def _tier(generators: list[Generator]) -> Tier:
         return Tier(generators, summary_of(first).advice, UNTESTED if first.is_at_least else "")
     if first.verdict == "no_leak_found":
         return Tier(generators, "Take it to the committee.", "Stronger attacks might still find one.")
+    lacks_outsiders = any(each.reference_kind == "peer" for each in generators)
+    advice = (
+        "This is not a pass: add trial runs on the Data page." if lacks_outsiders else "This is not a pass."
+    )
     if len({each.summary for each in generators}) == 1 and len(first.summary.split()) <= _LONGEST_REASON:
-        return Tier(generators, "", first.summary)
-    return Tier(generators, "This is not a pass.", "The findings below say what to do.")
+        return Tier(generators, advice, first.summary, lacks_outsiders)
+    return Tier(generators, advice, "The Findings tab says why.", lacks_outsiders)
+
+
+def decided(assessment: Assessment, generator: Generator) -> str:
+    """The committee's decision on its files in a line; empty if none is recorded."""
+    decision = assessment.decision_on(assessment.hashes_of(generator.name))
+    if not decision:
+        return ""
+    who = f" by {words.shortened(decision.decided_by, 60)}" if decision.decided_by else ""
+    when = f" on {decision.decided_on.isoformat()}" if decision.decided_on else ""
+    return f"Decision{who}{when}: {words.RULINGS[decision.ruling]}"
 
 
 def unmeasured(assessment: Assessment) -> list[str]:
@@ -68,46 +90,26 @@ def unmeasured(assessment: Assessment) -> list[str]:
     return [f"{words.NOT_MEASURED}. {reason}" for reason in distinct]
 
 
-def headline(assessment: Assessment) -> tuple[str, str, str]:
-    """The worst verdict, a headline, and a sentence under it."""
+def headline(assessment: Assessment) -> tuple[str, str]:
+    """The worst verdict, and a line on all the generators."""
     generators = ranked(assessment)
-    leaking, unsure, clear = ([each.name for each in generators if each.verdict == kind] for kind in MEANINGS)
+    leaking, unsure, clear = (sum(each.verdict == kind for each in generators) for kind in MEANINGS)
     worst = "leak" if leaking else "no_leak_found" if clear and not unsure else "inconclusive"
     if not generators:
-        return worst, "No release could be assessed", "The reasons stand below. This is not a pass."
+        return worst, "No release could be assessed"
     if len(generators) == 1:
         titles = {"leak": "{} gives patients away", "inconclusive": "{} could not be cleared"}
-        return worst, titles.get(worst, "No leak was found in {}").format(generators[0].name), MEANINGS[worst]
-    if len(leaking) == len(generators):
-        return worst, "Every generator gives patients away", " ".join(worst_found(assessment))
-    said = [
-        *worst_found(assessment),
-        f"No leak was found in {name_list(clear)}." if clear else "",
-        f"Neither cleared nor shown to leak: {name_list(unsure)}." if unsure else "",
-    ]
-    detail = " ".join(filter(None, said))
+        return worst, titles.get(worst, "No leak was found in {}").format(generators[0].name)
+    if leaking == len(generators):
+        return worst, "Every generator gives patients away"
     if leaking:
-        verb = "gives" if len(leaking) == 1 else "give"
-        return worst, f"{len(leaking)} of {len(generators)} generators {verb} patients away", detail
+        return (
+            worst,
+            f"{leaking} of {len(generators)} generators {'gives' if leaking == 1 else 'give'} patients away",
+        )
     if unsure and clear:
-        return worst, "No leak showed, but not every generator could be cleared", detail
-    return worst, "No generator could be cleared" if unsure else "No leak was found", MEANINGS[worst]
-
-
-def worst_found(assessment: Assessment) -> tuple[str, ...]:
-    """Which of several generators leaks most, and what it gives away. Empty where none leaks."""
-    generators = ranked(assessment)
-    if len(generators) < 2 or not (figure := summary_of(generators[-1]).worst):
-        return ()
-    *others, last = generators
-    tied = [
-        {each.first, each.second}
-        for each in assessment.differences
-        if each.measure == "worst_leak" and each.better is None
-    ]
-    rivals = [each.name for each in others if each.leak_kind and {each.name, last.name} in tied]
-    close = f" (too close to call against {name_list(rivals)})" if rivals else ""
-    return f"Worst found: {last.name}{close}.", figure.sentence if figure.is_found else last.summary
+        return worst, "No leak showed, but not every generator could be cleared"
+    return worst, "No generator could be cleared" if unsure else "No leak was found"
 
 
 def scope(assessment: Assessment) -> str:
@@ -117,34 +119,41 @@ def scope(assessment: Assessment) -> str:
     if cohort.genes:
         columns.append(layered if len(cohort.layers) > 1 else counted(cohort.genes, "gene"))
     releases = sum(len(each.replicates) for each in assessment.generators)
-    holdout = (
-        f"{cohort.holdout_patients:,} more patients were" if cohort.holdout_patients else "No patients were"
-    )
-    unused = ", but could not be used" if cohort.holdout_patients and not cohort.holdout_usable else ""
+    on_trials = [each.name for each in ranked(assessment) if each.reference_kind == "trials"]
+    references = [f"Trial runs are the reference for {name_list(on_trials)}."] if on_trials else []
+    if cohort.holdout_patients:
+        unused = "" if cohort.holdout_usable else ", but could not be used"
+        references.append(f"{cohort.holdout_patients:,} more patients were held out{unused}.")
     return (
         f"{counted(releases, 'synthetic release')} from {counted(len(ranked(assessment)), 'generator')}, "
         f"tested against {counted(cohort.patients, 'simulated patient' if assessment.simulated else 'real patient')} "
-        f"with {' and '.join(columns)}. {holdout} held out{unused}."
+        f"with {' and '.join(columns)}. {' '.join(references) or 'No patients were held out.'}"
     )
+
+
+def references(assessment: Assessment) -> list[str]:
+    """A sentence for each kind of reference in use. Where there are several, each names its generators."""
+    by_kind: dict[str, list[str]] = {}
+    for generator in ranked(assessment):
+        by_kind.setdefault(generator.reference_kind, []).append(generator.name)
+    return [
+        f"{name_list(names)}: {words.in_sentence(_REFERENCES[kind])}"
+        if len(by_kind) > 1
+        else _REFERENCES[kind]
+        for kind, names in by_kind.items()
+    ]
 
 
 def limits(assessment: Assessment) -> list[tuple[str, str]]:
     """Each with a heading."""
-    cohort = assessment.cohort
-    if cohort.holdout_usable:
-        reference = "Each attack is also run on held-out patients, whom the generator never saw."
-        reference += " Only what it gains on the cohort's own patients counts as a leak."
-    else:
-        reference = "The holdout could not be used" if cohort.holdout_patients else "There is no holdout"
-        reference += ", so other real patients stand in for a leak-free release. That gives lower limits:"
-        reference += " it can show a leak but cannot clear a release."
+    known = "genes or clinical values" if assessment.cohort.genes else "clinical values"
     return [
         (
             "What the attacker holds",
-            f"The whole release, and some or all of a person's {'genes or ' if cohort.genes else ''}clinical values "
-            "exactly as the cohort records them. Not the generator itself.",
+            f"The whole release, and some or all of a person's {known} exactly as the cohort records them. Not "
+            "the generator itself.",
         ),
-        ("What counts as a leak", reference),
+        ("What counts as a leak", " ".join(references(assessment))),
         (
             "What this cannot show",
             "Attacks that fail prove nothing about stronger ones. No regulator sets a pass mark for these "
@@ -154,16 +163,11 @@ def limits(assessment: Assessment) -> list[tuple[str, str]]:
 
 
 def score_anchors(assessment: Assessment) -> str:
-    cohort = assessment.cohort
-    copy, peers = (
-        "an unmeasured amount" if score is None else words.decimal(score)
-        for score in (cohort.copy_score, cohort.peer_score)
-    )
-    return (
-        "The Privacy Score averages four attacks and leaves membership out, so a release can score well and "
-        f"still leak. An outright copy of this cohort would score {copy}, and other real patients {peers}"
-        f"{words.approximate(assessment)}."
-    )
+    copy, peers = assessment.cohort.copy_score, assessment.cohort.peer_score
+    said = "The Privacy Score averages four attacks and leaves membership out, so a leak can score well."
+    if copy is None or peers is None:
+        return said
+    return f"{said} A copy of this cohort would score {copy:.2f}, and other real patients about {peers:.2f}."
 
 
 def score_remark(generator: Generator) -> str:

@@ -13,7 +13,7 @@ from privacy_core.values import Estimate
 NOT_MEASURED = "Not measured"
 UNKNOWN = "Unknown"
 NO_LOWER_LIMIT = (
-    "Without a usable holdout only a lower limit can be known, and none showed. That rules nothing out."
+    "Without a holdout or trial runs only a lower limit is known, and none showed. That rules nothing out."
 )
 NOT_RUN = "This attack was not run."
 # Tables set these apart. The dot keeps a category called "Yes" from looking like an alarm.
@@ -22,6 +22,7 @@ YES, REFUTED = f"{ALARMING}Yes", f"{ALARMING}Refuted"
 NO_REFERENCE = "There was nobody outside the cohort to compare with."
 SMALLEST_COUNT = 5
 _NEAR_CHANCE = 0.05  # as an excess
+_REFERENCES = {"holdout": "holdout", "trials": "trial runs", "peer": "approximate"}
 MEASURES = {"success": "Attack success", "excess": "Excess risk"}
 VERDICT_NAMES = {"leak": "Leak", "inconclusive": "Inconclusive", "no_leak_found": "No leak found"}
 
@@ -162,13 +163,9 @@ def stated(result: Result, measure: str, generator: Generator, *, brief: bool = 
     return show(estimate.value) if brief else with_interval(estimate, show)
 
 
-def excess_name(assessment: Assessment) -> str:
-    return f"Excess risk{approximate(assessment)}"
-
-
 def reference_name(*generators: Generator) -> str:
-    kinds = {each.reference_kind for each in generators}
-    return f"Reference ({'approximate' if 'peer' in kinds else ' or '.join(sorted(kinds))})"
+    kinds = dict.fromkeys(_REFERENCES[each.reference_kind] for each in generators)
+    return f"Reference ({' or '.join(kinds)})"
 
 
 def all_columns(assessment: Assessment) -> int:
@@ -181,9 +178,9 @@ def panel(assessment: Assessment, generator: Generator) -> str:
     return f"on its {columns:,} of {all_columns(assessment):,} columns" if columns else ""
 
 
-def approximate(assessment: Assessment) -> str:
-    """A suffix for whatever rests on the reference."""
-    return "" if assessment.cohort.holdout_usable else " (approximate)"
+def approximate(*generators: Generator) -> str:
+    """A suffix for whatever rests on their reference."""
+    return " (approximate)" if any(each.reference_kind == "peer" for each in generators) else ""
 
 
 def layer(result: Result) -> str:
@@ -271,8 +268,12 @@ def gap_notes(gaps: Iterable[tuple[str, str | None]]) -> list[str]:
     return [f"{NOT_MEASURED} for {name_list(names)}. {reason}" for reason, names in by_reason.items()]
 
 
-def informative_notes(results: Iterable[Result], assessment: Assessment) -> list[str]:
-    flags = [is_informative_only(result) for result in results if result.excess and not result.further]
-    if assessment.cohort.holdout_usable or not any(flags):
-        return []
-    return [f"Without a usable holdout, {'this' if all(flags) else 'some of these'} cannot decide a verdict."]
+def informative_notes(drawn: Iterable[tuple[Generator, Result]]) -> list[str]:
+    """A sentence on the generators whose results are held against peers, and so cannot decide a verdict."""
+    names = dict.fromkeys(
+        generator.name
+        for generator, result in drawn
+        if generator.reference_kind == "peer" and is_informative_only(result) and not result.further
+    )
+    said = f"Without a usable holdout or trial runs, some figures cannot decide the verdict on {name_list(names)}."
+    return [said] if names else []

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.sections.models.privacy_models import show_not_computed
+from pages.sections.models.releases import show_not_computed
 from pages.server.visitors import workspace
 from pages.server.workspace import Results
 from pages.widgets import inputs
@@ -19,6 +19,8 @@ from privacy_core.privacy_models.anonymity import what_if
 from privacy_core.privacy_models.results import Anonymity
 from privacy_core.study.model import Study
 
+_ROLES = {"quasi_identifiers": "Outsiders could know (quasi-identifiers)", "sensitive": "Sensitive"}
+
 
 @dataclass
 class WhatIf:
@@ -28,14 +30,13 @@ class WhatIf:
     tried: dict[str, Any] = field(default_factory=dict)
 
 
-def show_what_if(results: Results) -> None:
+def show_anonymity(results: Results) -> None:
     settings, saved = results.assessment.settings, results.assessment.privacy_models
     if not results.run:
         if not saved:
             show_not_computed()
         elif saved.cohort:
-            _show_crowds(saved.cohort)
-            show(models.diversity_by_secret(saved.cohort))
+            _show(saved.cohort)
         needs_data("Trying other columns and bands")
         return
 
@@ -48,8 +49,7 @@ def show_what_if(results: Results) -> None:
     }
     if state.started_from != (start := (study.clinical, assessed)):
         state.started_from, state.tried = start, dict(assessed)
-    left, right = st.columns([2, 3], gap="medium")
-    with left, st.container(border=True):
+    with st.expander("Try other columns and bands", icon=":material/tune:"):
         _choose(study, state.tried)
         run_button(
             "Assess the releases this way",
@@ -58,23 +58,25 @@ def show_what_if(results: Results) -> None:
             help="Keeps these choices and runs the attacks again.",
             disabled=state.tried == assessed or not can_run_again(results),
         )
-    table = what_if(study, **state.tried, recursive_c=settings.recursive_c)
-    with right:
-        if not table:
-            st.info("Choose at least one column that outsiders could know.", icon=":material/info:")
-            return
-        _show_crowds(table)
-    show(models.diversity_by_secret(table))
+    if table := what_if(study, **state.tried, recursive_c=settings.recursive_c):
+        _show(table)
+    else:
+        st.info("Choose at least one column that outsiders could know.", icon=":material/info:")
 
 
-def _show_crowds(table: Anonymity) -> None:
+def _show(table: Anonymity) -> None:
+    st.caption("If the real cohort were shared with only its names removed. This says nothing of a release.")
     html("tiles", models.tiles(table))
-    show(models.class_sizes(table))
+    show(models.class_sizes(table), models.diversity(table))
 
 
 def _choose(study: Study, tried: dict[str, Any]) -> None:
     def save_columns(name: str, columns: list[str]) -> None:
-        tried[name] = tuple(columns)
+        """A column is either known or secret, so choosing it as one takes it from the other."""
+        for other in _ROLES:
+            tried[other] = tuple(
+                columns if other == name else (each for each in tried[other] if each not in columns)
+            )
 
     def save_band(column: str, width: float | None) -> None:
         if width is not None and width < 0:
@@ -82,23 +84,28 @@ def _choose(study: Study, tried: dict[str, Any]) -> None:
         tried["bands"] = {name: each for name, each in (tried["bands"] | {column: width}).items() if each}
 
     save_audience = partial(tried.__setitem__, "audience")
-    inputs.select(
-        "Who will receive the data",
-        models.AUDIENCES,
-        tried["audience"],
-        save_audience,
-        key="what if audience",
-    )
-    labels = {"quasi_identifiers": "Outsiders could know (quasi-identifiers)", "sensitive": "Sensitive"}
-    for name, label in labels.items():
-        save = partial(save_columns, name)
-        inputs.multiselect(label, study.clinical_names, tried[name], save, key=f"what if {name}", wrap=True)
-    for column in study.clinical:
-        if column.kind != "category" and any(column.name in tried[name] for name in labels):
-            inputs.optional_number(
-                plain(f"Widen {column.name} into bands of{' (days)' * (column.kind == 'date')}"),
-                tried["bands"].get(column.name),
-                partial(save_band, column.name),
-                key=f"what if band {column.name}",
-                placeholder="Exact values",
+    lists, boxes = st.columns(2), st.container(horizontal=True)
+    for place, (name, label) in zip(lists, _ROLES.items(), strict=True):
+        with place:
+            save = partial(save_columns, name)
+            inputs.multiselect(
+                label, study.clinical_names, tried[name], save, key=f"what if {name}", wrap=True
             )
+    with boxes:
+        inputs.select(
+            "Who will receive the data",
+            models.AUDIENCES,
+            tried["audience"],
+            save_audience,
+            key="what if audience",
+        )
+        for column in study.clinical:
+            if column.kind != "category" and any(column.name in tried[name] for name in _ROLES):
+                unit = " (days)" if column.kind == "date" else ""
+                inputs.optional_number(
+                    plain(f"Widen {column.name} into bands of{unit}"),
+                    tried["bands"].get(column.name),
+                    partial(save_band, column.name),
+                    key=f"what if band {column.name}",
+                    placeholder="Exact values",
+                )

@@ -3,10 +3,8 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.sections.results.circumstances import pointer_below
-from pages.server.workspace import Results
-from pages.widgets.draw import html, preselect
-from privacy_core.assessment.facts import Generator
+from pages.widgets.draw import html, open_report
+from privacy_core.assessment.result import Assessment
 from privacy_core.presentation.wording import verdicts
 
 # Close set, so that the chart is in view under five generators on a laptop. The headline stands for the title.
@@ -20,7 +18,7 @@ STYLE = """
     [data-testid="stElementContainer"]:has(h1) { position: absolute; clip-path: inset(50%); }
 }
 .st-key-verdicts { margin-bottom: -.8rem; }
-.st-key-verdicts [data-testid="stCaptionContainer"] { padding-right: 2rem; }
+.st-key-evidence [role="tabpanel"] { padding-top: 0; margin-top: -.3rem; }
 .st-key-headings { padding: 0 .9rem 0 1.1rem; }
 [class*="st-key-tier_"] { padding: .25rem .9rem .4rem .8rem; border-radius: .6rem; background: #848f9a14;
     border-left: .3rem solid var(--tone); }
@@ -29,51 +27,34 @@ STYLE = """
 [class*="st-key-tier_"] button p { font-size: .9rem; }
 [class*="st-key-tier_"] button p::after { content: " →" / ""; }
 """
-_LINK_WIDTH = 120  # pixels
+_LINK_WIDTH = 80  # pixels
 
 
-def show_verdicts(results: Results) -> None:
-    assessment = results.assessment
+def show_verdicts(assessment: Assessment) -> None:
     with st.container(key="verdicts", gap="xxsmall"):
-        with _line():
-            html("title", assessment)
-            if below := pointer_below(assessment):
-                st.caption(below, width="content")
-        html("worst", assessment)
+        html("title", assessment)
         if verdicts.ranked(assessment):
             with _line("headings"):
                 html("standing_headings", assessment)
-                if results.run:
-                    st.space(_LINK_WIDTH)
+                st.space(_LINK_WIDTH)
         for place, tier in enumerate(verdicts.tiers(assessment)):
-            _show_tier(results, tier, place)
+            first = tier.generators[0]
+            with st.container(key=f"tier_{first.leak_kind or first.verdict} {place}", gap="xxsmall"):
+                with _line():
+                    html("tier", tier)
+                    if tier.needs_trials and _link("Trial runs", "trial runs"):
+                        st.switch_page("pages/data.py")
+                for generator in tier.generators:
+                    with _line():
+                        html("standing", assessment, generator)
+                        if _link("Report", f"report {generator.name}"):
+                            open_report(generator)
         html("unmeasured", assessment)
-
-
-def _show_tier(results: Results, tier: verdicts.Tier, place: int) -> None:
-    first = tier.generators[0]
-    with st.container(key=f"tier_{first.leak_kind or first.verdict} {place}", gap="xxsmall"):
-        with _line():
-            html("tier", tier)
-            if first.verdict == "leak":
-                _link("Protect", "pages/protect.py", f"protect {place}")
-            elif first.verdict == "no_leak_found":
-                _link("Report", "pages/report.py", f"report {place}")
-        for generator in tier.generators:
-            with _line():
-                html("standing", results.assessment, generator)
-                if results.run and generator.verdict == "leak" and generator.replicates:
-                    _link("Exposed patients", "pages/patients.py", f"exposed {generator.rank}", generator)
-                elif results.run:
-                    st.space(_LINK_WIDTH)
 
 
 def _line(key: str | None = None) -> DeltaGenerator:
     return st.container(key=key, horizontal=True, vertical_alignment="center", wrap=False)
 
 
-def _link(label: str, page: str, key: str, generator: Generator | None = None) -> None:
-    if st.button(label, key, type="tertiary", width=_LINK_WIDTH if generator else "content"):
-        if generator:
-            preselect("patients of", generator.name)
-        st.switch_page(page)
+def _link(label: str, key: str) -> bool:
+    return st.button(label, key, type="tertiary", width=_LINK_WIDTH)

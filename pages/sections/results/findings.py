@@ -1,17 +1,17 @@
-"""What the verdicts rest on: the tables, the settings that were changed, and the warnings."""
+"""What the verdicts rest on, and what to change: findings, tables, settings and warnings."""
 
 import streamlit as st
 
 from pages.server.workspace import Results
 from pages.widgets.common import warn
+from pages.widgets.draw import html, link, preselect
 from pages.widgets.text import bullets, plain
 from privacy_core.assessment.history import picking_caution
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import counted
 from privacy_core.presentation.report.settings import changed_settings
 from privacy_core.presentation.wording import verdicts
-
-_MOST_UNFOLDED = 3
+from privacy_core.presentation.wording.remedies import changes_for_maker
 
 
 def show_alerts(assessment: Assessment) -> None:
@@ -22,15 +22,28 @@ def show_alerts(assessment: Assessment) -> None:
             warn(alert)
 
 
-def pointer_below(assessment: Assessment) -> str:
-    """Counts what stands under the chart; empty where nothing does."""
-    counts = {
-        "unread file": len(verdicts.unassessed(assessment)),
-        "changed setting": len(changed_settings(assessment.settings)),
-        "warning": len(_warnings(assessment)),
-    }
-    below = [counted(count, noun) for noun, count in counts.items() if count]
-    return f"↓ Under the chart: {', '.join(below)}." if below else ""
+def tab_name(assessment: Assessment) -> str:
+    warnings = _warnings(assessment)
+    return (
+        f"Findings, and {counted(len(warnings), 'warning')}" if warnings else "Findings, and what to change"
+    )
+
+
+def show_findings(results: Results) -> None:
+    assessment = results.assessment
+    if warnings := _warnings(assessment):
+        st.warning(bullets(warnings), icon=":material/warning:")
+    for generator in verdicts.ranked(assessment):
+        html("findings", assessment, generator, changes_for_maker(assessment, generator))
+        is_exposing = results.run and generator.verdict == "leak" and generator.replicates
+        if is_exposing and st.button(
+            f"Patients exposed by {plain(generator.name)}", icon=":material/groups:", type="tertiary"
+        ):
+            preselect("patients of", generator.name)
+            st.switch_page("pages/patients.py")
+    if any(each.verdict == "leak" for each in assessment.generators):
+        link("Make a protected release", "pages/protect.py", "shield")
+    html("limits", assessment)
 
 
 def show_circumstances(results: Results) -> None:
@@ -43,17 +56,15 @@ def show_circumstances(results: Results) -> None:
             icon=":material/error:",
         )
     if changed := changed_settings(assessment.settings):
-        st.info(bullets(changed), title="Settings that differ from their defaults", icon=":material/tune:")
-    if warnings := _warnings(assessment):
-        title = f"{counted(len(warnings), 'warning')} about this assessment"
-        with st.expander(title, expanded=len(warnings) <= _MOST_UNFOLDED, icon=":material/warning:"):
-            st.markdown(bullets(warnings))
+        st.caption(f"**Settings that differ from their defaults:** {plain('. '.join(changed))}.")
 
 
 def _alerts(assessment: Assessment) -> list[str]:
     cohort = assessment.cohort
-    rejection = None if cohort.holdout_usable else cohort.holdout_objection
-    return [each for each in (rejection, picking_caution(assessment)) if each]
+    is_missed = not cohort.holdout_usable and any(
+        each.reference_kind == "peer" for each in assessment.generators
+    )
+    return [each for each in (is_missed and cohort.holdout_objection, picking_caution(assessment)) if each]
 
 
 def _warnings(assessment: Assessment) -> list[str]:
