@@ -67,6 +67,7 @@ class Assessment(result.Assessment):
         path: str | Path,
         *,
         brief: str | None = None,
+        annex: str | None = None,
         context: Mapping[str, Any] | str | Path | None = None,
     ) -> None:
         """Writes the committee's report, or the two-page brief on one generator.
@@ -74,6 +75,7 @@ class Assessment(result.Assessment):
         Args:
             path: Where to write. A name that ends in .pdf gives a PDF, and any other HTML.
             brief: A generator's name, for its brief in place of the full report.
+            annex: A generator's name, for the annex to its brief.
             context: The brief's form, as a dict or a JSON file. It overrules the answers saved in the result.
 
         Raises:
@@ -81,7 +83,7 @@ class Assessment(result.Assessment):
             OSError: If a file cannot be read or written. An existing report is then left as it was.
         """
 
-        write_atomically(path, document_for(Path(path), with_form(self, context), brief))
+        write_atomically(path, document_for(Path(path), with_form(self, context), brief, annex))
 
     def __repr__(self) -> str:
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from privacy_core.assessment.measure import bare_trials
+from privacy_core.assessment.measure import bare_outcomes
 from privacy_core.errors import Cancelled
 from privacy_core.second_opinion import evaluators, opinion, run_protocol, second_opinion, slice_study
 from privacy_core.stats.estimators import estimate
@@ -22,7 +22,7 @@ REAL = patients(50, 0, genes=6)
 def our_attacks(study, settings):
     return {
         name: [estimate(*trial, settings.confidence) for trial in replicates[0].items()]
-        for name, replicates in bare_trials(study, settings, settings.attacks).items()
+        for name, replicates in bare_outcomes(study, settings, settings.attacks).items()
     }
 
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import InputError, counted
+from privacy_core.names.id_columns import names_patient
 from privacy_core.privacy_models.budget import certify, group_budget
 from privacy_core.privacy_models.results import BudgetAudit, Proof
 from privacy_core.protect.certificate import Certificate, Ledger, Spending, Terms, ledger_of
@@ -20,7 +21,6 @@ from privacy_core.protect.ledger import Entries, Entry, LedgerFile, LedgerStore,
 from privacy_core.protect.patients import cells_in, patient_keys
 from privacy_core.settings import Budget, Settings
 from privacy_core.study.model import Study
-from privacy_core.tables.identifiers import names_patient
 
 # By generator, the SHA-256 of each of its files. None stands for a table that is no file.
 Hashes: TypeAlias = Mapping[str, Sequence[str | None]]

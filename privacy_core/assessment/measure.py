@@ -171,7 +171,7 @@ class _Attacker:
             yield ReleaseSteps(encounter, self.steps)
 
 
-def bare_trials(study: Study, settings: Settings, attacks: Sequence[str]) -> dict[str, list[Outcomes]]:
+def bare_outcomes(study: Study, settings: Settings, attacks: Sequence[str]) -> dict[str, list[Outcomes]]:
     """By generator and replicate: those attacks and nothing else, with any holdout taken on trust."""
     outcomes: dict[str, list[Outcomes]] = {name: [] for name in study.generators}
     with closing(Cohorts(study, settings)) as cohorts:

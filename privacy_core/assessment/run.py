@@ -12,7 +12,7 @@ from privacy_core.assessment.cost import require_room
 from privacy_core.assessment.details import Details
 from privacy_core.assessment.exposure import exposure, membership_outcome
 from privacy_core.assessment.history import first_attempt
-from privacy_core.assessment.measure import bare_trials, measure, steps_needed
+from privacy_core.assessment.measure import bare_outcomes, measure, steps_needed
 from privacy_core.assessment.nearest_row_view import beside_nearest
 from privacy_core.assessment.redaction import withheld
 from privacy_core.assessment.result import Assessment, InputFile
@@ -152,7 +152,7 @@ def add_second_opinion(run: Run, mode: Literal["slice", "full"], progress: Progr
 
 
 def _classic_results(study: Study, settings: Settings) -> dict[str, list[Result]]:
-    trials = bare_trials(study, settings, SCORED_ATTACKS)
+    trials = bare_outcomes(study, settings, SCORED_ATTACKS)
     return {name: family_results(replicates, settings) for name, replicates in trials.items()}
 
 

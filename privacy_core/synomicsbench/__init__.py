@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from privacy_core.assessment.arguments import labelled
-from privacy_core.assessment.measure import bare_trials
+from privacy_core.assessment.measure import bare_outcomes
 from privacy_core.assessment.steps import logger
 from privacy_core.assessment.storage import settings_from
 from privacy_core.attacks.file_search import FileSearch
@@ -170,7 +170,7 @@ def _study(
 
 
 def _run(attack: str, study: Study, settings: Settings) -> dict[str, Outcomes]:
-    return {name: outcomes[0] for name, outcomes in bare_trials(study, settings, [attack]).items()}
+    return {name: outcomes[0] for name, outcomes in bare_outcomes(study, settings, [attack]).items()}
 
 
 def _single_out(
