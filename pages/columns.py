@@ -1,8 +1,13 @@
 import streamlit as st
 
 from pages.sections.attacks.advanced import show_settings_file
-from pages.sections.columns.tagging import show_bulk_editor, show_editor
-from pages.sections.columns.tags import origin_of_tags, show_counts, show_guesses
+from pages.sections.columns.tags import (
+    origin_of_tags,
+    show_bulk_editor,
+    show_counts,
+    show_editor,
+    show_guesses,
+)
 from pages.server import setup
 from pages.server.visitors import workspace
 from pages.widgets import fields

@@ -12,7 +12,7 @@ import pandas as pd
 from pages.server.pairing import are_parts_of_a_release, mostly_share_columns, shared_stem
 from privacy_core.assessment.naming import generator_name, split_ending
 from privacy_core.errors import InputError
-from privacy_core.tables import LoadedTable, ParsedFile, RawFile, ReadOptions, join_files, read_file
+from privacy_core.tables import LoadedTable, RawFile, ReadOptions, join_files, read_file
 
 Purpose = Literal["cohort", "holdout", "release", "trial"]
 Place = Purpose | Literal["nowhere"]
@@ -24,7 +24,7 @@ class Upload:
 
     source: RawFile
     options: ReadOptions
-    parsed: ParsedFile | None
+    parsed: LoadedTable | None
     problem: str | None = None
 
     @property

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from privacy_core.assessment.naming import split_ending
-from privacy_core.tables import ParsedFile, are_stacked
-from privacy_core.tables.layers import blocks_of, layer_by_values
+from privacy_core.tables import LoadedTable, are_stacked
+from privacy_core.tables.layers import layers_of
 
 _PART_OF_A_TABLE = re.compile(
     r"(?<![a-z])(clinical|patients?|samples?|pheno(type)?s?|(meta)?data|expr(ession)?|genes?|counts|matrix"
@@ -21,33 +21,29 @@ def shared_stem(name: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", _PART_OF_A_TABLE.sub("", split_ending(name)[0])))
 
 
-def mostly_share_columns(one: ParsedFile, other: ParsedFile) -> bool:
+def mostly_share_columns(one: LoadedTable, other: LoadedTable) -> bool:
     ours, theirs = one.frame.columns, other.frame.columns
     return len(ours.intersection(theirs)) > min(len(ours), len(theirs)) / 2
 
 
-def look_alike(one: ParsedFile | None, other: ParsedFile | None) -> bool:
+def look_alike(one: LoadedTable | None, other: LoadedTable | None) -> bool:
     """Whether the files hold the same things about other rows, as a cohort and its release do."""
     if not (one and other) or one.one_sample or other.one_sample or not mostly_share_columns(one, other):
         return False
     # Two layers may use the same gene names.
     return (
         not (_is_matrix(one) and _is_matrix(other))
-        or _layers(one) == _layers(other)
+        or layers_of(one) == layers_of(other)
         or are_stacked([one, other])
     )
 
 
-def are_parts_of_a_release(one: ParsedFile, other: ParsedFile) -> bool:
+def are_parts_of_a_release(one: LoadedTable, other: LoadedTable) -> bool:
     return shared_stem(one.name) == shared_stem(other.name) and not look_alike(one, other)
 
 
-def _layers(file: ParsedFile) -> list[str | None]:
-    return [block.layer or layer_by_values(file.frame, block) for block in blocks_of(file.name, file.frame)]
-
-
-def _is_matrix(file: ParsedFile) -> bool:
+def _is_matrix(file: LoadedTable) -> bool:
     """Identifiers and numbers, and nothing else."""
     text = file.frame.columns[file.frame.dtypes.to_numpy() != np.dtype(float)]
-    keys = {file.reading.identifier, file.frame.attrs.get("sample")}
+    keys = {file.reading.identifier, file.origin.sample}
     return file.reading.identifier is not None and set(text) <= keys

@@ -113,14 +113,6 @@ class Workspace:
         job = self.jobs.get(name)
         return job is not None and job.active
 
-    @property
-    def job(self) -> Job | None:
-        return self.jobs.get(ASSESSMENT)
-
-    @job.setter
-    def job(self, _: None) -> None:
-        self.end_jobs(ASSESSMENT)
-
     def state(self, kind: type[_Value]) -> _Value:
         """The visitor's one `kind()`, for a page to keep its own state in. It outlives a refresh and a run."""
         # By name, because a class in a page's script is made anew each time the page runs.

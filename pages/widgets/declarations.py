@@ -1,4 +1,4 @@
-"""The settings that hold an entry for each gene set, banded column or generator."""
+"""The settings that hold an entry for each gene set or generator."""
 
 from functools import partial
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import chardet
 import streamlit as st
 
-from pages.server import setup, spending
+from pages.server import spending
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
 from pages.widgets.common import refuse, uploader
@@ -49,32 +49,10 @@ def _add_gene_sets(space: Workspace, text: str, name: str) -> None:
     space.change(gene_sets={**space.settings.gene_sets, **read_gene_sets(text, name)})
 
 
-def show_bands(space: Workspace) -> None:
-    bands, kinds = space.settings.bands, setup.columns(space)["kind"]
-    measured = [name for names in setup.disclosure(space) for name in names if kinds.get(name) != "category"]
-    for name in dict.fromkeys([*measured, *bands]):
-        inputs.optional_number(
-            plain(f"Band width for {name}{' (days)' if kinds.get(name) == 'date' else ''}"),
-            bands.get(name),
-            partial(_set_band, space, name),
-            key=f"band_{name}",
-            placeholder="Exact values",
-        )
-    if measured:
-        st.caption("Values in one band count as equal: a width of 10 turns ages into decades.")
-
-
-def _set_band(space: Workspace, name: str, width: float | None) -> None:
-    others = {column: each for column, each in space.settings.bands.items() if column != name}
-    space.change(bands=others if width is None else others | {name: width})
-
-
 def show_budgets(space: Workspace) -> None:
     st.caption(
-        "If a generator's maker declares differential privacy, enter it here. The "
-        "attacks can refute the claim, "
-        "never confirm it. A smaller ε (epsilon) is a stronger promise, and δ (delta) is "
-        "the chance that it fails. "
+        "If a generator's maker declares differential privacy, enter it here. The attacks can refute the claim, "
+        "never confirm it. A smaller ε (epsilon) is a stronger promise, and δ (delta) is the chance that it fails. "
         "Releases from one trained model share its budget; those from separate trainings add up."
     )
     credentials, hashes = spending.credentials(space), spending.hashes(space)

@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import zipfile
 
 import pandas as pd
@@ -47,13 +46,13 @@ def test_trials_come_back_in_a_later_visit_in_any_order_and_clear_a_harmless_rel
 def test_the_patients_go_with_their_cohort_and_its_roles_do_not_pass_to_another(visitor):
     visitor.load([REAL], [csv("copy.csv", patients(0))]).set(**SMALL_RUN, roles={"sex": "ignore"}).run()
     old_tab = visitor.new_tab().open("patients").sees("P0-0")
-    address = old_tab.download_address(re.compile("list", re.IGNORECASE))
+    address = old_tab.download_address("Download this list")
     assert b"P0-0" in visitor.fetch(address).body()
 
     remove(visitor.go("Data"), "real").go("Patients").sees("out of date")
     expect(visitor.main).not_to_contain_text("P0-0")
     assert visitor.fetch(address).status == 404
-    assert visitor.fetch(old_tab.download_address(re.compile("list", re.IGNORECASE))).status == 404
+    assert visitor.fetch(old_tab.download_address("Download this list")).status == 404
 
     visitor.go("Data").upload("cohort", OTHER)
     assert role_counts(visitor) == ["3", "60", "1", "0"]

@@ -18,7 +18,6 @@ from pages.widgets.matches import unaccepted_gaps
 from pages.widgets.text import plain, spoken
 from privacy_core.errors import counted, name_list
 from privacy_core.tables import LoadedTable
-from privacy_core.tables.origin import origin_of
 
 _FINE, _DOUBTFUL, _FAULTY = (
     ":green[:material/check_circle:]",
@@ -142,7 +141,7 @@ def _show_table(table: LoadedTable, purpose: Purpose) -> None:
     if len(table.files) > 1:
         rows, columns = table.frame.shape
         st.caption(f"Joined into one table of {counted(rows, 'row')} and {counted(columns, 'column')}.")
-    parts = origin_of(table.frame).parts
+    parts = table.origin.parts
     searched = dict.fromkeys(part.where for part in parts if part.read)
     closed = dict.fromkeys(part.where for part in parts if not part.read)
     if parts and purpose != "release":

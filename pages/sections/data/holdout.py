@@ -11,11 +11,10 @@ import streamlit as st
 from pages.server import setup
 from pages.server.checks import HoldoutCheck, holdout_check
 from pages.server.datasets import DataPage, SplitPart
-from pages.server.visitors import workspace
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
 from pages.widgets.common import download
-from pages.widgets.progress import redraw_when_free
+from pages.widgets.progress import redraw_when_done
 from privacy_core.assessment.storage import settings_to_json
 from privacy_core.errors import counted
 from privacy_core.stats.power import CLEARING_EXCESS, detectable_excess, smallest_split
@@ -33,8 +32,9 @@ def finished_check(space: Workspace) -> HoldoutCheck | None:
 
 
 def show_holdout_advice(space: Workspace, check: HoldoutCheck | None) -> None:
-    if check is None and holdout_check(space):
-        _await_check()
+    if check is None and (pending := holdout_check(space)):
+        st.info("Comparing the holdout with the cohort…", icon="spinner")
+        redraw_when_done("holdout check", pending)
     elif check and check.serves:
         patients, held = setup.preview(space).patients, setup.preview(space, "holdout").patients
         st.caption(
@@ -51,13 +51,6 @@ def show_holdout_advice(space: Workspace, check: HoldoutCheck | None) -> None:
             _show_split(space)
         else:
             st.caption("Add the real cohort, and you can split it here.")
-
-
-@st.fragment(run_every=0.5)
-def _await_check() -> None:
-    st.info("Comparing the holdout with the cohort…", icon="spinner")
-    if (check := holdout_check(workspace())) is None or check.done():
-        redraw_when_free("holdout check")
 
 
 def _reach(patients: int, held: int) -> str:

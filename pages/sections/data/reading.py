@@ -12,7 +12,7 @@ from pages.widgets import inputs
 from pages.widgets.common import refuse
 from pages.widgets.text import plain
 from privacy_core.errors import counted
-from privacy_core.tables import ParsedFile, ReadOptions
+from privacy_core.tables import LoadedTable, ReadOptions
 from privacy_core.tables.missing import MISSING_MARKERS
 
 _ORIENTATIONS = {"patients_in_rows": "Patients in rows", "genes_in_rows": "Genes in rows"}
@@ -30,7 +30,7 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS, _IDENTIFIERS_OFFERED = 5, 40, 200
 _OPTION_WIDTH = 290
 
 
-def summary(parsed: ParsedFile) -> str:
+def summary(parsed: LoadedTable) -> str:
     rows, columns = parsed.frame.shape
     turned = ", read with genes in rows" if parsed.reading.orientation == "genes_in_rows" else ""
     identified = f", identified by {parsed.reading.identifier}" if parsed.reading.identifier else ""

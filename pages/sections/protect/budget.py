@@ -35,7 +35,9 @@ class BudgetForm:
     patient: str | None = None  # None for the one that the header names
     answered: tuple[object, bool | None] = (None, None)  # what was asked, and whether the domain is public
 
-    def set_budget(self, epsilon: float, delta: float | None) -> None:
+    def set_budget(self, epsilon: float | None, delta: float | None) -> None:
+        if epsilon is None:
+            raise InputError("ε cannot be empty.")
         release.check_budget(epsilon, delta)
         self.epsilon, self.delta = epsilon, delta or self.delta
 
@@ -49,14 +51,8 @@ def show_budget(space: Workspace) -> None:
     form, columns = space.state(BudgetForm), len(chosen_columns(space))
     st.subheader("2. Spend a budget", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        inputs.number(
-            "ε (smaller protects more)",
-            form.epsilon,
-            lambda epsilon: form.set_budget(epsilon, form.delta),
-            key="protect_epsilon",
-            step=0.5,
-            format="%g",
-        )
+        save = partial(form.set_budget, delta=form.delta)
+        inputs.optional_number("ε (smaller protects more)", form.epsilon, save, key="protect_epsilon")
         with st.popover("More", icon=":material/tune:"):
             _show_more(space, form)
     st.caption(plain(promise(form.epsilon, form.delta)))
