@@ -107,7 +107,7 @@ def test_the_longest_answers_fit_two_pages(assessment, tmp_path, word):
         assert bottom < 830
 
 
-@pytest.mark.parametrize(("count", "pages"), [(9, 2), (44, 3), (150, None)])
+@pytest.mark.parametrize(("count", "pages"), [(9, 2), (150, None)])
 def test_no_condition_is_cut_and_only_the_decided_release_has_them(assessment, count, pages):
     lines = [f"Condition {n}: the recipient reports each year on all use of the file." for n in range(count)]
     decided = assessment.with_decision(

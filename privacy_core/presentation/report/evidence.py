@@ -35,7 +35,8 @@ def answers(assessment: Assessment, generator: Generator) -> list[Answer]:
     if copies:
         found = LEAK, " ".join(copies[:2])
     elif generator.copied:
-        found = NONE_SHOWN, "No patient was found among its rows, plainly or in disguise."
+        shown = NONE_SHOWN if generator.risks.records else CANNOT_TELL
+        found = shown, "No patient was found among its rows, plainly or in disguise."
     else:
         found = words.NOT_MEASURED, ""
     return [
@@ -70,8 +71,13 @@ def outcome(assessment: Assessment, generator: Generator, result: Result) -> str
     if not result.success:
         return words.NOT_MEASURED
     # Other patients standing in for outsiders can show a leak, but never its absence.
-    could_show = generator.reference_kind != "peer" and result.adjusted_p_value is not None
-    return NONE_SHOWN if could_show and not assessment.outdated else CANNOT_TELL
+    is_fair = generator.reference_kind != "peer" and result.adjusted_p_value is not None
+    is_bounded = generator.risks[ATTACKS[result.attack].leak_kind] is not None and not assessment.outdated
+    # In a release that leaks, a large excess that misses its test is no comfort.
+    is_suspect = (
+        generator.leak_kind and result.excess and result.excess.low > assessment.settings.leak_tolerance
+    )
+    return NONE_SHOWN if is_fair and is_bounded and not is_suspect else CANNOT_TELL
 
 
 def attack_in_words(generator: Generator, result: Result) -> str:

@@ -42,7 +42,7 @@
 
 // The largest type in which `body` fits one page. If none that can be read does, it runs on in the usual size.
 #let one-page(body) = layout(page => {
-  let sizes = range(40, 25, step: -1).map(quarters => quarters * 0.25pt)
+  let sizes = range(38, 25, step: -1).map(quarters => quarters * 0.25pt)
   let size = sizes.find(size => measure(text(size, body), width: page.width).height <= page.height - 6pt)
   if size == none { body } else { text(size, body) }
 })
@@ -81,7 +81,7 @@
   else if class == "large" { block(text(1.25em, tone, strong(body))) }
   else if class == "note" { block(text(0.88em, grey, body)) }
   else if class == "badge" { box(fill: tone.transparentize(88%), radius: 0.7em, inset: (x: 0.6em), outset: (y: 0.3em), text(0.9em, tone, strong(body))) }
-  else if class == "wash" { block(fill: wash, radius: 4pt, inset: 0.9em, body) }
+  else if class == "wash" { together(fill: wash, radius: 4pt, inset: 0.9em, body) }
   else if class == "box" { together(stroke: 1pt + ink, radius: 4pt, inset: 1em, body) }
   else if class == "banner" { together(fill: tone.transparentize(91%), stroke: (left: 3.5pt + tone), radius: (right: 4pt), inset: 1em, body) }
   else if class == "tick" { body; h(1.2em) }
@@ -91,7 +91,7 @@
   else if tag == "h2" { block(above: 1.6em, below: 0.8em, sticky: true, text(teal, heading(body))) }
   else if tag == "h3" { block(above: 1.3em, below: 0.8em, sticky: true, strong(body)) }
   else if tag == "p" { block(body) }
-  else if tag == "pre" { together(fill: wash, inset: 0.8em, text(0.78em, font: mono, node.children.join())) }
+  else if tag == "pre" { block(text(0.78em, font: mono, node.children.join())) }
   else if tag == "code" { box(text(0.76em, font: mono, node.children.join())) }
   else if tag == "small" { if node.children != () { linebreak(); text(0.88em, grey, body) } }
   else if tag == "b" { strong(body) }
