@@ -166,6 +166,20 @@ def test_many_short_records_are_found_word_for_word_though_peers_come_close():
     assert not copied(real, others)
 
 
+@pytest.mark.parametrize(("rows", "labels", "evenly"), [(700, 2, False), (700, 2, True), (2_000, 4, False)])
+def test_a_smooth_release_of_one_coarse_number_and_some_labels_holds_no_copies(rows, labels, evenly):
+    for rng in map(np.random.default_rng, range(3)):
+        real, release = (
+            pd.DataFrame(rng.choice(["yes", "no"], (rows, labels))).add_prefix("had ") for _ in range(2)
+        )
+        shares = release.assign(u=rng.random(rows)).groupby(list(release)).u
+        shares = (shares.rank() - 0.5) / shares.transform("size") if evenly else rng.random(rows)
+        real["days"] = rng.lognormal(6, 0.9, rows).round()
+        release["days"] = 2 * np.exp(6 + 0.9 * norm.ppf(shares))
+        assert not copied(real, release)
+    assert len(copied(real, real)) > 300
+
+
 def test_carts_clinical_records_of_leukaemia_are_found_without_a_holdout(shared_data):
     real, release = (
         pd.read_csv(shared_data / "leukemia" / name) for name in ("real.csv", "releases/cart_0.csv")

@@ -39,6 +39,7 @@ _LEAST_COLUMNS, _MOST_CALLS = 2, 256
 _FILLED = 0.05  # the p-value from which a column has fewer gaps in the release
 _PASSING = 0.1  # over t. Markov's bound of 1 is met only if every copy has the same score
 _WORD_FOR_WORD = 0.01  # of the distance to the nearest peer
+_BESIDE_THE_RAREST = np.log(10)  # the weight that a record's other values must have, to be matched nearly
 _TRUST = 20  # in the slope of 1 that the log of a likelihood ratio has
 
 
@@ -93,26 +94,41 @@ def _views(cohort: Cohort, real: Table, table: Table) -> Iterator[tuple[str, Arr
 
 
 def _search(encounter: Encounter, linkage: Linkage, what: str, level: float, ranked: bool) -> Copied:
-    cohort, units = encounter.cohort, encounter.cohort.study.people.units
-    to_release = _Matches.of(linkage)
+    cohort, units, rows = encounter.cohort, encounter.cohort.study.people.units, linkage.rows.shape[1]
     # Where the release has its gaps filled, peers get the benefit of theirs: any full row would be nearer.
     our_gaps, their_gaps = (np.isnan(each).sum(axis=1) for each in (linkage.people, linkage.rows))
-    filled = sign_test(our_gaps, their_gaps, len(units) / linkage.rows.shape[1]) < _FILLED
-    to_peers = _Matches.of(replace(linkage, rows=linkage.people), peers(cohort, len(units)).own_rows, filled)
-    # Ranks squeeze the tails, where two strangers of one rare kind then look alike.
-    rare = NOBODY if ranked else _rare_matches(cohort, to_release, to_peers, linkage.rows.shape[1], level / 3)
+    filled = sign_test(our_gaps, their_gaps, len(units) / rows) < _FILLED
+    drawn = linkage.rows.take(as_many_as_peers(cohort, encounter.file), axis=1)
 
-    drawn, to_drawn = as_many_as_peers(cohort, encounter.file), to_release
-    if len(drawn) < linkage.rows.shape[1]:
-        to_drawn = _Matches.of(replace(linkage, rows=linkage.rows.take(drawn, axis=1)))
-    near, far, near_exactly, far_exactly = (
-        least_by_patient(cohort, each)
-        for each in (to_drawn.distance, to_peers.distance, to_drawn.exact_distance, to_peers.exact_distance)
-    )
-    # The others must be too many without these.
-    near[units[rare.places]] = near_exactly[units[rare.places]] = np.nan
-    tests = nearer_than_peers(near, far), nearer_than_peers(near_exactly, far_exactly, _WORD_FOR_WORD)
-    many = max((test.at_level(level / 3) for test in tests), key=lambda test: len(test.places))
+    def matches(by: Linkage) -> tuple[_Matches, _Matches]:
+        """With as many of the release's rows as there are peers, and with the peers."""
+        own_rows = peers(cohort, len(units)).own_rows
+        return _Matches.of(replace(by, rows=drawn)), _Matches.of(
+            replace(by, rows=by.people), own_rows, filled
+        )
+
+    to_drawn, to_peers = matches(linkage)
+    to_release = _Matches.of(linkage) if drawn.shape[1] < rows else to_drawn
+    # Ranks squeeze the tails, where two strangers of one rare kind then look alike.
+    rare = NOBODY if ranked else _rare_matches(cohort, to_release, to_peers, rows, level / 3)
+
+    def too_many(near: Array, far: Array, ratio: float = FAINTEST_COPY) -> Excess:
+        near = least_by_patient(cohort, near)
+        near[units[rare.places]] = np.nan  # the others must be too many without these
+        return nearer_than_peers(near, least_by_patient(cohort, far), ratio).at_level(level / 3)
+
+    # One near value is no record: a smooth release fills the gaps that peers leave along any single column.
+    rarity = linkage.close_weights[..., 0]
+    thin = np.where(rarity.sum(axis=1) - rarity.max(axis=1) < _BESIDE_THE_RAREST, np.nan, 0)
+    close = too_many(to_drawn.distance + thin, to_peers.distance + thin)
+    # In a rounded column, the best peer may share that value and little else, while a smooth release has no such
+    # rows to distract it. So the finding must stand when rows are also chosen by closeness alone.
+    by_closeness = replace(linkage, weights=np.ascontiguousarray(linkage.close_weights))
+    if close is not NOBODY:
+        near, far = matches(by_closeness)
+        close = NOBODY if too_many(near.distance + thin, far.distance + thin) is NOBODY else close
+    exact = too_many(to_drawn.exact_distance, to_peers.exact_distance, _WORD_FOR_WORD)
+    many = max(close, exact, key=lambda test: len(test.places))
     found = np.union1d(rare.places, np.flatnonzero(np.isin(units, many.places)))
     return Copied.at(
         cohort, found, to_release.row[found], what=what, by_chance=rare.by_chance + many.by_chance
