@@ -4,6 +4,7 @@ import json
 
 from privacy_core.assessment.storage import settings_from_json
 from privacy_core.names.attacks import ATTACK_NAMES, METHOD_NAMES
+from privacy_core.presentation.report.settings import changed_settings
 from privacy_core.settings import Settings, explanation, named_columns, without_columns
 from tests.settings_page import EXAMPLE, PAGE, settings_page
 
@@ -39,3 +40,17 @@ def test_a_column_leaves_every_setting_that_names_it():
         "outcome": None,
         "bands": {"bmi": 5},
     }
+
+
+def test_changes_are_put_in_words_and_a_role_for_each_gene_takes_one_line():
+    roles = {f"GENE{number}": "transcriptomic" for number in range(60_000)} | {"age": "clinical"}
+    settings = Settings(
+        seed=123456, confidence=0.975, audience="public", budgets={"gan": {"epsilon": 2}}, roles=roles
+    )
+    assert changed_settings(settings) == [
+        "Seed: 123456 (default 42)",
+        "Confidence level: 97.5% (default 95%)",
+        "Audience: The public (default Partners under contract)",
+        "Declared differential privacy: gan (ε 2, δ 0, a patient)",
+        "Column roles set by hand: 60,000 transcriptomic; 1 clinical",
+    ]

@@ -51,7 +51,3 @@ def _choices(name: str, value: Any) -> dict[Any, str]:
     held = value if isinstance(value, tuple) else (value,)
     choices = sorted({*held, *about.offered}) if about.offered else SPECS.get(name, about.options)
     return {each: in_words(name, each) for each in choices}
-
-
-def one_of(name: str, _label: str, _explanation: str, options: dict[Any, str]) -> None:
-    setting(name, filter(None, options))

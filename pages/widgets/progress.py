@@ -89,7 +89,3 @@ def _status(space: Workspace, name: str) -> tuple[float, str] | None:
     if ahead:
         return 0.0, f"Waiting for the server: {counted(len(ahead), 'job')} ahead of yours"
     return job.fraction, job.message
-
-
-def redraw_when_free(name: str) -> None:
-    _watch(name, lambda: None)

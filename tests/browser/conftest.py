@@ -1,4 +1,6 @@
 import os
+import sys
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -53,4 +55,11 @@ def command_server(tmp_path_factory):
     """`cohort-audit`, as behind a proxy, and quick to forget."""
     command = [*COHORT_AUDIT, "--no-browser", "--allowed-host", "audit.invalid", "--port"]
     with serving(tmp_path_factory.mktemp("command"), command, COHORT_AUDIT_IDLE_MINUTES="0.1") as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def planted_server(tmp_path_factory):
+    command = [sys.executable, str(Path(__file__).with_name("planted_server.py"))]
+    with serving(tmp_path_factory.mktemp("planted"), command) as running:
         yield running

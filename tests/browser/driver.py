@@ -68,8 +68,11 @@ def launch_chromium(playwright):
     names = ["chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path]
     path = next(filter(None, map(shutil.which, names)), None)
     offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    # Without a graphics card, emulating one costs more than the pages do.
-    return path and playwright.chromium.launch(executable_path=path, args=[*offline, "--disable-gpu"])
+    # Chromium's own toolbar is a web page too, drawn for every tab although nobody sees it. This list replaces
+    # Playwright's, so it repeats the part of that on which the tests rely.
+    toolbar = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton"
+    unneeded = ["--disable-gpu", f"--disable-features={toolbar},PaintHolding,HttpsUpgrades,MediaRouter"]
+    return path and playwright.chromium.launch(executable_path=path, args=offline + unneeded)
 
 
 def wait_until(condition, what):

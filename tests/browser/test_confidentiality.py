@@ -1,11 +1,8 @@
 """Patients' values reach no log, disk or error message, and users' names stay text."""
 
-import sys
-from pathlib import Path
-
 from playwright.sync_api import expect
 
-from tests.browser.driver import serving
+from tests.browser.planted_server import CANARY
 from tests.pages.cohorts import SMALL_RUN, csv, patients
 
 PAGES = (
@@ -19,11 +16,10 @@ PAGES = (
     "Privacy models",
     "Report",
 )
-CANARY = "Zebedee"
 
 
 def test_a_failing_attack_and_a_bad_release_are_reported_and_no_value_reaches_log_or_disk(
-    new_visitor, tmp_path
+    new_visitor, planted_server
 ):
     # Past the 1 MB at which uploads are usually moved to a temporary file.
     cohort = patients(0, genes=4_000).assign(patient_id=[f"{CANARY}{row}" for row in range(40)])
@@ -31,25 +27,25 @@ def test_a_failing_attack_and_a_bad_release_are_reported_and_no_value_reaches_lo
     files = [csv("real.csv", cohort)]
     assert len(files[0][1]) > 2**20
     ragged = ("ragged.csv", f'patient_id,age\n"{CANARY},1\n'.encode())
-    with serving(tmp_path, [sys.executable, str(Path(__file__).with_name("faulty_server.py"))]) as server:
-        visitor = new_visitor(server).load(files, [csv("gan.csv", patients(1, genes=4_000)), ragged])
-        expect(visitor.main.get_by_test_id("stAlertContentError")).to_contain_text("ragged.csv")
-        expect(visitor.main).not_to_contain_text(CANARY)
+    server = planted_server
+    visitor = new_visitor(server).load(files, [csv("gan.csv", patients(1, genes=4_000)), ragged])
+    expect(visitor.main.get_by_test_id("stAlertContentError")).to_contain_text("ragged.csv")
+    expect(visitor.main).not_to_contain_text(CANARY)
 
-        visitor.unfold("Why a holdout helps")
-        visitor.main.get_by_role("slider", name="to hold out").press("Home")
-        visitor.sees("met a fault of its own")
-        expect(visitor.main).not_to_contain_text(CANARY)
+    visitor.unfold("Why a holdout helps")
+    visitor.main.get_by_role("slider", name="to hold out").press("Home")
+    visitor.sees("met a fault of its own")
+    expect(visitor.main).not_to_contain_text(CANARY)
 
-        visitor.set(**SMALL_RUN | {"anonymeter": "slice"}).sees("Left out")
-        visitor.run().wait_for_job().sees("Inconclusive").sees("ragged.csv")
-        expect(visitor.main).to_contain_text("linkability” failed")
-        expect(visitor.main).not_to_contain_text(CANARY)
+    visitor.set(**SMALL_RUN | {"anonymeter": "slice"}).sees("Left out")
+    visitor.run().wait_for_job().sees("Inconclusive").sees("ragged.csv")
+    expect(visitor.main).to_contain_text("linkability” failed")
+    expect(visitor.main).not_to_contain_text(CANARY)
 
     assert "failing_split" in server.log and CANARY not in server.log
     compiled_code = ("__pycache__", "numba", "/dev/")
     assert [path for path in server.watched("write") if not any(part in path for part in compiled_code)] == []
-    assert list((tmp_path / "tmp").iterdir()) == []
+    assert list((server.folder / "tmp").iterdir()) == []
 
 
 def test_names_that_look_like_markup_stay_text_on_every_page(visitor):

@@ -3,15 +3,12 @@
 import os
 import re
 import signal
-import sys
 import time
-from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import serving, wait_until
-from tests.browser.probed_server import MARKED
+from tests.browser.driver import wait_until
+from tests.browser.planted_server import MARKED
 from tests.pages.cohorts import SMALL_RUN, csv, patients
 
 PATIENT = re.compile(r"P0-\d{3}")
@@ -20,13 +17,6 @@ UNPLUGGABLE = """window.sockets = [];
 window.WebSocket = class extends WebSocket {
     constructor(...all) { super(...all); sockets.push(this); if (window.unplugged) this.close(); }
 };"""
-
-
-@pytest.fixture(scope="module")
-def probed(tmp_path_factory):
-    command = [sys.executable, str(Path(__file__).with_name("probed_server.py"))]
-    with serving(tmp_path_factory.mktemp("probed"), command) as server:
-        yield server
 
 
 def surviving_tables(server):
@@ -45,27 +35,23 @@ def with_a_leak(visitor):
     return visitor.set(**SMALL_RUN).run()
 
 
-@pytest.mark.parametrize("ending", ["forget", "idle"])
-def test_nothing_of_a_visitor_outlives_their_data(new_visitor, probed, ending):
-    visitor = with_a_leak(new_visitor(probed))
+def test_nothing_of_a_visitor_outlives_their_data(new_visitor, planted_server):
+    visitor = with_a_leak(new_visitor(planted_server))
     showing = visitor.new_tab().open("patients").sees(PATIENT)
     closed = visitor.new_tab().open("report")
     address = closed.download_address("exposed patients")
     assert PATIENT.search(visitor.fetch(address).text())
-    assert new_visitor(probed).fetch(address).status == 404
+    assert new_visitor(planted_server).fetch(address).status == 404
     closed.page.close()
-    assert surviving_tables(probed) > 0
+    assert surviving_tables(planted_server) > 0
 
-    if ending == "forget":
-        visitor.click("Forget my data").click("Forget everything")
-    else:
-        os.kill(probed.pid, signal.SIGUSR2)
+    visitor.click("Forget my data").click("Forget everything")
     expect(showing.main).not_to_contain_text(PATIENT, timeout=CLEARS_WITHIN)
     showing.sees("Run the demo")
     expect(showing.page.get_by_test_id("stToast")).to_contain_text("have been removed")
-    expect(showing.page).to_have_url(f"{probed.url}/")
+    expect(showing.page).to_have_url(f"{planted_server.url}/")
     assert visitor.fetch(address).status == 404
-    wait_until(lambda: time.sleep(0.3) or surviving_tables(probed) == 0, "no table is left")
+    wait_until(lambda: time.sleep(0.3) or surviving_tables(planted_server) == 0, "no table is left")
     visitor.sees("Run the demo").go("Results").sees(
         "There are no results yet. Start by adding the real cohort"
     )

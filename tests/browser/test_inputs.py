@@ -106,7 +106,7 @@ def test_a_rare_setting_from_a_file_is_shown_and_put_back_and_a_reset_is_undone(
 
 
 def test_the_steps_end_at_the_decision(visitor):
-    navigation = visitor.open().page.get_by_test_id("stSidebarNav")
+    navigation = visitor.open("data").page.get_by_test_id("stSidebarNav")
     expect(navigation).to_contain_text(
         re.compile(r"Five steps.*Data.*Results.*decision\s*Go further", re.DOTALL)
     )

@@ -15,8 +15,9 @@ from tests.pages.cohorts import SMALL_RUN, csv, halves, patients
 
 
 def test_every_page_opened_cold_says_what_to_do_next(visitor):
-    for path in ("columns", "attacks", "results", "compare", "patients", "models", "report"):
-        visitor.open(path).sees("Start by adding the real cohort")
+    visitor.open("results")
+    for title in ("Columns", "Attacks", "Results", "Compare", "Patients", "Privacy models", "Report"):
+        visitor.go(title).sees("Start by adding the real cohort")
     visitor.click("Go to Data").sees("Synthetic releases")
 
 

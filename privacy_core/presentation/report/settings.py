@@ -13,11 +13,6 @@ SPECS: dict[str, Mapping[str, Spec]] = {"attacks": ATTACKS, "membership_methods"
 _MOST_LISTED = 30
 
 
-def settings_rows(settings: Settings) -> list[tuple[str, str]]:
-    """Every setting's label and value."""
-    return [(about.label, in_words(name, getattr(settings, name))) for name, about in ABOUT.items()]
-
-
 def changed_settings(settings: Settings, before: Settings | None = None) -> list[str]:
     """Each setting that differs from its default, or from `before`, as in "Seed: 7 (default 42)". Plain text."""
     return list(changes_by_name(settings, before).values())
