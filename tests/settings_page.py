@@ -34,7 +34,7 @@ The command takes the same file as `--settings FILE`, and Python takes the same 
 field is public and keeps working in later releases.
 
 The dashboard's **Quick** choice sets {quick}.
-The dashboard, and the command when it writes a report, set `anonymeter` to `slice` unless told otherwise.
+The dashboard starts with `anonymeter` at `slice`, and so does the command when it writes a report.
 
 {fields}
 
