@@ -1,4 +1,4 @@
-"""Column names: made unique, matched across tables, and picked in bulk."""
+"""Column names: made plain and unique, matched across tables, and picked in bulk."""
 
 import fnmatch
 import re
@@ -102,9 +102,7 @@ def select_columns(
         first, last = sorted(names.index(name) for name in span)
         chosen.update(names[first : last + 1])
     if pattern and pattern.strip():
-        # Square brackets are common in names, as in "weight [kg]", so only * and ? are special.
-        fits = re.compile(fnmatch.translate(pattern.strip().replace("[", "[[]")), re.IGNORECASE).match
-        chosen.update(filter(fits, names))
+        chosen.update(fitting_names(pattern.strip(), names, re.IGNORECASE))
     if isinstance(pasted, str):
         pasted = _divide(pasted, {_letters_and_digits(name) for name in names})
     listed = list(dict.fromkeys(pasted or ()))
@@ -160,3 +158,8 @@ def number_repeats(names: list[str]) -> tuple[list[str], list[str]]:
         taken.add(candidate)
         unique.append(candidate)
     return unique, [name for name, count in seen.items() if count > 1]
+
+
+def fitting_names(pattern: str, names: Iterable[str], flags: int = 0) -> list[str]:
+    """The names that fit. Only * and ? are special, since square brackets are common, as in "weight [kg]"."""
+    return list(filter(re.compile(fnmatch.translate(pattern.replace("[", "[[]")), flags).match, names))

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from privacy_core.protect import queries
 from privacy_core.protect.curator import Curator
@@ -93,8 +94,6 @@ def _contrasts(shares: Array, most: int) -> Array:
 
 class _NumberScore:
     def __init__(self, margin: Margin) -> None:
-        from scipy.special import ndtri
-
         self._margin = margin
         typical = self._raw(np.interp(_QUANTILES, margin.below, margin.values))
         self._mean, self._spread = typical.mean(), max(typical.std(), 0.2)
@@ -105,8 +104,6 @@ class _NumberScore:
         return np.nan_to_num((self._raw(values) - self._mean) / self._spread)
 
     def _raw(self, values: Array) -> Array:
-        from scipy.special import ndtri
-
         knots, below = self._margin.values, self._margin.below
         # Those who share an end of the range all get their middle rank.
         share = np.select(

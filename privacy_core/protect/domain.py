@@ -1,6 +1,5 @@
 """What is publicly known of each column to release. Nothing here ever sees the cohort."""
 
-import fnmatch
 import json
 import math
 import re
@@ -13,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from privacy_core.errors import InputError, name_list
+from privacy_core.names.columns import fitting_names
 from privacy_core.names.id_columns import may_identify
 from privacy_core.tables.cells import as_text, tidy
 from privacy_core.tables.cells.dates import as_days
@@ -78,9 +78,7 @@ def parse_domain(described: object, header: Sequence[str] = ()) -> Domain:
         if name in known or not re.search(r"[*?]", name):
             domain[name] = column
             continue
-        # Square brackets are common in names, as in "weight [kg]".
-        fitting = list(filter(re.compile(fnmatch.translate(name.replace("[", "[[]"))).match, header))
-        if not fitting:
+        if not (fitting := fitting_names(name, header)):
             raise InputError(f"No column of the cohort fits {name}. Mend the pattern, or take it out.")
         domain |= {
             each: column for each in fitting if not (each in named or each in domain or may_identify(each))

@@ -23,15 +23,14 @@ from privacy_core.names.id_columns import ROW_NAME_COLUMN, SAMPLE_COLUMN, names_
 from privacy_core.protect.patients import cell_text
 from privacy_core.tables import RawFile, ReadOptions, limits
 from privacy_core.tables.formats.stats import READERS
+from privacy_core.tables.formats.text import SEPARATOR_LINE, SEPARATORS
 from privacy_core.tables.formats.typed import import_extra
+from privacy_core.tables.formats.workbook import WORKBOOKS
 from privacy_core.tables.read import explained
 from privacy_core.tables.unpack import Unpacked, unpack
 
 Row = Sequence[object]
-
-_SEPARATORS = "\t;|,"
-_STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[\r\n]+')
-_COMMENT = re.compile(rf"#[^{_SEPARATORS}]")  # "#,age" is a header
+_COMMENT = re.compile(rf"#[^{SEPARATORS}]")  # "#,age" is a header
 _COMMA_NUMBER = re.compile(r"[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][+-]?\d+)?")
 
 
@@ -144,7 +143,7 @@ def _lines(file: Unpacked, options: ReadOptions) -> Iterator[str]:
     if options.header_row:
         return islice(lines, options.header_row - 1, None)
     for line in lines:
-        if line.strip() and not _COMMENT.match(line) and not _STATED_SEPARATOR.fullmatch(line):
+        if line.strip() and not _COMMENT.match(line) and not SEPARATOR_LINE.fullmatch(line):
             return chain([line], lines)
     return lines
 
@@ -152,12 +151,12 @@ def _lines(file: Unpacked, options: ReadOptions) -> Iterator[str]:
 def _separator(file: Unpacked, options: ReadOptions) -> str:
     if options.separator:
         return options.separator
-    if stated := _STATED_SEPARATOR.fullmatch(next(_all_lines(file, options), "")):
+    if stated := SEPARATOR_LINE.fullmatch(next(_all_lines(file, options), "")):
         return stated[1]
     header = re.sub(r'"[^"]*"', "", next(_lines(file, options), ""))
     if options.orientation == "genes_in_rows":  # past its corner, such a header is the patients'
-        return next((sign for sign in header if sign in _SEPARATORS), ",")
-    return max(_SEPARATORS, key=header.count) if set(header) & set(_SEPARATORS) else ","
+        return next((sign for sign in header if sign in SEPARATORS), ",")
+    return max(SEPARATORS, key=header.count) if set(header) & set(SEPARATORS) else ","
 
 
 def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:
@@ -184,7 +183,7 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[Row]:
 
 def _typed_rows(file: Unpacked, options: ReadOptions) -> Iterator[Row]:
     with file.open() as stream:
-        if file.format in ("xlsx", "xls", "ods"):
+        if file.format in WORKBOOKS:
             return _sheet_rows(file.name, CalamineWorkbook.from_filelike(stream), options)
         if file.format in ("Parquet", "Feather"):
             table = (parquet if file.format == "Parquet" else feather).read_table(stream)
@@ -209,7 +208,5 @@ def _sheet_rows(name: str, book: CalamineWorkbook, options: ReadOptions) -> Iter
     sheet = options.sheet or next(visible, book.sheet_names[0])
     if sheet not in book.sheet_names:
         raise InputError(f"{name} has no sheet {sheet}. Choose from: {name_list(book.sheet_names)}.")
-    rows = book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)[
-        (options.header_row or 1) - 1 :
-    ]
-    return (row for row in rows if any(map(cell_text, row)))
+    rows = book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
+    return (row for row in rows[(options.header_row or 1) - 1 :] if any(map(cell_text, row)))

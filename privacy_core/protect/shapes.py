@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from scipy.special import ndtr
 
 from privacy_core.values import Array
 
@@ -27,8 +28,6 @@ class Candidates:
 
 @cache
 def candidates() -> Candidates:
-    from scipy.special import ndtr
-
     bells = [
         (GRID[:, None] - np.linspace(0, 1, round(2 / width) + 1)) / width
         for width in 2.0 ** -np.arange(0, 8.5, 0.5)

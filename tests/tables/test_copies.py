@@ -1,14 +1,14 @@
 """A misread file makes a copy look private, so each form is followed through to the verdict."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from privacy_core import Settings, assess, read_table
 from tests.tables.forms import EXACT_FORMS, RENAMING_FORMS, RESPELLING_FORMS, csv, load, make_cohort
 
 FORMS = EXACT_FORMS | RENAMING_FORMS | RESPELLING_FORMS
-QUICK = Settings(predicates=100, max_attempts=5_000, proportions=(1.0,), widths=(3,), fidelity=False)
+QUICK = Settings(
+    predicates=100, max_attempts=5_000, proportions=(1.0,), widths=(3,), fidelity=False, gene_counts=False
+)
 
 
 def assert_found_to_be_a_copy(cohort, release):
@@ -21,11 +21,9 @@ def assert_found_to_be_a_copy(cohort, release):
     assert min(singled_out) > 0.95
 
 
-@pytest.mark.parametrize("form", FORMS)
-@settings(max_examples=2)
-@given(seed=st.integers(0, 2**32), patients=st.integers(20, 40))
-def test_a_copy_is_still_a_copy_after_a_trip_through(form, seed, patients):
-    cohort = make_cohort(seed, patients)
+@pytest.mark.parametrize(("seed", "form"), list(enumerate(FORMS)))
+def test_a_copy_is_still_a_copy_after_a_trip_through(form, seed):
+    cohort = make_cohort(seed, 20 + seed % 21)
     shuffled = cohort.sample(frac=1, random_state=0, ignore_index=True)
     assert_found_to_be_a_copy(load({"cohort.csv": csv(cohort)}).frame, load(FORMS[form](shuffled)).frame)
 

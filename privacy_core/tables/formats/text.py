@@ -20,7 +20,9 @@ _ENCODINGS = {
     **dict.fromkeys(("ascii", "utf-8", "utf-8-sig"), "utf_8"),
     **{"utf-16": "utf_16", "utf-16-le": "utf_16_le", "utf-16-be": "utf_16_be", "cp1252": "cp1252"},
 }
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')
+SEPARATORS = "\t;|,"
+# Excel takes the separator from such a first line.
+SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]+')
 
 
 def read_text(file: Unpacked, options: ReadOptions) -> Records:
@@ -109,17 +111,17 @@ def _head(lines: Iterator[str]) -> list[str]:
 def _separator(head: list[str]) -> str:
     """The separator that cuts the most lines into the same number of cells.
 
-    csv.Sniffer misses it in 4 of the tests' 35 text files. Given only the lower half of the rows, it finds none
-    in a table of 15 rows with a note under it.
+    No library serves. csv.Sniffer misses it in GCT and featureCounts files. CleverCSV takes 2 to 10 s on the
+    first rows of 40,934 columns, where this takes 0.03 s, and misses it in narrow tables with a title or a note.
     """
-    if head and (stated := _SEPARATOR_LINE.fullmatch(head[0])):
+    if head and (stated := SEPARATOR_LINE.fullmatch(head[0])):
         return stated[1]
     if head and head[0].startswith("!Series_"):
         return "\t"
     text = re.sub(r'"[^"]*"', "q", "".join(line for line in head if not line.startswith("#")))
     lines = text.splitlines()
     scores = {}
-    for separator in "\t;|,":
+    for separator in SEPARATORS:
         widths = Counter(line.count(separator) for line in lines)
         if found := [(count, width) for width, count in widths.items() if width]:
             scores[separator] = max(found)
@@ -135,7 +137,7 @@ def _separator(head: list[str]) -> str:
 def _records(name: str, lines: Iterator[str], separator: str) -> Iterator[Record]:
     numbered = enumerate(lines, 1)
     for number, line in numbered:
-        if number == 1 and _SEPARATOR_LINE.fullmatch(line):
+        if number == 1 and SEPARATOR_LINE.fullmatch(line):
             continue
         if separator == " ":
             line = line.strip() + "\n"
