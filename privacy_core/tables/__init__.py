@@ -10,7 +10,6 @@ from privacy_core.tables.written import written_rows
 __all__ = [
     "FileSummary",
     "LoadedTable",
-    "ParsedFile",
     "RawFile",
     "ReadOptions",
     "Reading",
@@ -21,5 +20,3 @@ __all__ = [
     "split_archive",
     "written_rows",
 ]
-
-ParsedFile = LoadedTable

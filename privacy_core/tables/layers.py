@@ -13,8 +13,8 @@ from privacy_core.names.assays import EXPRESSION, assay_of
 from privacy_core.names.id_columns import looks_like_identifier
 from privacy_core.names.identifiers import words_of
 from privacy_core.tables.frames import text_columns
-from privacy_core.tables.model import FileSummary, LoadedTable, Reading
-from privacy_core.tables.origin import ColumnBlock, Origin, origin_of
+from privacy_core.tables.model import LoadedTable
+from privacy_core.tables.origin import ColumnBlock, Origin
 
 # A file with patients in rows may be clinical, unless it has this many columns and nearly all hold numbers.
 _FEWEST_COLUMNS = 5
@@ -65,11 +65,6 @@ def column_blocks_of(table: LoadedTable) -> tuple[ColumnBlock, ...]:
 def layers_of(table: LoadedTable) -> list[str | None]:
     """Each block's layer, by its file's format or name, or else by its values."""
     return [block.layer or layer_by_values(table.data, block) for block in column_blocks_of(table)]
-
-
-def blocks_of(file: str, frame: pd.DataFrame) -> tuple[ColumnBlock, ...]:
-    summary = FileSummary(file, "", Reading(format=""), *frame.shape)
-    return column_blocks_of(LoadedTable(frame, origin_of(frame), (summary,)))
 
 
 def prefix_shared_genes(blocks: Sequence[tuple[ColumnBlock, pd.DataFrame]]) -> list[tuple[ColumnBlock, str]]:

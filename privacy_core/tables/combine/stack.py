@@ -107,7 +107,8 @@ def stacked(files: list[LoadedTable]) -> LoadedTable:
         own = numbers[start : start + len(rows)]
         copy_numbers(file.data, rows, order[~is_text], own)
         own[:, order[~is_text] < 0] = 0
-        text.append(np.frompyfunc(_as_text, 1, 1)(file.data.iloc[:, order[is_text]].to_numpy(object)))
+        with np.errstate(invalid="ignore"):  # comparing a gap with itself
+            text.append(np.frompyfunc(_as_text, 1, 1)(file.data.iloc[:, order[is_text]].to_numpy(object)))
         cell_maps += [each.moved(np.arange(height) - start, order) for each in file.cell_maps]
         start += len(rows)
     frame = make_frame(names, is_text, numbers, np.concatenate(text))

@@ -1,5 +1,0 @@
-"""Moved to `names.assays`."""
-
-from privacy_core.names.assays import EXPRESSION
-
-__all__ = ["EXPRESSION"]
