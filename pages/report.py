@@ -3,7 +3,9 @@ import streamlit as st
 from pages.sections.report import decision, documents, form
 from pages.widgets.draw import open_page
 
-results = open_page("Report and decision", "Take one file to the ethics committee, and record what it decides.")
+results = open_page(
+    "Report and decision", "Take one file to the ethics committee, and record what it decides."
+)
 left, right = st.columns([3, 2], gap="large")
 with right:
     generator = documents.offer_documents(results.assessment)

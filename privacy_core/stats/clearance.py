@@ -71,7 +71,7 @@ def obstacle_to_limits(
         fault = "not every attack had a fair comparison." if evidence.outsiders else _NO_OUTSIDERS
         return fault, evidence.objection
     if not evidence.outsiders:
-        return _NO_OUTSIDERS, _TRY_TRIALS
+        return _NO_OUTSIDERS, _holdout_advice(evidence)
     if any(map(_points_the_other_way, evidence.membership)):
         return (
             "it resembles the held-out patients more than the cohort's, beyond chance.",

@@ -70,5 +70,7 @@ def test_a_refused_full_protocol_leaves_the_finished_slice(visitor):
     visitor.load([csv("real.csv", real)], [csv("gan.csv", release)])
     visitor.set(**SMALL_RUN | {"anonymeter": "slice", "attacks": ["linkability"]}).run()
     visitor.main.get_by_role("tab", name="second opinion").click()
-    visitor.sees("How often they agree").click("Run the full protocol").sees("cells Anonymeter needs more memory")
+    visitor.sees("How often they agree").click("Run the full protocol").sees(
+        "cells Anonymeter needs more memory"
+    )
     expect(visitor.settle().main).to_contain_text("How often they agree")

@@ -33,6 +33,8 @@ _LEAST_KEPT = 0.35  # of what makes the patient unusual
 _RUNNER_UP = 0.6  # a row that follows a second patient this well is a blend
 # A stranger of the same rare kind resembles an isolated patient, as much as they are isolated.
 _MOST_ISOLATED = 1.2
+# A model of a like stranger spreads all its rows along the patient's direction; a copy stands out from the rest.
+_STANDS_OUT, _ROWS_FOR_SPREAD = 6, 200  # times their median distance, which is 4 standard deviations
 
 
 def blurred_copies(cohort: Cohort, table: Table, level: float) -> Copied | NotMeasured:
@@ -47,6 +49,9 @@ def blurred_copies(cohort: Cohort, table: Table, level: float) -> Copied | NotMe
     )
     isolation = (unusual.own / np.median(unusual.own))[owner]
     likely = (kept >= _LEAST_KEPT + 2 * np.maximum(isolation - 1, 0)) & (isolation < _MOST_ISOLATED)
+    some = stream(cohort.settings.seed, "spread").permutation(table.rows)[:_ROWS_FOR_SPREAD]
+    usual = np.median(np.abs(next(projections(scores, [unusual], ranked[:, some]))), axis=1)
+    likely &= kept * unusual.own[owner] > _STANDS_OUT * usual[owner]
     rows = np.flatnonzero(likely & (runner_up < _RUNNER_UP) & ~filled_in(cohort)[owner])
     rows = rows[np.argsort(-peak[rows], kind="stable")]
     rows = rows[first_of_each(units[owner[rows]])]
