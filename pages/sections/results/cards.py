@@ -27,7 +27,7 @@ STYLE = """
 [class*="st-key-tier_"] button p { font-size: .9rem; }
 [class*="st-key-tier_"] button p::after { content: " →" / ""; }
 """
-_LINK_WIDTH = 80  # pixels
+_LINK_WIDTH = 92  # pixels
 
 
 def show_verdicts(assessment: Assessment) -> None:

@@ -21,20 +21,19 @@ _BAND = 0.6  # the share of a verdict's band over which sizes from 0 to 100% are
 def trade_off(assessment: Assessment) -> Chart:
     """A point for each generator whose usefulness is known, in the band of its verdict and kind of leak."""
     tiers, looks, best = verdicts.tiers(assessment), style.looks(assessment), recommended(assessment)[:1]
-    traces, rings, gaps, notes = [], [], [], []
+    traces, rings, gaps = [], [], []
     for band, each in ((band, each) for band, tier in enumerate(tiers) for each in tier.generators):
         if not each.fidelity or each.fidelity.overall is None:
             gaps.append((each.name, "Usefulness was switched off or failed."))
             continue
         place = [each.fidelity.overall], [band + _BAND * (_size(each) - 0.5)]
-        traces.append(
-            style.points(each.name, *place, looks[each.name].marker(15), _hover(each, each.fidelity))
-        )
+        point = style.points(each.name, *place, looks[each.name].marker(15), _hover(each, each.fidelity))
+        # A few columns are easily kept well, so a panel's place says less.
+        panel = {"mode": "markers+text", "text": [words.panel(assessment, each)], "textposition": "top left"}
+        traces.append(point | panel if each.fidelity.panel_columns else point)
         if each in best:
             ring = {"symbol": "circle-open", "size": 30, "color": style.GREY, "line": {"width": 2}}
             rings.append(style.points("Best choice", *place, ring))
-        if panel := words.panel(assessment, each):
-            notes.append(f"{each.name} is measured {panel}.")
     firsts = [tier.generators[0] for tier in tiers]
     bands = [
         style.tint(style.tone(first), 0.1, xref="paper", x0=0, x1=1, y0=band - 0.48, y1=band + 0.48)
@@ -49,7 +48,7 @@ def trade_off(assessment: Assessment) -> Chart:
         style.beside_legend(style.figure([*traces[::-1], *rings], x, y, shapes=bands), 300)
         if traces
         else None,
-        notes + words.gap_notes(gaps),
+        words.gap_notes(gaps),
     )
 
 

@@ -238,10 +238,12 @@ def _decision(assessment: Assessment) -> Chart:
     )
 
 
-def _large(traces: Sequence[Spec], x: Spec, y: Spec, **layout: object) -> Spec:
+def _large(traces: Sequence[Spec], x: Spec, y: Spec, barmode: str = "group") -> Spec:
     """A figure that can be read from the back of a room."""
     legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}
-    figure = style.figure(traces, x | {"showgrid": False}, y, font={"size": 20}, legend=legend, **layout)
+    figure = style.figure(
+        traces, x | {"showgrid": False}, y, font={"size": 20}, legend=legend, barmode=barmode
+    )
     figure["layout"]["height"] = 390
     for axis in ("xaxis", "yaxis"):
         figure["layout"][axis]["title"]["font"] = {"size": 20}

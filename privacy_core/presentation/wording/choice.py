@@ -27,7 +27,8 @@ def recommended(assessment: Assessment) -> list[Generator]:
 def obstacle(assessment: Assessment, generator: Generator) -> str:
     """What keeps it from being recommended, in a few words; empty if nothing does."""
     if not may_be_shared(assessment, generator):
-        return f"{recommend(assessment, generator).headline}."
+        wide = " A sizeable leak is not ruled out." if generator.verdict != "leak" else ""
+        return f"{recommend(assessment, generator).headline}.{wide}"
     decision = assessment.decision_on(assessment.hashes_of(generator.name))
     return "The committee did not approve it." if decision and decision.ruling == "not_approved" else ""
 
