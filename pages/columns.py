@@ -21,7 +21,7 @@ space = workspace()
 heading("Columns")
 if space.table("cohort") is None:
     point_to("pages/data.py", "Go to Data", setup.missing_step(space) or "")
-with st.container(horizontal=True, vertical_alignment="center"):
+with st.container(horizontal=True, vertical_alignment="center", wrap=False):
     st.markdown(plain(origin_of_tags(space)), width="stretch")
     go_button("Next: choose the attacks", "pages/attacks.py")
 

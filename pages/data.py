@@ -22,12 +22,12 @@ SECTIONS: dict[Purpose, tuple[str, str]] = {
         "The tables that you might share. Files with the same generator name are judged together.",
     ),
     "holdout": (
-        "Holdout",
+        "Holdout, if you have one",
         "Similar patients that no generator saw. To rule out a leak, you need either a holdout or trial runs.",
     ),
     "trial": (
         "Trial runs, if you have no holdout",
-        "The generator is trained five more times, each time without a fifth of the patients. Download the five "
+        "Your generator is trained five more times, each time without a fifth of the patients. Download the five "
         "tables to train on, and drop the five results here, today or on a later visit.",
     ),
 }

@@ -36,7 +36,7 @@ _NAMED_AS: dict[Purpose, re.Pattern[str]] = {
     "holdout": re.compile(r"h[eo]ld.?out|(?<![a-z])(test|control|validation)(?![a-z])", re.IGNORECASE),
     "cohort": re.compile(r"cohort|train|original|(?<![a-z])real(?![a-z])", re.IGNORECASE),
 }
-_MARKED = "A file made from a training table of trial runs is for the audit alone, and must not be shared."
+_MARKED = "What is listed here comes from trial runs. It is for the audit alone, and must not be shared."
 
 
 def drop(space: Workspace, box: Purpose, files: Iterable[tuple[str, bytes]]) -> None:
@@ -91,6 +91,7 @@ def keep_archives_whole(space: Workspace) -> None:
     archives = dict.fromkeys(each.archive for each in space.waiting if each.archive and each.box == "release")
     space.waiting = tuple(each for each in space.waiting if each.archive not in archives)
     _sort(space, "release", [Unplaced(each, "release") for each in _read(space, "release", list(archives))])
+    _ask_about_marked(space)
 
 
 def add_release(space: Workspace, generator: str, file_name: str, content: bytes) -> None:

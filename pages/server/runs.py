@@ -27,6 +27,7 @@ _HEAD_START = 2  # seconds in which the results are drawn, before Anonymeter com
 def start_assessment(space: Workspace) -> None:
     """The present results, and Anonymeter's work on them, stay until the new ones are ready."""
     spending.declare_budgets(space)
+    space.notice = None
     now, tables = space.snapshot(), loading(space)
     _start(space, Job(lambda job: _assess(space, now, tables, job), ASSESSMENT))
 

@@ -54,7 +54,7 @@ class Workspace:
     plans: tuple[Plan, ...] = ()  # of trial runs
     waiting: tuple[Unplaced, ...] = ()
     described: frozenset[str] = frozenset()  # the columns that the settings were made for
-    notice: Notice | None = None  # shown until it is undone, dismissed or followed by another
+    notice: Notice | None = None  # until it is undone or dismissed, or another or a run follows
     results: Results | None = None
     earlier: tuple[Assessment, ...] = ()  # those that `results` has replaced in this visit, oldest first
     jobs: dict[str, Job] = field(default_factory=dict)  # the latest of each name

@@ -20,6 +20,7 @@ def heading(title: str, lead: str = "") -> None:
         st.markdown(lead)
     space = workspace()
     if space.notice:
+        st.html('<style>[data-testid="stBottomBlockContainer"] { padding-block: 0.5rem; }</style>')
         with st.bottom, st.container(border=True, horizontal=True, vertical_alignment="center", key="notice"):
             st.markdown(f":primary[:material/info:] {plain(space.notice.message)}", width="stretch")
             if space.notice.earlier:

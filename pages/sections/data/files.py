@@ -73,8 +73,8 @@ def show_trials(space: Workspace) -> None:
 def _show_trials_of(space: Workspace, generator: str, datasets: list[Dataset]) -> None:
     found, offered = trials.sort_out(space, datasets), {name: name for name in space.generators}
     inputs.select(
-        "Trials of the generator",
-        offered if generator in offered else {generator: "Choose one of your releases' generators"} | offered,
+        "Which generator made these?",
+        offered if generator in offered else {generator: "Choose…"} | offered,
         generator,
         partial(space.set_generator, [each.name for each in datasets]),
         key=f"trials_of_{generator}",
@@ -82,7 +82,7 @@ def _show_trials_of(space: Workspace, generator: str, datasets: list[Dataset]) -
     )
     for each in sorted(datasets, key=lambda each: found.parts.get(each.name, math.inf)):
         if each.name in found.parts:
-            _show_line(each.uploads, _FINE, note=f"Trial {found.parts[each.name] + 1}")
+            _show_line(each.uploads, _FINE, note=f":blue-badge[Trial {found.parts[each.name] + 1}]")
         else:
             _show_line(each.uploads, _FAULTY if each.name in found.faults else _UNCHECKED)
         if each.name in found.faults:

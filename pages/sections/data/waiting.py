@@ -18,18 +18,16 @@ def show_waiting(space: Workspace, box: Purpose) -> None:
     waiting = [each for each in space.waiting if each.box == box]
     if not waiting:
         return
-    several = len(waiting) > 1
     with st.container(border=True, gap="xsmall"):
-        doubts = " ".join(dict.fromkeys(each.doubt for each in waiting))
-        question = "Where do these files belong?" if several else "Where does it belong?"
-        st.warning(plain(f"{doubts} {question}"), icon=":material/help:")
-        for file in waiting:
-            _show_choice(space, file)
+        for doubt in dict.fromkeys(each.doubt for each in waiting):
+            files = [each for each in waiting if each.doubt == doubt]
+            question = "Where do these files belong?" if len(files) > 1 else "Where does it belong?"
+            st.warning(plain(f"{doubt} {question}"), icon=":material/help:")
+            for file in files:
+                _show_choice(space, file)
         with st.container(horizontal=True):
-            label, undecided = (
-                "Put them there" if several else "Put it there",
-                not all(each.place for each in waiting),
-            )
+            label = "Put them there" if len(waiting) > 1 else "Put it there"
+            undecided = not all(each.place for each in waiting)
             if st.button(label, key=f"place_{box}", type="primary", disabled=undecided):
                 place_waiting(space, box)
                 st.rerun()
