@@ -11,11 +11,13 @@ from pages.server import runs, spending
 from pages.server.arrivals import drop
 from pages.server.demo import demo_datasets
 from privacy_core import InputError
+from privacy_core.assessment.record import Decision
 from privacy_core.demo import protected, simulate_patients
 from privacy_core.protect.ledger import LedgerFile
 from privacy_core.protect.presets import Typed
 from tests.browser.driver import PATIENCE, ROOT, wait_until
 from tests.pages.cohorts import csv, halves, loaded, patients
+from tests.pages.test_screens import assessed, labelled
 
 AGE = {"age": {"range": [18, 100]}}
 
@@ -144,3 +146,22 @@ def test_the_demos_patients_never_reach_the_users_ledger(space):
     take_file(space, [("domain.json", json.dumps(AGE).encode())])
     make(space)
     assert ("so far: ε = 6 " in said(page()), LedgerFile().path.exists()) == (True, False)
+
+
+def test_a_later_visit_s_release_has_its_own_name_and_its_audit_keeps_a_refusal(space):
+    for _ in range(2):
+        space.clear()
+        take_file(loaded(space), [("domain.json", json.dumps(AGE).encode())])
+        make(space)
+    refused = assessed(space).with_decision(
+        Decision(generator="ctgan", ruling="refused", conditions="Too close")
+    )
+    space.amend(decision=refused.decision)
+    space.change(outcome="relapse")
+    labelled(page().button, "Audit it").click().run()
+    wait_until(lambda: not space.is_busy, "the audit ends")
+    audit = space.results.assessment
+    assert [each.name for each in space.of("release")] == ["ctgan_0.csv", "protected_2.csv"]
+    assert (
+        len(audit.generators) == 2 and audit.decision_on(audit.hashes_of("ctgan")).conditions == "Too close"
+    )
