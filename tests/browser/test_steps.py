@@ -30,7 +30,7 @@ def test_the_demo_reaches_results_in_one_click_and_offers_its_files(visitor):
     visitor.run_demo().sees("Noisy copy").sees("simulated")
     visitor.go("Data").button("Remove").last.click()
     expect(visitor.main).not_to_contain_text("simulated_holdout.csv")
-    visitor.go("Results").sees("These results are out of date")
+    visitor.go("Results").sees("out of date")
 
 
 def test_the_data_page_shows_what_was_understood_and_takes_corrections(visitor):

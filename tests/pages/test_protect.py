@@ -154,7 +154,7 @@ def test_a_later_visit_s_release_has_its_own_name_and_its_audit_keeps_a_refusal(
         take_file(loaded(space), [("domain.json", json.dumps(AGE).encode())])
         make(space)
     refused = assessed(space).with_decision(
-        Decision(generator="ctgan", ruling="refused", conditions="Too close")
+        Decision(generator="ctgan", ruling="not_approved", conditions="Too close")
     )
     space.amend(decision=refused.decision)
     space.change(outcome="relapse")
