@@ -1,7 +1,7 @@
-"""Gower distances between the rows of two tables (Gower, Biometrics 1971).
+"""Distances between the rows of two tables. One pass serves every prefix of the columns.
 
-The distance is the mean over columns of |a − b| / range for numbers, and of a ≠ b for categories. A number
-missing on either side is skipped; a missing category is a category. One pass serves every prefix of the columns.
+Gower's (Biometrics 1971) is the mean over columns of |a − b| / range for numbers, and of a ≠ b for categories. A
+number missing on either side is skipped; a missing category is a category.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from privacy_core.arrays.simd import LANES, accrue, add_to, load, repeat, zeros
-from privacy_core.parallel import beat, between, blocks, kernel
+from privacy_core.parallel import beat, between, blocks, column_blocks, kernel
 from privacy_core.values import Array
 
 FARTHEST = 1.0
@@ -164,3 +164,42 @@ def add_gaps(total: Array, points: Array, low: Array, high: Array, scales: Array
                 gap = (under if under > over else over) * scale
                 gap = cap if gap > cap else gap
                 total[i, j] += gap if gap > 0 else 0.0
+
+
+class Overlap:
+    """Jaccard's distance on the columns `order`, for sparse ones such as mutation calls.
+
+    An event is a value above, or below, the column's usual one among the `targets`. It weighs the negative log of its
+    frequency among them. Sharing the usual value counts for nothing.
+    """
+
+    def __init__(self, targets: Array, order: Array):
+        self._order, self._usual = order, np.empty((len(order), 1), np.float32)
+        counts = np.empty((2, len(order)))
+        for some in column_blocks(len(order), targets.shape[1]):
+            self._usual[some] = np.rint(np.median(np.nan_to_num(targets[order[some]]), axis=1, keepdims=True))
+            counts[:, some] = self._events(targets, some).sum(axis=1).reshape(2, -1)
+        # Whole numbers add up exactly, so equal distances stay equal.
+        self._weights = np.rint(-16 * np.log((counts + 1) / (targets.shape[1] + 2))).astype(np.float32)
+
+    def _events(self, table: Array, some: slice) -> Array:
+        values, usual = table[self._order[some]], self._usual[some]
+        return np.vstack([values > usual + 0.5, values < usual - 0.5])
+
+    def __call__(self, targets: Array, rows: Array, cuts: Sequence[int]) -> list[Array]:
+        """A float32 targets × rows matrix for each of the ascending prefix lengths `cuts`."""
+        shared = np.zeros((targets.shape[1], rows.shape[1]))
+        in_targets, in_rows, distances = np.zeros(targets.shape[1]), np.zeros(rows.shape[1]), []
+        for parts in spans(cuts):
+            for some in parts:
+                beat()
+                left = self._events(targets, some)
+                right = self._events(rows, some)
+                weights = self._weights[:, some].ravel()
+                met = left.any(axis=1)
+                shared += (left[met].T * weights[met]) @ right[met].astype(np.float32)
+                in_targets += weights @ left
+                in_rows += weights @ right
+            either = np.maximum(in_targets[:, None] + in_rows - shared, 1)
+            distances.append((1 - shared / either).astype(np.float32))
+        return distances

@@ -181,13 +181,13 @@ def either(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     It also compiles faster than `min` and `max`.
     """
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def choose(builder: Any, *arguments: Any) -> Any:
         chosen = builder.select(*arguments)
         chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
         return chosen
 
     kind = types.unliteral(if_true)
-    return kind(types.boolean, kind, kind), emit
+    return kind(types.boolean, kind, kind), _lane_by_lane(choose)
 
 
 @intrinsic

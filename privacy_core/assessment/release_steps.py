@@ -19,8 +19,8 @@ from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, INFERENCE, MEMBE
 from privacy_core.references.reference import Reference
 from privacy_core.references.seen import nearness
 from privacy_core.settings import Settings
-from privacy_core.stats.columns import reused_columns
-from privacy_core.stats.copies import distinct
+from privacy_core.stats.findings import distinct
+from privacy_core.stats.groups import reused_columns
 
 
 class ReleaseSteps:

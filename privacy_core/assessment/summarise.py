@@ -19,10 +19,9 @@ from privacy_core.privacy_models.budget import audit_budget, compose_budgets
 from privacy_core.privacy_models.results import BudgetAudit
 from privacy_core.settings import Settings
 from privacy_core.stats.clearance import Evidence
-from privacy_core.stats.columns import leakiest_columns
 from privacy_core.stats.estimators import present
 from privacy_core.stats.family import family_results, pooled
-from privacy_core.stats.groups import SMALLEST_GROUP, Members, group_risks, headlines
+from privacy_core.stats.groups import SMALLEST_GROUP, Members, group_risks, headlines, leakiest_columns
 from privacy_core.stats.ranking import differences, ranks
 from privacy_core.stats.results import GeneSetRisk, GroupRisk, Result
 from privacy_core.stats.score import anchors, privacy_score
@@ -188,7 +187,7 @@ def _audit(study: Study, settings: Settings, name: str, found: GeneratorDetails)
     ]
     return audit_budget(
         settings.budgets[name],
-        [pair for pair in scores if min(map(len, pair))],
+        scores,
         patients=study.people.count,
         replicates=len(outcomes),
         holdout_patients=_held_out(study, found),
@@ -206,18 +205,12 @@ def _scored(found: GeneratorDetails) -> list[Outcomes]:
 def _gene_sets(
     settings: Settings, details: Details, releases: Sequence[ReleaseDetails]
 ) -> tuple[GeneSetRisk, ...]:
-    return tuple(
-        GeneSetRisk(
-            name=name,
-            genes_listed=len(genes),
-            genes_found=details.genes_found[name],
-            results=pooled(
-                family_results([each.gene_sets.get(name, {}) for each in releases], settings),
-                settings.confidence,
-            ),
-        )
-        for name, genes in settings.gene_sets.items()
-    )
+    risks = []
+    for name, genes in settings.gene_sets.items():
+        results = family_results([each.gene_sets.get(name, {}) for each in releases], settings)
+        sizes = {"genes_listed": len(genes), "genes_found": details.genes_found[name]}
+        risks.append(GeneSetRisk(name=name, **sizes, results=pooled(results, settings.confidence)))
+    return tuple(risks)
 
 
 @cache

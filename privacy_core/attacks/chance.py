@@ -10,6 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtrc, pdtrc
 
+from privacy_core.arrays.grouping import first_of_each
+from privacy_core.arrays.nearest import nearest_points
 from privacy_core.values import Array
 
 # The chance that any copy check accuses a harmless release. Each of the seven that test gets an equal part, and
@@ -25,6 +27,10 @@ _TAIL, _LEAST_TAIL = 0.1, 12  # the share of the unrelated scores from which the
 
 # How many of the unrelated pairs are expected to reach each score.
 Law = Callable[[Array], Array]
+# Enough to settle the test. All rows are matched only where it finds something.
+MOST_TESTED_ROWS = 2_000
+_FEWEST_PAIRS = 3
+_NOT_ISOLATED = 0.8  # a quantile of the distance to the nearest other person
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,3 +108,46 @@ def tail_law(unrelated: Array, least_slope: float, trust: int = 0) -> Law:
     pairs = len(tail) / 2 + trust  # both of a pair have its score
     slope = max(((tail - tail[0]).sum() / 2 + trust * least_slope) / pairs, least_slope)
     return lambda scores: len(tail) * (1 + np.maximum(scores - tail[0], 0) / (slope * pairs)) ** -pairs
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """The closest pairs of a synthetic row and a person, as many as chance explains worst."""
+
+    p_value: float  # before any correction
+    rows: Array
+    people: Array
+    by_chance: float
+
+
+def close_pairs(people: Array, rows: Array, rng: np.random.Generator, most_rows: int | None = None) -> Pairs:
+    """Rows that lie much nearer to one person than to the next. Both are a few dozen features × rows, without gaps.
+
+    Whatever a harmless generator writes, in D dimensions that ratio of distances falls under ρ with chance ρ^D, since
+    the people were drawn without it. Nothing here asks who is in the cohort and who is held out.
+    """
+    chosen = rng.permutation(np.lexsort(rows))[:most_rows]  # sorted, so the file's order is of no account
+    points, others = (_places_among(people, side, rng).T for side in (people, rows[:, chosen]))
+    apart = nearest_points(points, rng.permutation(points)[:most_rows], 3)[0]
+    near, owner = nearest_points(points, others, 2)
+    law = ratio_law(min(dimension(apart[:, 1], apart[:, 2]), len(people)), len(apart))
+    # Each person counts once, by their nearest row, and it must be nearer than their nearest neighbour too.
+    spacing = nearest_points(points, points[owner[:, 0]], 2)[0][:, 1]
+    ratios = near[:, 0] / np.minimum(near[:, 1], spacing)
+    order = np.argsort(ratios, kind="stable")
+    order = order[first_of_each(owner[order, 0])]
+    # A stranger of the same rare kind comes near an isolated person, so these prove nothing.
+    telling = order[spacing[order] <= np.quantile(apart[:, 1], _NOT_ISOLATED)]
+    telling = telling[ratios[telling] < FAINTEST_COPY]
+    found = excess(-ratios[telling], -apart[:, 1] / apart[:, 2], law, len(others) / len(apart), _FEWEST_PAIRS)
+    order = order[ratios[order] <= ratios[telling[found.places]].max(initial=-1)]
+    return Pairs(found.p_value, chosen[order], owner[order, 0], found.by_chance)
+
+
+def _places_among(people: Array, values: Array, rng: np.random.Generator) -> Array:
+    """Each value's place among the people's. Ties are broken at random, so coarse columns cannot match by chance."""
+    places = np.empty(values.shape)
+    for column, ascending in enumerate(np.sort(people, axis=1)):
+        below, up_to = (np.searchsorted(ascending, values[column], side) for side in ("left", "right"))
+        places[column] = below + rng.random(len(below)) * (up_to - below + 1)
+    return places

@@ -181,9 +181,8 @@ def gene_set_places(study: Study, settings: Settings) -> dict[str, Array]:
     places: dict[str, list[int]] = {}
     for place, gene in enumerate(study.genes if settings.gene_sets else ()):
         places.setdefault(gene.casefold(), []).append(place)
-    return {
-        name: np.array(
-            sorted({place for gene in genes for place in places.get(gene.casefold(), ())}), np.int64
-        )
-        for name, genes in settings.gene_sets.items()
-    }
+    found = {}
+    for name, genes in settings.gene_sets.items():
+        among = {place for gene in genes for place in places.get(gene.casefold(), ())}
+        found[name] = np.array(sorted(among), np.int64)
+    return found

@@ -76,12 +76,6 @@ class Encounter:
             return Outcome(kind, real, held_out, peer=False, baseline=baseline)
         others = self.scaled_peers if gives_distances else peers(self.cohort, self.pool.table.rows)
         by_peers = by_patient(play(others))[0]
-        return Outcome(
-            kind,
-            real,
-            by_peers,
-            peer=True,
-            baseline=baseline,
-            matched=None if self.matched is None else by_patient(play(self.matched))[0],
-            favoured_peers=None if favour is None else favour(by_peers),
-        )
+        matched = None if self.matched is None else by_patient(play(self.matched))[0]
+        favoured = None if favour is None else favour(by_peers)
+        return Outcome(kind, real, by_peers, True, baseline, matched, favoured_peers=favoured)

@@ -1,6 +1,6 @@
 """Encounters with only some of the genes: a layer, a gene set, or a derived layer that stands in for them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -21,15 +21,24 @@ _ON_DERIVED_LAYERS = ("linkability", "inference", "membership")
 
 def narrowed(cohort: Cohort, places: Array, settings: Settings | None = None) -> Cohort:
     """With the genes at the ascending `places`."""
-    study, clinical, real = cohort.study, len(cohort.study.clinical), _narrowed(cohort.real, places)
-    return replace(
-        cohort,
-        study=_with_genes(study, places),
-        settings=settings or cohort.settings,
-        real=real,
-        targets=_narrowed(cohort.targets, places) if cohort.has_holdout else real,
-        usable=np.concatenate([cohort.usable[:clinical], cohort.usable[clinical:][places]]),
+    study, usable = _with_genes(cohort.study, places), cohort.usable[len(cohort.study.clinical) :][places]
+    return _with_other_genes(
+        cohort, study, settings or cohort.settings, partial(_narrowed, places=places), usable
     )
+
+
+def _with_other_genes(
+    cohort: Cohort,
+    study: Study,
+    settings: Settings,
+    change: Callable[[Table], Table],
+    usable: Array | None = None,
+) -> Cohort:
+    """`change` gives a table in the genes of `study`. By default those are `usable` that the cohort fills."""
+    real = change(cohort.real)
+    targets = change(cohort.targets) if cohort.has_holdout else real
+    usable = np.append(cohort.usable[: len(study.clinical)], filled(real.genes) if usable is None else usable)
+    return replace(cohort, study=study, settings=settings, real=real, targets=targets, usable=usable)
 
 
 def layers_of(cohort: Cohort) -> dict[str, Cohort]:
@@ -61,16 +70,10 @@ def _derived_layers(cohort: Cohort) -> list[DerivedLayer]:
 
 @remembered()
 def _derived_cohort(cohort: Cohort, derived: DerivedLayer) -> Cohort:
-    settings, real = cohort.settings, derived.table(cohort.real)
-    attacks = tuple(name for name in settings.attacks if name in _ON_DERIVED_LAYERS)
-    return replace(
-        cohort,
-        study=replace(cohort.study, genes=derived.features, layers=(derived.layer,)),
-        settings=settings.model_copy(update={"attacks": attacks, "proportions": settings.proportions[-1:]}),
-        real=real,
-        targets=derived.table(cohort.targets) if cohort.has_holdout else real,
-        usable=np.concatenate([cohort.usable[: len(cohort.study.clinical)], filled(real.genes)]),
-    )
+    study = replace(cohort.study, genes=derived.features, layers=(derived.layer,))
+    attacks = tuple(name for name in cohort.settings.attacks if name in _ON_DERIVED_LAYERS)
+    choices = {"attacks": attacks, "proportions": cohort.settings.proportions[-1:]}
+    return _with_other_genes(cohort, study, cohort.settings.model_copy(update=choices), derived.table)
 
 
 @remembered()

@@ -6,10 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from privacy_core.arrays.distance import Gower, gower, spreads
+from privacy_core.arrays.distance import Gower, Overlap, gower, spreads
 from privacy_core.arrays.moments import column_moments
 from privacy_core.arrays.nearest import Measure, search
-from privacy_core.arrays.overlap import Overlap
 from privacy_core.arrays.search_results import Found
 from privacy_core.attacks.cohort import Cohort, Part
 from privacy_core.attacks.memo import Memo, remembered

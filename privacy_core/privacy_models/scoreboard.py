@@ -70,12 +70,8 @@ def measure_sparsity(study: Study, settings: Settings) -> tuple[Sparsity, ...]:
     return tuple(curves)
 
 
-def cohort_scoreboard(
-    study: Study, settings: Settings, wrong_facts: float | None = None
-) -> tuple[Scoreboard, ...]:
-    """The attack on the cohort with only its names removed. `wrong_facts` overrides the setting."""
-    if wrong_facts is not None:
-        settings = Settings.model_validate({**dict(settings), "wrong_facts": wrong_facts})
+def cohort_scoreboard(study: Study, settings: Settings) -> tuple[Scoreboard, ...]:
+    """The attack on the cohort with only its names removed."""
     searches = _cohort_searches(study, settings)
     return tuple(board for block, search in searches.items() for board in _boards(block, search, settings))
 

@@ -3,15 +3,6 @@
 from privacy_core.second_opinion.internals import why_absent
 from privacy_core.second_opinion.opinion import second_opinion
 from privacy_core.second_opinion.protocol import run_protocol
-from privacy_core.second_opinion.results import Comparison, GeneratorOpinion, SecondOpinion
 from privacy_core.second_opinion.slicing import slice_study
 
-__all__ = [
-    "Comparison",
-    "GeneratorOpinion",
-    "SecondOpinion",
-    "run_protocol",
-    "second_opinion",
-    "slice_study",
-    "why_absent",
-]
+__all__ = ["run_protocol", "second_opinion", "slice_study", "why_absent"]

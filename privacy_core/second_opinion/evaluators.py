@@ -83,8 +83,6 @@ def inference(frames: Frames, known: list[str], regression: bool, settings: Sett
         "success": Tally(int(found.n_success), found.n_attacks_ori),
         "baseline": Tally(int(found.n_baseline), found.n_attacks_baseline),
     }
-    return (
-        tallies
-        if control is None
-        else tallies | {"reference": Tally(int(found.n_control), found.n_attacks_control)}
-    )
+    if control is not None:
+        tallies["reference"] = Tally(int(found.n_control), found.n_attacks_control)
+    return tallies

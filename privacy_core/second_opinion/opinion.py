@@ -22,6 +22,14 @@ from privacy_core.values import Estimate
 MOST_CELLS = 120_000
 _PAIRS_CHECKED = 4_000_000  # of a patient and a row, for ties
 
+_FROM_REFERENCE = (
+    "reference",
+    "excess",
+    "matched_success",
+    "reference_patients",
+    "p_value",
+    "adjusted_p_value",
+)
 OurAttacks = Callable[[Study, Settings], Mapping[str, Sequence[Result]]]
 
 
@@ -85,15 +93,7 @@ def _compare(
 ) -> Comparison:
     if ours and not study.holdout:
         # Anonymeter has no peer reference, and a slice's choice of rows would bias ours.
-        compared = (
-            "reference",
-            "excess",
-            "matched_success",
-            "reference_patients",
-            "p_value",
-            "adjusted_p_value",
-        )
-        ours = ours.model_copy(update={**dict.fromkeys(compared), "established": False})
+        ours = ours.model_copy(update={**dict.fromkeys(_FROM_REFERENCE), "established": False})
     if not (ours and ours.success and theirs.success):
         reason = theirs.not_measured or (ours and ours.not_measured) or "Cohort Audit did not run this."
         return Comparison(anonymeter=theirs, ours=ours, agree=None, explanation=reason)

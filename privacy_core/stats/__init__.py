@@ -1,0 +1,1 @@
+"""Outcomes → estimates → three risks → verdict."""

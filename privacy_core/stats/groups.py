@@ -1,4 +1,4 @@
-"""Risk within groups of patients. A group is always held against the same group of the reference."""
+"""Where the risk lies: in which groups of patients, and through which columns."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +11,9 @@ from privacy_core.attacks.registry import ATTACKS
 from privacy_core.settings import Settings
 from privacy_core.stats.estimators import deciding_p_value, estimate, present
 from privacy_core.stats.family import corrected, pooled
-from privacy_core.stats.results import GroupRisk, Result, strongest
+from privacy_core.stats.intervals import excess_of_wins, fisher
+from privacy_core.stats.power import SIGNIFICANCE
+from privacy_core.stats.results import ColumnLeak, GroupRisk, Result, strongest
 from privacy_core.values import Array
 
 SMALLEST_GROUP = 10
@@ -20,6 +22,7 @@ _OUTLIER_SHARE = 0.1
 
 # A group's members among the real and among the held-out patients.
 Members = tuple[Array, Array]
+MOST_LISTED = 10
 
 
 def headlines(results: Sequence[Result]) -> list[Configuration]:
@@ -46,7 +49,7 @@ def group_risks(
     configurations: Mapping[Configuration, int],
     settings: Settings,
 ) -> tuple[GroupRisk, ...]:
-    """Pooled over replicates, and corrected over this column's tests.
+    """Each group against the same group of the reference, pooled over replicates and corrected over the tests.
 
     Each configuration comes with the number it was the best of, since the best of many looks good by chance.
     """
@@ -85,3 +88,40 @@ def _within(outcome: Outcome | NotMeasured, members: Members) -> Outcome | NotMe
     if len(present(kept["reference"])) < _SMALLEST_REFERENCE:
         return NotMeasured(f"Too small: fewer than {_SMALLEST_REFERENCE} such patients to compare with.")
     return replace(outcome, **kept)
+
+
+def reused_columns(names: Sequence[str], counts: Array, confidence: float) -> list[ColumnLeak]:
+    """`counts` holds for each column: values reused and compared, of real and then of reference patients.
+
+    Among thousands of genes some stand out by chance, so a column must pass Bonferroni's correction.
+    """
+    reused, compared, others_reused, others = counts
+    gain = reused / np.maximum(compared, 1) - others_reused / np.maximum(others, 1)
+    gain[others_reused >= others] = 0
+    found = []
+    for column in np.argsort(-gain, kind="stable")[:MOST_LISTED]:
+        if gain[column] > 0 and fisher(*counts[:, column]) < SIGNIFICANCE / len(names):
+            excess = excess_of_wins(
+                reused[column], compared[column], others_reused[column], others[column], confidence
+            )
+            found.append(ColumnLeak(column=names[column], through="value_reuse", excess=excess))
+    return found
+
+
+def leakiest_columns(pooled: Sequence[Result], reused: Sequence[ColumnLeak]) -> tuple[ColumnLeak, ...]:
+    """Secrets whose excess is clear of 0 when the attacker knows most, then columns whose values are reused."""
+    most = max((result.proportion or 0 for result in pooled if result.secret), default=0)
+    secrets = [
+        ColumnLeak(column=result.secret, through="inference", excess=result.excess)
+        for result in pooled
+        if result.secret and result.method is None and result.layer is None and result.proportion == most
+        if result.excess and result.excess.low > 0
+    ]
+    return (*_worst(secrets), *_worst(reused))
+
+
+def _worst(leaks: Sequence[ColumnLeak]) -> list[ColumnLeak]:
+    worst: dict[str, ColumnLeak] = {}
+    for leak in sorted(leaks, key=lambda leak: -leak.excess.value):
+        worst.setdefault(leak.column, leak)
+    return list(worst.values())[:MOST_LISTED]

@@ -7,8 +7,7 @@ from privacy_core.attacks.spec import AS_REAL_DATA, LEAK_KINDS, LeakKind
 from privacy_core.errors import name_list
 from privacy_core.settings import Settings
 from privacy_core.stats.clearance import Evidence, blind_spot, obstacle_to_clearing, obstacle_to_limits
-from privacy_core.stats.copies import copied_beyond_chance
-from privacy_core.stats.findings import budget_finding, copy_finding, excess_finding
+from privacy_core.stats.findings import budget_finding, copied_beyond_chance, copy_finding, excess_finding
 from privacy_core.stats.intervals import bounded, wilson
 from privacy_core.stats.power import detectable_excess
 from privacy_core.stats.results import Finding, Recognised, Result, Risk, Risks, Verdict, strength, strongest
@@ -64,11 +63,9 @@ class _Leak:
 
     @property
     def risk(self) -> Risk:
-        return (
-            measured(self.size)
-            if self.size and not self.is_lower_limit
-            else lower_limit(self.size or _UNSIZED)
-        )
+        if self.size and not self.is_lower_limit:
+            return measured(self.size)
+        return lower_limit(self.size or _UNSIZED)
 
 
 def judge(evidence: Evidence, settings: Settings) -> Judgement:

@@ -85,15 +85,12 @@ def eval_linkability_genes_clinical(
     fields = {"neighbours": n_neighbors, "proportions": proportions, "seed": seed, "roles": roles}
     study, settings = _study(ori, syns, control, clinical, fields)
     found = _run(LINKABILITY.name, study, settings)
-    return {
-        name: [
-            LinkabilityItem(
-                tally(found[str(name)][each]), partial(_relinked, study, settings, str(name), each)
-            )
-            for each in (Configuration(LINKABILITY.name, share) for share in proportions)
-        ]
-        for name in syns
-    }
+
+    def item(name: str, share: float) -> LinkabilityItem:
+        each = Configuration(LINKABILITY.name, share)
+        return LinkabilityItem(tally(found[name][each]), partial(_relinked, study, settings, name, each))
+
+    return {name: [item(str(name), share) for share in proportions] for name in syns}
 
 
 def eval_inference_genes_clinical(
@@ -183,16 +180,12 @@ def _single_out(
     study, settings = _study(ori, syns, control, None, fields)
     found, real = _run(configurations[0].attack, study, settings), post_masking(ori)
     releases = {release.generator: release for release in reversed(study.releases)}
-    return {
-        name: [
-            SinglingOutItem(
-                tally(found[str(name)][each], settings.predicates),
-                partial(successful_queries, real, study, releases[str(name)], settings, each),
-            )
-            for each in configurations
-        ]
-        for name in syns
-    }
+
+    def item(name: str, each: Configuration) -> SinglingOutItem:
+        queries = partial(successful_queries, real, study, releases[name], settings, each)
+        return SinglingOutItem(tally(found[name][each], settings.predicates), queries)
+
+    return {name: [item(str(name), each) for each in configurations] for name in syns}
 
 
 def _relinked(

@@ -67,8 +67,6 @@ def successful_queries(
 
 def _any_of(cell: Any, values: pd.Series) -> Any:
     distinct = values.drop_duplicates().tolist()
-    return (
-        reduce(operator.or_, (cell == value for value in distinct))
-        if 0 < len(distinct) < 20
-        else cell.is_in(distinct)
-    )
+    if 0 < len(distinct) < 20:
+        return reduce(operator.or_, (cell == value for value in distinct))
+    return cell.is_in(distinct)

@@ -13,7 +13,7 @@ from privacy_core.attacks.ranked import is_ranked
 from privacy_core.attacks.registry import COPY_CHECKS
 from privacy_core.attacks.variants import check_copies
 from privacy_core.stats.auc import auc
-from privacy_core.stats.copies import copied_patients
+from privacy_core.stats.findings import copied_patients
 from tests.attacks.stage import encounter_of
 
 

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from privacy_core.arrays import boxes, nearest
-from privacy_core.arrays.distance import Gower, spreads
+from privacy_core.arrays.distance import Gower, Overlap, spreads
 from privacy_core.arrays.integer_screen import Screen
 from privacy_core.arrays.nearest import search
-from privacy_core.arrays.overlap import Overlap
 
 TARGETS, ROWS = 170, 260
 

@@ -49,7 +49,7 @@ def test_weighting_beats_the_minimum_with_rare_attributes_and_a_wrong_fact():
     table = pd.DataFrame({f"fact{n}": [f"v{v}" for v in random.integers(0, 30, 150)] for n in range(8)})
     study, settings = study_of(table.assign(G0=random.normal(size=150)), wrong_facts=0)
     assert curves(cohort_scoreboard(study, settings))["minimum"][-1] == 1
-    one_in_eight = curves(cohort_scoreboard(study, settings, wrong_facts=1 / 8))
+    one_in_eight = curves(cohort_scoreboard(study, settings.model_copy(update={"wrong_facts": 1 / 8})))
     assert one_in_eight["minimum"][-1] == pytest.approx((7 / 8) ** 8, abs=0.1)
     assert one_in_eight["weighted"][-1] > 0.98
 
@@ -59,11 +59,6 @@ def test_a_rare_fact_outweighs_a_common_one():
     table = pd.DataFrame({"ward": [f"w{row // 2}" for row in range(200)], "sex": ["F"] * 100 + ["M"] * 100})
     study, settings = study_of(table.assign(G0=np.linspace(0.1, 5.3, 200)), wrong_facts=0.5)
     assert curves(cohort_scoreboard(study, settings))["weighted"][-1] == pytest.approx(0.5, abs=0.1)
-
-
-def test_a_share_of_wrong_facts_out_of_range_is_refused():
-    with pytest.raises(ValueError, match="wrong_facts"):
-        cohort_scoreboard(*study_of(patients(30, 0)), wrong_facts=1.5)
 
 
 @pytest.mark.parametrize("holdout", [None, patients(100, 2)])

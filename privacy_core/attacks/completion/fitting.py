@@ -94,11 +94,8 @@ class _Fitter:
         blocks = [np.empty((0, table.rows))]
         for values, is_category in zip(table.clinical, cohort.study.is_category, strict=True):
             labels = _commonest(values) if is_category else None
-            blocks.append(
-                np.where(
-                    np.isnan(values), np.nan, values[None] if labels is None else values == labels[:, None]
-                )
-            )
+            numbers = values[None] if labels is None else values == labels[:, None]
+            blocks.append(np.where(np.isnan(values), np.nan, numbers))
             self._labels.append(labels)
         self._parts = between(np.cumsum([len(block) for block in blocks[1:]]).tolist())
         self.clinical, self._means = _centred(np.vstack(blocks))

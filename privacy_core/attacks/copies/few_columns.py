@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from privacy_core.attacks import explanations
+from privacy_core.attacks.chance import MOST_TESTED_ROWS
 from privacy_core.attacks.copies.closeness import filled_in
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.outcome import Copied, NotMeasured
-from privacy_core.attacks.pairs import MOST_TESTED_ROWS
 from privacy_core.attacks.pool import Pool, moved
 from privacy_core.attacks.scales import standard_scores
 from privacy_core.attacks.scan import LEAST_SCANNED_COLUMNS, Scan, match, scan, scanned_columns

@@ -3,11 +3,11 @@
 import numpy as np
 
 from privacy_core.attacks import explanations
+from privacy_core.attacks.chance import MOST_TESTED_ROWS, Pairs, close_pairs
 from privacy_core.attacks.copies.blurred import blurred_copies
 from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.membership.sorted_values import LEAST_SORTED_COLUMNS, sorted_profiles
 from privacy_core.attacks.outcome import Copied, NotMeasured
-from privacy_core.attacks.pairs import MOST_TESTED_ROWS, Pairs, close_pairs
 from privacy_core.attacks.pool import Pool, itself, pool_moments
 from privacy_core.attacks.spec import CopySpec
 from privacy_core.seeds import stream

@@ -38,13 +38,8 @@ def _ordered(encounter: Encounter, view: View, level: float) -> float:
     patients = first_samples(cohort.study.people.units)
     patients = patients[patients < len(source_rows)]
     is_category = np.zeros((1, 1), bool) if view.is_category is None else view.is_category[:, None]
-    people, rows = (
-        np.where(is_category, matrix, ranks(matrix))
-        for matrix in (
-            view.of(cohort.real)[:, patients],
-            view.of(encounter.file.table)[:, source_rows[patients]],
-        )
-    )
+    sides = view.of(cohort.real)[:, patients], view.of(encounter.file.table)[:, source_rows[patients]]
+    people, rows = (np.where(is_category, matrix, ranks(matrix)) for matrix in sides)
 
     def distances(person: Array, row: Array) -> Array:
         return np.nansum(np.minimum(np.abs(people[:, person] - rows[:, row]), 1), axis=0)

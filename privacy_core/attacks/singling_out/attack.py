@@ -1,4 +1,4 @@
-"""Singling out: does a description that fits exactly one synthetic row also fit exactly one real patient?"""
+"""Plays singling out against the cohort, and against a holdout or the cohort's own halves."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -48,11 +48,7 @@ def attempts(
 ) -> tuple[Predicates, Array]:
     """The predicates of the attack or its baseline, and for each the cohort's row that it singles out, or −1."""
     cohort, source = encounter.cohort, _source(encounter.pool, [configuration])
-    tried = (
-        _guess(source, encounter, configuration)
-        if baseline
-        else _make(source, encounter, configuration, "release")
-    )
+    tried = (_guess if baseline else _make)(source, encounter, configuration)
     return tried, tried.tried(_cells(cohort), cohort.units, cohort.real.rows, cohort.patients)[0]
 
 
@@ -66,7 +62,7 @@ def _against_the_cohort(encounter: Encounter, configurations: list[Configuration
         return cohort.by_patient(credits * cohort.patients / len(predicates), summed=True)
 
     def played(configuration: Configuration) -> Outcome | NotMeasured:
-        predicates = _make(source, encounter, configuration, "release")
+        predicates = _make(source, encounter, configuration)
         if not len(predicates):
             return NotMeasured(_NONE_MADE)
         baseline = rates(_guess(source, encounter, configuration))[0]
@@ -149,7 +145,9 @@ def _stream(encounter: Encounter, purpose: str, configuration: Configuration) ->
     return stream(encounter.settings.seed, purpose, str(configuration))
 
 
-def _make(source: Source, encounter: Encounter, configuration: Configuration, purpose: str) -> Predicates:
+def _make(
+    source: Source, encounter: Encounter, configuration: Configuration, purpose: str = "release"
+) -> Predicates:
     settings, columns = encounter.settings, _columns(encounter.cohort, configuration)
     rng = _stream(encounter, purpose, configuration)
     width = configuration.width or 1
