@@ -37,6 +37,8 @@ def show_anonymity(results: Results) -> None:
             show_not_computed()
         elif saved.cohort:
             _show(saved.cohort)
+        else:
+            st.markdown(plain(f"Not measured. {saved.not_measured}"))
         needs_data("Trying other columns and bands")
         return
 

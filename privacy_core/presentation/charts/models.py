@@ -161,7 +161,7 @@ def declared_budgets(assessment: Assessment) -> Listing:
         "Declared differential privacy",
         "A smaller ε promises more, and one of 10 or more promises next to nothing. δ should be far below "
         f"1/{assessment.cohort.patients:,}. The membership attacks can refute a claim, but never confirm it.",
-        ["Generator", "Declared", "The attacks show", "Most they could show", "Outcome"],
+        ["Generator", "Declared", "The attacks show", "They could refute", "Outcome"],
         [[name, *_claim(assessment, audit)] for name, audit in audits.items()],
         notes,
     )
@@ -170,8 +170,8 @@ def declared_budgets(assessment: Assessment) -> Listing:
 def _claim(assessment: Assessment, audit: BudgetAudit) -> list[Cell]:
     declared = audit.declared
     bounds = [
-        words.NOT_MEASURED if bound is None else f"ε ≥ {bound:.2f}"
-        for bound in (audit.lower_bound, audit.largest_bound)
+        words.NOT_MEASURED if bound is None else f"ε {sign} {bound:.2f}"
+        for sign, bound in (("≥", audit.lower_bound), ("<", audit.largest_bound))
     ]
     said = " ".join(text for label, text in budgets.statements(assessment, audit) if label != "Not covered")
     if budgets.is_proven(assessment, audit):
