@@ -130,9 +130,7 @@ class Settings(Frozen):
     """A link counts if a patient's clinical record and genes share one of this many closest synthetic rows."""
     secrets: Annotated[_Names | None, _columns("Secrets to guess", "Attacks", unset=_EVERY_COLUMN)] = None
     """The clinical columns that the attacker tries to work out."""
-    known_columns: Annotated[
-        _Names, _columns("What the attacker already knows", "Columns", unset="The quasi-identifiers")
-    ] = ()
+    known_columns: Annotated[_Names, _columns("Known columns", "Columns", unset="The quasi-identifiers")] = ()
     """In a table without genes, the attacker starts from these columns and tries to learn the others."""
     number_tolerance: Annotated[_Leeway, _share("Tolerance for a guessed number")] = 0.05
     """A guessed number is right if it is off by no more than this share of itself."""
