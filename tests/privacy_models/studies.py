@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from privacy_core.attacks.file_search import FileSearch
 from privacy_core.settings import Settings
 from privacy_core.study import build_study
 
@@ -29,4 +30,6 @@ def study_of(real, *releases, holdout=None, **choices):
     settings = Settings(**choices)
     named = [(f"gen{index}", f"gen{index}.csv", frame) for index, frame in enumerate(releases or [real])]
     clinical = [name for name in real if not name.startswith("G") and name != "patient_id"]
-    return build_study(real, named, holdout=holdout, clinical=clinical, settings=settings), settings
+    return build_study(
+        real, named, holdout=holdout, clinical=clinical, settings=settings, searcher=FileSearch
+    ), settings
