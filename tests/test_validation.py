@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.validation import adversaries, agreement, awkward, draws, public, summaries, zoo
 from benchmarks.validation.scenarios import POPULATIONS
-from privacy_core import Settings
+from privacy_core import Settings, assess
 
 # method.md's AUCs for `nearest`, `span` and `value_reuse`, measured by another implementation.
 KNOWN_AUCS = {
@@ -73,10 +73,21 @@ def test_copies_written_to_slip_past_are_found(adversary):
     assert adversaries.trial(adversary, FIRST_SEED)["kind"].item() == "records"
 
 
-def test_the_zoo_leaks_and_its_twins_do_not(shared_data):
-    folder = shared_data.parent / "leaks"
-    if not folder.is_dir():
-        pytest.skip("the zoo is not in ../shared/leaks")
+@pytest.fixture
+def folder(shared_data):
+    if not (shared_data.parent / "leaks").is_dir():
+        pytest.skip("the releases to catch are not in ../shared/leaks")
+    return shared_data.parent / "leaks"
+
+
+def test_a_model_of_a_patients_look_alike_is_no_blurred_copy(folder):
+    twin = zoo.load(folder, "disclosure")["make"]("gaussian", 0, harmless=True)
+    settings = FEWER_PREDICATES.model_copy(update={"seed": 0, "attacks": ("linkability",)})
+    found = assess(twin.real, {"twin": twin.releases}, clinical=twin.clinical, settings=settings)
+    assert found.generators[0].copied.value == 0
+
+
+def test_the_zoo_leaks_and_its_twins_do_not(folder):
     rows = pd.concat(zoo.trial(folder, case, "whole", FIRST_SEED) for case in zoo.load(folder)["CASES"])
     verdicts = rows.groupby("generator")["verdict"]
     assert set(verdicts.get_group("leak")) == {"leak"}

@@ -147,9 +147,3 @@ def test_one_patient_is_shown_beside_an_outsider():
     assert genes["Recovered"].tolist() == pytest.approx(genes["True"].tolist(), abs=0.05)
     assert (genes["Outsider: recovered"] - genes["Outsider: true"]).abs().mean() > 0.5
     assert shown.attrs["share"] > 0.99 > 0.6 > shown.attrs["outsider_share"]
-
-
-def test_a_model_of_a_patients_relative_is_no_blurred_copy_of_the_patient():
-    others = people(12, 3)
-    others.iloc[0, :GENES] = (0.6 * REAL.iloc[0, :GENES] + 0.8 * others.iloc[0, :GENES] - 2.4).round(4)
-    assert judged(REAL, gaussian(others, 300), **ONLY).copied.value == 0
