@@ -69,7 +69,7 @@ class Stopwatch:
 
 
 def time_demo(visitor: Visitor, timed: Stopwatch) -> None:
-    visitor.run_demo().click("Forget my data").click("Forget everything")  # waits for the kernels to compile
+    visitor.run_demo().forget()  # waits for the kernels to compile
     visitor.sees("Run the demo")
     timed(
         "Home: Run the demo, until its results",
@@ -148,7 +148,7 @@ def demo_twice() -> None:
             start = time.perf_counter()
             visitor.click("Run the demo").wait_for_results()
             print(time.perf_counter() - start)
-            visitor.click("Forget my data").click("Forget everything").sees("Run the demo")
+            visitor.forget().sees("Run the demo")
 
 
 def main() -> None:

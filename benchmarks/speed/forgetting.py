@@ -28,7 +28,7 @@ def resident_after_each_cycle(visitor: Visitor, files: list[list[Path]]) -> list
     for cycle in range(1, CYCLES + 1):
         visitor.load(*files).set(**QUICK, anonymeter="off").run().go("Report")
         loaded = server.memory_info().rss / 1e6
-        visitor.click("Forget my data").click("Forget everything").sees("Run the demo")
+        visitor.forget().sees("Run the demo")
         time.sleep(SETTLING)
         after.append(server.memory_info().rss / 1e6)
         print(f"{cycle:>5}{loaded:>14.0f}{after[-1]:>11.0f}", flush=True)
