@@ -195,10 +195,8 @@ class Workspace:
         """With its releases, trials, budget and voucher. Raises InputError if the name is taken."""
         if new != old and new in self.generators:
             raise InputError(f"{new} is another generator. To add a file to it, choose it under Details.")
-        budgets, vouched = (
-            {new if name == old else name: value for name, value in each.items()}
-            for each in (self.settings.budgets, self.vouched)
-        )
+        budgets = {new if name == old else name: each for name, each in self.settings.budgets.items()}
+        vouched = {new if name == old else name: each for name, each in self.vouched.items()}
         self.set_generator([each.name for each in self.datasets if each.generator == old], new)
         self.change(budgets=budgets)
         self.vouched = vouched
