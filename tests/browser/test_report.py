@@ -135,8 +135,9 @@ def test_each_decision_stays_with_its_file_through_a_new_run_and_a_reopening(vis
     saved = visitor.go("Report").download("Download result.json")
     assert json.loads(saved)["decision"]["ruling"] == "approved"
 
-    later = new_visitor().reopen(saved).sees("Not approved").sees(re.compile("Approved"))
-    later.answer(later.button(re.compile("Report$")).last.click).sees("Decision on copy")
+    later = new_visitor().reopen(saved).sees("Not approved").sees(re.compile(": Approved"))
+    later.button(re.compile("^Report")).last.click()
+    later.sees("Decision on copy").settle()
     expect(later.page.get_by_label("Other conditions, or reasons")).to_have_value("It copies patients.")
     later.answer(lambda: later.choose("Release to decide on", re.compile("^other"))).sees("Decision on other")
     expect(later.page.get_by_label("Decided by")).to_have_count(0)

@@ -118,6 +118,7 @@ def test_no_condition_is_cut_and_only_the_decided_release_has_them(assessment, c
     if pages:
         assert len(printed) == pages
         assert all(text in printed[-1] for text in (*lines, "Signature"))
+    assert lines[-1] in " ".join(pages_of(as_pdf(render_report(decided, MARKDOWN))))
     other = text_of(brief_html(decided, FORMULA))
     assert "Condition 0" not in other
     assert "The committee: approved with conditions" in other

@@ -8,7 +8,7 @@ import streamlit as st
 from pages.server.visitors import workspace
 from pages.server.workspace import Results, Workspace
 from pages.widgets.common import download, warn
-from pages.widgets.draw import choose, preselect
+from pages.widgets.draw import choose
 from pages.widgets.text import plain
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
@@ -26,10 +26,12 @@ _TYPING_ARRIVES = 0.5  # seconds
 
 def offer_documents(assessment: Assessment) -> Generator:
     """Returns the generator that the brief is on."""
-    options = {each.name: f"{each.name} ({label(each)})" for each in candidates(assessment)}
+    options = {each.name: f"{each.name} ({label(each)})" for each in assessment.generators}
+    # Ordered once a run, so that an answer or a decision never puts another release first under the visitor's hand.
+    run = assessment.created_at, list(options)
+    names = workspace().remember("report order", run, lambda: [each.name for each in candidates(assessment)])
     with st.container(border=True):
-        name = choose("Release to decide on", list(options), "report of", options.__getitem__)
-        preselect("report of", name)  # a decision changes their order, and must not change the choice
+        name = choose("Release to decide on", names, "report of", options.__getitem__)
         advice = recommend(assessment, assessment.generator(name))
         st.markdown(f"**{plain(advice.headline)}**")
         st.caption(plain(advice.reason))

@@ -31,7 +31,7 @@ def font_warning(html: str) -> str:
         return ""
     return (
         f"This machine has no font for {name_list(missing)}, so the PDF has “{STAND_IN}” in their place. "
-        "Print the HTML from a browser, or install a font for that script, such as Noto, and start again."
+        "Print the HTML on a computer that has one, or install one here, such as Noto, and restart."
     )
 
 
