@@ -187,7 +187,7 @@ def test_a_committee_goes_from_the_story_to_a_brief(visitor):
     visitor.open().click("Follow one patient's story").sees(re.compile(r"^1/\d$"))
     while not visitor.settle().button("See the results").count():
         visitor.answer(lambda: visitor.click("Next"))
-    visitor.click("See the results").wait_for_results().click("Prepare the brief")
+    visitor.click("See the results").wait_for_results().go("Report")
     visitor.sees("Release to decide on").settle().choose("Release to decide on", re.compile("^Noisy copy"))
     visitor.sees("Do not share this file").settle().page.get_by_label("Recipient", exact=True).fill(
         "A partner"
