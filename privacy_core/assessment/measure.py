@@ -139,7 +139,7 @@ class _Attacker:
                 [each.gene_sets.get(gene_set, {}) for each in played], trials.parts
             )
         found.results = family_results([first.outcomes], self.settings)
-        if remark := review.objection(outgoing, usual, trials):
+        if remark := review.objection(outgoing, usual, trials, self.settings.seed):
             found.reference = replace(found.reference, remark=remark, spoils=True)
         return found
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.stats import chi2
@@ -16,6 +15,7 @@ from privacy_core.values import Array
 LEVEL = 0.01  # of calling averages too near
 _FEWEST_COLUMNS, _MOST_COLUMNS, _MOST_ROWS = 10, 1_000, 400
 _MOST_PATTERNS, _MOST_CORRELATED = 20, 200
+_CLEARLY_FURTHER = 3  # standard errors
 _SAME_MEANS = 0.3  # a median squared offset, in standard errors; unprocessed columns of one mean give 0.45
 
 
@@ -41,79 +41,80 @@ def nearer_to_everyone(encounter: Encounter) -> float:
     cohort = encounter.cohort
     if len(cohort.numbers.order) < _FEWEST_COLUMNS:
         return 1.0
-    rows, everyone = _scores(encounter)
+    rows, everyone = scores_beside(encounter)
     members, p_values = ~encounter.outsiders, [1.0]
     some = slice(min(_MOST_CORRELATED, everyone.shape[1] // 4))
     tests = [_correlations(rows[some], everyone[some], members)]
-    if not _is_standardised(cohort):
-        tests.append(_means(rows, everyone, members, cohort.settings.seed))
+    if comparable_means(encounter):
+        means = Means(everyone, cohort.settings.seed)
+        tests.append((means.gap(rows), means.from_members(rows, members)))
     # A generator that saw the members alone lies nearer still to their own averages.
     p_values += [2 * gap.p_value for gap, from_members in tests if gap.distance < from_members]
     return min(p_values)
 
 
-@dataclass(frozen=True, eq=False)
 class Means:
-    """A release's numbers beside those of everyone, some of whom are its members. Columns × rows."""
+    """Compares releases' means with everyone's, whitened. All tables are columns × rows, as `scores_beside` gives them."""
 
-    rows: Array
-    everyone: Array
-    members: Array
-    seed: int
+    def __init__(self, everyone: Array, seed: int):
+        self._everyone, self._rng = everyone, stream(seed, "averages")
+        self._centre = everyone.mean(axis=1, keepdims=True, dtype=float)
+        # A whitening fits those from whom it is taken too well, so other people tell how much variance it leaves.
+        people = self._some(everyone)
+        fitted, people = np.split(people, [3 * people.shape[1] // 4], axis=1)
+        self._whitened = _whitening(fitted)
+        people = self._whitened(people)
+        products = people.T @ people
+        self._variance = float(products.diagonal().mean())
+        scatter = np.square(products[np.triu_indices(len(products), 1)]).mean() + 1e-30
+        # The variance is itself an estimate, from these few people.
+        self._freedom = float(self._variance**2 / scatter / (1 + 1 / len(products)))
 
-    @classmethod
-    def of(cls, encounter: Encounter) -> "Means | None":
-        """None where there are too few numbers, or all tables have the same means."""
-        cohort = encounter.cohort
-        if len(cohort.numbers.order) < _FEWEST_COLUMNS or _is_standardised(cohort):
-            return None
-        return cls(*_scores(encounter), ~encounter.outsiders, cohort.settings.seed)
+    def _some(self, rows: Array) -> Array:
+        return rows[:, self._rng.permutation(rows.shape[1])[:_MOST_ROWS]] - rows.mean(axis=1, keepdims=True)
 
-    @cached_property
-    def from_members(self) -> Gap:
-        return _means(self.rows, self.everyone[:, self.members], self.members[self.members], self.seed)[0]
+    def _offset(self, rows: Array) -> Array:
+        return self._whitened(rows.mean(axis=1, keepdims=True, dtype=float) - self._centre)[:, 0]
+
+    def gap(self, rows: Array) -> Gap:
+        # Rows that vary more than people do may still have been given the exact means of some strangers.
+        of_rows = min(float(np.square(self._whitened(self._some(rows))).sum(axis=0).mean()), self._variance)
+        expected = of_rows / rows.shape[1] + self._variance / self._everyone.shape[1]
+        return Gap(float(np.square(self._offset(rows)).sum()), expected, self._freedom)
+
+    def from_members(self, rows: Array, members: Array) -> float:
+        return float(np.square(self._offset(rows) - self._offset(self._everyone[:, members])).sum())
+
+    def learned_from_everyone(self, trials: Sequence[Array], members: Sequence[Array]) -> bool:
+        """Whether trials' means are together those of everyone, without leaning to each one's own members."""
+        leaning = sum(np.square(self._offset(rows)).sum() for rows in trials) - sum(
+            map(self.from_members, trials, members)
+        )
+        return bool(leaning < 0) and self.gap(np.hstack(trials)).p_value <= LEVEL
+
+    def leans_further(self, release: Array, trials: Sequence[Array]) -> bool:
+        """Whether the release lies further than its trials do along the way from their means to everyone's."""
+        offsets = np.array([self._offset(rows) for rows in trials])
+        middle, count = offsets.mean(axis=0), len(offsets)
+        # Each trial is measured along the way from the others, as its own noise is part of the whole's.
+        usual = np.mean([each @ (each - count * middle) / (count - 1) for each in offsets])
+        scatter = offsets.var(axis=0, ddof=1).sum() * max(trials[0].shape[1] / release.shape[1], 1)
+        error = np.sqrt(scatter * (1 + 2 / count) * (middle @ middle) / self._freedom)
+        return bool(-self._offset(release) @ middle - usual > _CLEARLY_FURTHER * error)
 
 
-def learned_from_everyone(trials: Sequence[Means]) -> bool:
-    """Whether trials' means are together those of everyone, without leaning to each one's own members."""
-    gaps = [_means(each.rows, each.everyone, each.members, each.seed) for each in trials]
-    if sum(from_members - gap.distance for gap, from_members in gaps) <= 0:
-        return False
-    first = trials[0]
-    together = _means(np.hstack([each.rows for each in trials]), first.everyone, first.members, first.seed)[0]
-    return together.p_value <= LEVEL
+def comparable_means(encounter: Encounter) -> bool:
+    """There are enough numbers, and not all tables have the same means."""
+    return len(encounter.cohort.numbers.order) >= _FEWEST_COLUMNS and not _is_standardised(encounter.cohort)
 
 
-def _scores(encounter: Encounter) -> tuple[Array, Array]:
+def scores_beside(encounter: Encounter) -> tuple[Array, Array]:
+    """The release's numbers and everyone's, on the scale that the generator seems to have used."""
     cohort, table = encounter.cohort, encounter.pool.table
     columns, logs = cohort.numbers.order[:_MOST_COLUMNS], not keeps_plain_means(cohort, table)
     return standard_scores(cohort, table, columns, logs=logs), standard_scores(
         cohort, cohort.targets, columns, logs=logs
     )
-
-
-def _means(rows: Array, everyone: Array, members: Array, seed: int) -> tuple[Gap, float]:
-    """The gap from everyone, and the distance from the members."""
-    rng = stream(seed, "averages")
-    means = np.array([side.mean(axis=1, dtype=float) for side in (rows, everyone, everyone[:, members])])
-    others, people = (
-        side[:, rng.permutation(side.shape[1])[:_MOST_ROWS]] - mean[:, None]
-        for side, mean in zip((rows, everyone), means, strict=False)
-    )
-    # A whitening fits those from whom it is taken too well, so other people tell how much variance it leaves.
-    fitted, people = np.split(people, [3 * people.shape[1] // 4], axis=1)
-    whitened = _whitening(fitted)
-    others, people, gaps = map(whitened, (others, people, (means[0] - means[1:]).T))
-    from_everyone, from_members = np.square(gaps).sum(axis=0)
-    products = people.T @ people
-    variance = float(products.diagonal().mean())
-    scatter = np.square(products[np.triu_indices(len(products), 1)]).mean() + 1e-30
-    # Rows that vary more than people do may still have been given the exact means of some strangers.
-    of_rows = min(float(np.square(others).sum(axis=0).mean()), variance)
-    expected = of_rows / rows.shape[1] + variance / everyone.shape[1]
-    # The variance is itself an estimate, from these few people.
-    freedom = variance**2 / scatter / (1 + 1 / len(products))
-    return Gap(from_everyone, expected, float(freedom)), from_members
 
 
 def _correlations(rows: Array, everyone: Array, members: Array) -> tuple[Gap, float]:
