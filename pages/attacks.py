@@ -8,7 +8,7 @@ from pages.server.visitors import workspace
 from pages.widgets.common import heading
 from pages.widgets.guards import point_to
 from pages.widgets.progress import show_job
-from pages.widgets.rerun import run_button
+from pages.widgets.run_buttons import run_button
 from privacy_core.errors import counted
 
 _REFERENCES: dict[Purpose, str] = {"holdout": "a holdout", "trial": "trial runs"}

@@ -11,9 +11,9 @@ from pages.sections.columns.tags import (
 from pages.server import setup
 from pages.server.visitors import workspace
 from pages.widgets import fields
+from pages.widgets.column_matches import show_matches
 from pages.widgets.common import go_button, heading
 from pages.widgets.guards import point_to
-from pages.widgets.matches import show_matches
 from pages.widgets.text import plain
 from privacy_core.errors import name_list
 

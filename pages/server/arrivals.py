@@ -22,7 +22,7 @@ from pages.server.datasets import (
     with_uploads,
     without_copy_number,
 )
-from pages.server.pairing import look_alike
+from pages.server.file_likeness import look_alike
 from pages.server.workspace import Workspace
 from privacy_core.assessment.naming import generator_name, split_ending
 from privacy_core.assessment.trial_runs import NOTE, PLAN, TRAINING_TABLE, read_plan

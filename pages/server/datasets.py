@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 import pandas as pd
 
-from pages.server.pairing import are_parts_of_a_release, mostly_share_columns, shared_stem
+from pages.server.file_likeness import are_parts_of_a_release, mostly_share_columns, shared_stem
 from privacy_core.assessment.naming import generator_name, split_ending
 from privacy_core.errors import InputError
 from privacy_core.tables import LoadedTable, RawFile, ReadOptions, join_files, read_file

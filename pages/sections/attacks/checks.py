@@ -8,8 +8,8 @@ from pages.server import setup
 from pages.server.checks import checked, file_warnings
 from pages.server.jobs import any_queued
 from pages.server.workspace import Workspace
+from pages.widgets.column_matches import show_gaps, unaccepted_gaps
 from pages.widgets.common import refuse
-from pages.widgets.matches import show_gaps, unaccepted_gaps
 from pages.widgets.progress import redraw_when_done
 from pages.widgets.text import bullets, plain
 from privacy_core.assessment.cost import cost_of, require_room

@@ -13,8 +13,8 @@ from pages.server.datasets import Dataset, Purpose, Upload, remove_files
 from pages.server.visitors import workspace
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
+from pages.widgets.column_matches import unaccepted_gaps
 from pages.widgets.common import download, refuse, warn
-from pages.widgets.matches import unaccepted_gaps
 from pages.widgets.text import plain, spoken
 from privacy_core.errors import counted, name_list
 from privacy_core.tables import LoadedTable

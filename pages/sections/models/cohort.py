@@ -11,7 +11,7 @@ from pages.server.visitors import workspace
 from pages.server.workspace import Results
 from pages.widgets import inputs
 from pages.widgets.draw import html, needs_data, show
-from pages.widgets.rerun import can_run_again, run_button
+from pages.widgets.run_buttons import can_run_again, run_button
 from pages.widgets.text import plain
 from privacy_core.errors import InputError
 from privacy_core.presentation.charts import models

@@ -5,7 +5,7 @@ import streamlit as st
 from pages.server.workspace import Results
 from pages.widgets import declarations
 from pages.widgets.draw import choose, show, show_in_pairs
-from pages.widgets.rerun import offer_setting
+from pages.widgets.run_buttons import offer_setting
 from privacy_core.assessment.result import Assessment
 from privacy_core.presentation.charts import intervals, lookalikes, models
 

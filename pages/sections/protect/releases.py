@@ -11,7 +11,7 @@ from pages.server import spending
 from pages.server.arrivals import add_release
 from pages.server.workspace import Workspace
 from pages.widgets.common import download, uploader, warn
-from pages.widgets.rerun import run_button
+from pages.widgets.run_buttons import run_button
 from pages.widgets.text import bullets, plain
 from privacy_core.errors import counted
 from privacy_core.presentation.report.attempts import long_date
