@@ -54,7 +54,7 @@ def nearer_to_everyone(encounter: Encounter) -> float:
 
 
 class Means:
-    """Compares releases' means with everyone's, whitened. All tables are columns × rows, as `scores_beside` gives them."""
+    """Compares releases' means with everyone's, whitened. Tables are as `scores_beside` gives them."""
 
     def __init__(self, everyone: Array, seed: int):
         self._everyone, self._rng = everyone, stream(seed, "averages")
