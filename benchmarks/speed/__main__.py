@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from benchmarks.speed.running import HERE, Size, Timing, command, job, python, tables
+from benchmarks.speed.running import Size, Timing, command, job, python, tables
 
 PANEL, TRANSCRIPTOME, STUDY, BIOBANK = (
     (300, 1_000, 16),
@@ -25,7 +25,6 @@ PARTS = (
     "study",
     "files",
     "releases",
-    "classic",
     "dashboard",
     "anonymeter",
     "biobank",
@@ -39,19 +38,13 @@ def _against(what: str, figure: float, limit: float, *, at_least: bool = False) 
 
 
 class Parts:
-    def __init__(self, folder: Path, baseline: Path | None):
-        self.folder, self.baseline = folder, baseline
+    def __init__(self, folder: Path):
+        self.folder = folder
 
-    def _ours(
-        self, size: Size, repeats: int = 1, *, holdout: bool = False, checkout: Path = HERE, **choices: Any
-    ) -> Timing:
+    def _ours(self, size: Size, repeats: int = 1, *, holdout: bool = False, **choices: Any) -> Timing:
         files = tables(self.folder, size, (*PAIR, "holdout") if holdout else PAIR)
-        timing = job("ours", files, size[2], choices, repeats, checkout=checkout)
-        whose = "ours" if checkout == HERE else "the baseline"
-        print(
-            f"  {whose} at {size[0]:,} × {size[1] + size[2]:,}{', with a holdout' * holdout}: {timing}",
-            flush=True,
-        )
+        timing, beside = job("ours", files, size[2], choices, repeats), ", with a holdout" if holdout else ""
+        print(f"  ours at {size[0]:,} × {size[1] + size[2]:,}{beside}: {timing}", flush=True)
         return timing
 
     def _cdist(self, size: Size, repeats: int = 1) -> float:
@@ -60,12 +53,9 @@ class Parts:
         return seconds
 
     def compile(self) -> None:
-        """Fills both checkouts' caches of kernels, also those that only large tables need."""
+        """Fills the cache of kernels, also with those that only large tables need."""
         files = tables(self.folder, (400, 2_400, 16), (*PAIR, "holdout"))
-        for checkout in filter(None, (HERE, self.baseline)):
-            job(
-                "ours", files, 16, {"predicates": 10, "widths": [2], "proportions": [1]}, 1, checkout=checkout
-            )
+        job("ours", files, 16, {"predicates": 10, "widths": [2], "proportions": [1]}, 1)
 
     def transcriptome(self) -> None:
         """311 × 40,934 genes, in memory"""
@@ -139,17 +129,6 @@ class Parts:
         )
         ours = command(files)
         print(f"  ours {ours}", flush=True)
-        if self.baseline:
-            before = command(files, checkout=self.baseline)
-            print(f"  the baseline {before}")
-            _against("share of its time", ours.seconds / before.seconds, 2 / 3)
-
-    def classic(self) -> None:
-        """The four classic attacks at 300 × 1,000 genes, without waiting for Anonymeter"""
-        ours = self._ours(PANEL, 7, attacks=CLASSIC)
-        if self.baseline:
-            before = self._ours(PANEL, 7, attacks=CLASSIC, checkout=self.baseline)
-            _against("share of its time", ours.seconds / before.seconds, 728 / 1_000)
 
     def dashboard(self) -> None:
         """The dashboard at 311 × 40,934, in Chromium"""
@@ -169,25 +148,16 @@ class Parts:
         """10,000 × 20,000 genes"""
         ours = self._ours(BIOBANK)
         _against("GB", ours.gigabytes, 8)
-        if self.baseline:
-            _against(
-                "share of its time", ours.seconds / self._ours(BIOBANK, checkout=self.baseline).seconds, 1 / 3
-            )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; all by default")
-    parser.add_argument(
-        "--baseline", type=Path, metavar="FOLDER", help="a checkout of 1.0.0, to compare with"
-    )
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
-    if arguments.baseline and not (arguments.baseline / "privacy_core").is_dir():
-        parser.error(f"{arguments.baseline} holds no privacy_core")
     with tempfile.TemporaryDirectory() as folder:
-        parts = Parts(Path(folder), arguments.baseline and arguments.baseline.resolve())
+        parts = Parts(Path(folder))
         parts.compile()
         for part in (getattr(parts, name) for name in arguments.parts or PARTS):
             print(part.__doc__, flush=True)

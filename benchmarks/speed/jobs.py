@@ -1,7 +1,6 @@
 """One timed piece of work. Each runs in a process of its own, so that the peak memory is its own.
 
-It uses only public names, so that it runs on an earlier checkout too. Tables come as pickles: cohort, release and
-perhaps a holdout.
+Tables come as pickles: cohort, release and perhaps a holdout.
 """
 
 import json
@@ -14,8 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import privacy_core
-from privacy_core import Settings, assess
+from privacy_core import Settings, assess, run_trials
 
 
 def _seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -59,7 +57,7 @@ def in_trials(paths: list[str], clinical: int) -> float:
         rows[moved] += gaps[moved].round(2)
         return rows
 
-    trials = {"": privacy_core.run_trials(real, generator)}
+    trials = {"": run_trials(real, generator)}
 
     def work() -> None:
         found = assess(real, {"": release}, trials=trials, clinical=names, settings=settings)

@@ -23,10 +23,10 @@ class Timing:
         return f"{self.seconds:.2f} s, {self.gigabytes:.2f} GB"
 
 
-def python(arguments: Sequence[object], checkout: Path = HERE, **environment: str) -> tuple[Timing, str]:
-    """Runs Python on the code of `checkout`, and returns what it printed too."""
+def python(arguments: Sequence[object], **environment: str) -> tuple[Timing, str]:
+    """Runs Python on this checkout's code, and returns what it printed too."""
     start, command = time.perf_counter(), [sys.executable, "-P", *map(str, arguments)]
-    environment = {**os.environ, "PYTHONPATH": str(checkout), **environment}
+    environment = {**os.environ, "PYTHONPATH": str(HERE), **environment}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         child = subprocess.Popen(command, stdout=output, stderr=errors, env=environment)
         _, status, usage = os.wait4(child.pid, 0)
@@ -38,18 +38,18 @@ def python(arguments: Sequence[object], checkout: Path = HERE, **environment: st
         return Timing(time.perf_counter() - start, usage.ru_maxrss * unit / 1e9), output.read()
 
 
-def job(name: str, *arguments: object, checkout: Path = HERE) -> Timing:
+def job(name: str, *arguments: object) -> Timing:
     """A function of `jobs`, by its own clock."""
-    timing, printed = python([Path(__file__).with_name("jobs.py"), name, json.dumps(arguments)], checkout)
+    timing, printed = python([Path(__file__).with_name("jobs.py"), name, json.dumps(arguments)])
     return replace(timing, seconds=float(printed.split()[-1]))
 
 
-def command(files: Sequence[str], *options: str, checkout: Path = HERE, **environment: str) -> Timing:
+def command(files: Sequence[str], *options: str, **environment: str) -> Timing:
     """`cohort-audit assess` on a cohort and its releases. Five in a row are one generator's replicates."""
     real, *releases = files
     named = [f"--synthetic=generator {place // 5}={path}" for place, path in enumerate(releases)]
     arguments = ["assess", "--real", real, *named, *options, "--out", f"{real}.json"]
-    return python(["-c", "from privacy_core.cli import main; main()", *arguments], checkout, **environment)[0]
+    return python(["-c", "from privacy_core.cli import main; main()", *arguments], **environment)[0]
 
 
 def tables(folder: Path, size: Size, names: Sequence[str], suffix: str = ".pkl") -> list[str]:

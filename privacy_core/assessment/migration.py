@@ -85,7 +85,7 @@ def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
         "cohort": {"layers": [genes] if cohort["genes"] else []} | cohort,
         "generators": generators,
         "attempts": {
-            "on_this_holdout": min(releases, len(files) or releases) * bool(cohort["holdout_patients"])
+            "on_this_holdout": min(releases, len(files) or releases) if cohort["holdout_patients"] else 0
         },
     }
 

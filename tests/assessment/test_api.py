@@ -18,7 +18,9 @@ def assessment():
 
 def test_it_shows_itself_in_a_few_lines_and_as_html(assessment):
     assert repr(assessment) == str(assessment)
-    assert repr(assessment).splitlines()[1:] == [f"  {NAME}: leak (records)", "  Fresh: inconclusive"]
+    copy, fresh = repr(assessment).splitlines()[1:]
+    assert copy.startswith(f"  {NAME}: leak (records); records 100%")
+    assert fresh.startswith("  Fresh: inconclusive") and fresh.endswith("membership not measured")
     page = assessment._repr_html_()
     assert "&lt;b&gt;Copy" in page
     assert NAME not in page

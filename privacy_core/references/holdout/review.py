@@ -33,10 +33,8 @@ def review_holdout(cohort: Cohort) -> Reference:
         if profiles.unlike and layer in derived:
             unserved.append(str(layer))
         elif profiles.unlike:
-            where, also = (
-                f" in the layer “{layer}”" * bool(layer),
-                f" It differs in {differing}." * bool(differing),
-            )
+            where = f" in the layer “{layer}”" if layer else ""
+            also = f" It differs in {differing}." if differing else ""
             remark = (
                 f"The holdout is unlike the cohort{where}: {profiles.unlike}{also} {_SET_ASIDE} {_WAY_OUT}"
             )
