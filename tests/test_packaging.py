@@ -91,6 +91,10 @@ def test_installed_command_serves_the_dashboard_with_its_theme_and_settings(site
     assert "Traceback" not in server.log
 
 
-def test_ci_ends_with_the_test_command_of_the_readme():
-    command = (ROOT / ".ci" / "run").read_text().splitlines()[-1]
-    assert command.endswith("pytest") and command in (ROOT / "README.md").read_text()
+def test_ci_runs_the_test_command_of_the_readme_and_stops_if_it_fails():
+    (command,) = (
+        line for line in (ROOT / ".ci" / "run").read_text().splitlines() if ".venv/bin/pytest" in line
+    )
+    assert (
+        command.endswith(" || exit") and command.removesuffix(" || exit") in (ROOT / "README.md").read_text()
+    )

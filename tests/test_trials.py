@@ -10,6 +10,7 @@ import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -243,8 +244,10 @@ def test_the_command_writes_private_tables_runs_no_shell_and_resumes(tmp_path):
         run_trials(real, None, seed=1, folder=folder)
 
 
-def test_two_workers_of_a_cluster_make_the_same_releases(caplog):
+def test_two_workers_of_a_cluster_make_the_same_releases(caplog, monkeypatch):
     distributed = pytest.importorskip("distributed")
+    # A worker imports the main module, and Streamlit's tests leave a page there.
+    monkeypatch.setitem(sys.modules, "__main__", ModuleType("__main__"))
 
     def on_a_worker(train):
         return train.assign(worker=distributed.get_worker().address)

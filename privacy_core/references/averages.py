@@ -16,6 +16,7 @@ LEVEL = 0.01  # of calling averages too near
 _FEWEST_COLUMNS, _MOST_COLUMNS, _MOST_ROWS = 10, 1_000, 400
 _MOST_PATTERNS, _MOST_CORRELATED = 20, 200
 _CLEARLY_FURTHER = 3  # standard errors
+_LEAST_OWN_VARIANCE = 0.02
 _SAME_MEANS = 0.3  # a median squared offset, in standard errors; unprocessed columns of one mean give 0.45
 
 
@@ -122,6 +123,11 @@ def _correlations(rows: Array, everyone: Array, members: Array) -> tuple[Gap, fl
 
     Strangers' correlations then scatter more than is allowed for here, so the test errs towards trust.
     """
+    # A column that others determine, as within a segment of copy number, is correlated alike in any table.
+    own = np.linalg.qr(everyone.T, mode="r").diagonal() ** 2 > _LEAST_OWN_VARIANCE * everyone.shape[1]
+    if own.sum() < _FEWEST_COLUMNS:
+        return Gap(0, 0, 1), 0
+    rows, everyone = rows[own], everyone[own]
     variances, axes = np.linalg.eigh(np.cov(everyone))
     whitening = (axes / np.sqrt(np.maximum(variances, 1e-3))) @ axes.T
     sides = [whitening @ side for side in (rows, everyone, everyone[:, members])]

@@ -24,7 +24,7 @@ def test_it_shows_itself_in_a_few_lines_and_as_html(assessment):
     page = assessment._repr_html_()
     assert "&lt;b&gt;Copy" in page
     assert NAME not in page
-    assert "Leak (records)" in page
+    assert "Leak: records" in page
     many = assessment.model_copy(update={"generators": assessment.generators * 100})
     assert len(repr(many).splitlines()) == 10
 

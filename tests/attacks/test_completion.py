@@ -147,3 +147,14 @@ def test_one_patient_is_shown_beside_an_outsider():
     assert genes["Recovered"].tolist() == pytest.approx(genes["True"].tolist(), abs=0.05)
     assert (genes["Outsider: recovered"] - genes["Outsider: true"]).abs().mean() > 0.5
     assert shown.attrs["share"] > 0.99 > 0.6 > shown.attrs["outsider_share"]
+
+
+@pytest.mark.parametrize("with_holdout", [True, False])
+def test_genes_that_go_together_in_everyone_are_no_leak(with_holdout):
+    def segments(seed):
+        levels = np.random.default_rng(seed).integers(-2, 3, (120, 10)).repeat(8, axis=1)
+        return pd.DataFrame(levels).add_prefix("G").assign(relapse=np.arange(120) % 2)
+
+    generator = judged(segments(0), segments(1), segments(2) if with_holdout else None, **ONLY)
+    assert recovered(generator).reference.value == 1
+    assert generator.verdict != "leak" and not generator.caution

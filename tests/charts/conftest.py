@@ -11,6 +11,7 @@ from tests.pages.cohorts import SMALL_RUN, patients
 from tests.test_trials import REAL, keeping_means
 
 RUN = SMALL_RUN | {"proportions": [0.5, 1.0], "widths": [3, 10]}
+WITH_COUNTS = RUN | {"gene_counts": True}
 
 
 def table(seed, rows=60, genes=60):
@@ -24,7 +25,7 @@ def release(seed, **size):
 
 def _full():
     settings = Settings(
-        **RUN,
+        **WITH_COUNTS,
         quasi_identifiers=["age", "sex"],
         sensitive=[SECRET],
         subgroups=[SECRET],

@@ -15,8 +15,8 @@ from privacy_core.attacks.spec import AttackSpec
 from privacy_core.values import Array
 
 MOST_HIDDEN = 300  # a random sample of the other genes, which settles a share to about 0.01
-# A harmless generator may smooth better than peers do, but not so as to leave only this share of their error.
-_PEERS_ERROR_LEFT = 0.5
+# A harmless generator may smooth better than peers do, but not by half of their error, nor by a tenth of the whole.
+_OF_THE_ERROR, _OF_THE_WHOLE = 0.5, 0.1
 _LEAST_AGAINST_PEERS = 20  # known genes and hidden ones; with fewer, that margin does not hold
 _NO_GENES = "The table has no genes to start from."
 
@@ -74,7 +74,8 @@ def holding(encounter: Encounter, known: Array, share: float, candidates: Array 
         if column is not None:
             return obstacle_to(cohort, column) or found
         if found.peer and min(len(known), len(hidden)) >= _LEAST_AGAINST_PEERS:
-            return replace(found, favoured_peers=1 - _PEERS_ERROR_LEFT * (1 - found.reference))
+            margin = np.maximum(_OF_THE_ERROR * (1 - found.reference), _OF_THE_WHOLE)
+            return replace(found, favoured_peers=found.reference + margin)
         return found
 
     return {

@@ -25,6 +25,8 @@ from privacy_core.values import Array
 # Of the ridge. The usual one stands unless another is clearly likelier: a few known genes cannot tell them apart.
 _USUAL, _WEAKER, _STRONGER = 0.1, (0.01, 1e-6), (0.7, 5.0)
 _CLEARLY_LIKELIER = 4  # in −2 log likelihood
+_PREDICTABLE = 0.7  # a share recovered from which even a mild ridge may hold peers back
+_ALL = 0.99  # past this share the rest is rounding, of which an excess would make much
 _MOST_LABELS = 50
 _SAMPLED_GENES, _SAMPLED_ROWS = 150, 300  # for choosing the scale
 
@@ -79,8 +81,10 @@ def from_peers(cohort: Cohort, known: Array, hidden: Array) -> Guesses:
         spread[..., firsts] = values
         return spread
 
-    guesses = problem.left_out((_USUAL, *_STRONGER) if len(hidden) else [_USUAL]), problem.blind()
-    best, blind = (Guess(*map(by_row, vars(each).values())) for each in guesses)
+    guess = problem.left_out((_USUAL, *_STRONGER) if len(hidden) else [_USUAL])
+    if np.nansum(guess.recovered) > _PREDICTABLE * len(firsts):
+        guess = problem.left_out((_USUAL, *_STRONGER, *_WEAKER))
+    best, blind = (Guess(*map(by_row, vars(each).values())) for each in (guess, problem.blind()))
     return Guesses(best, best, blind)
 
 
@@ -160,7 +164,8 @@ class _Problem:
         return Guess(genes, clinical, self._recovered(genes))
 
     def _recovered(self, genes: Array) -> Array:
-        return np.clip(1 - self._error(genes) / self._distance, 0, 1)
+        shares = np.maximum(1 - self._error(genes) / self._distance, 0)
+        return np.where(shares > _ALL, 1, shares)
 
     def _error(self, genes: Array | float) -> Array:
         errors = self._truth - genes
