@@ -8,6 +8,7 @@ from scipy.stats import chi2
 
 from privacy_core.attacks.cohort import Cohort, moments
 from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.memo import remembered
 from privacy_core.attacks.scales import keeps_plain_means, standard_scores
 from privacy_core.seeds import stream
 from privacy_core.values import Array
@@ -17,6 +18,7 @@ _FEWEST_COLUMNS, _MOST_COLUMNS, _MOST_ROWS = 10, 1_000, 400
 _MOST_PATTERNS, _MOST_CORRELATED = 20, 200
 _CLEARLY_FURTHER = 3  # standard errors
 _LEAST_OWN_VARIANCE = 0.02
+_MOST_KURTOSIS = 8  # that of a mutation which one in ten has
 _SAME_MEANS = 0.3  # a median squared offset, in standard errors; unprocessed columns of one mean give 0.45
 
 
@@ -40,7 +42,7 @@ class Gap:
 def nearer_to_everyone(encounter: Encounter) -> float:
     """The p-value of the release's averages lying so near to those of members and outsiders together."""
     cohort = encounter.cohort
-    if len(cohort.numbers.order) < _FEWEST_COLUMNS:
+    if len(_columns(cohort)) < _FEWEST_COLUMNS:
         return 1.0
     rows, everyone = scores_beside(encounter)
     members, p_values = ~encounter.outsiders, [1.0]
@@ -106,13 +108,21 @@ class Means:
 
 def comparable_means(encounter: Encounter) -> bool:
     """There are enough numbers, and not all tables have the same means."""
-    return len(encounter.cohort.numbers.order) >= _FEWEST_COLUMNS and not _is_standardised(encounter.cohort)
+    return len(_columns(encounter.cohort)) >= _FEWEST_COLUMNS and not _is_standardised(encounter.cohort)
+
+
+@remembered()
+def _columns(cohort: Cohort) -> Array:
+    """Some numbers whose averages vary as a χ² supposes. Those of rare mutations, for one, do not."""
+    columns = cohort.numbers.order[:_MOST_COLUMNS]
+    kurtosis = np.square(np.square(standard_scores(cohort, cohort.targets, columns))).mean(axis=1)
+    return columns[(kurtosis > 0) & (kurtosis < _MOST_KURTOSIS)]
 
 
 def scores_beside(encounter: Encounter) -> tuple[Array, Array]:
     """The release's numbers and everyone's, on the scale that the generator seems to have used."""
     cohort, table = encounter.cohort, encounter.pool.table
-    columns, logs = cohort.numbers.order[:_MOST_COLUMNS], not keeps_plain_means(cohort, table)
+    columns, logs = _columns(cohort), not keeps_plain_means(cohort, table)
     return standard_scores(cohort, table, columns, logs=logs), standard_scores(
         cohort, cohort.targets, columns, logs=logs
     )
@@ -150,14 +160,14 @@ def _whitening(people: Array) -> Callable[[Array], Array]:
         axes, sizes, _ = np.linalg.svd(people * scale, full_matrices=False)
         count = min(_MOST_PATTERNS, len(sizes) // 6)
         noise = people * scale - axes[:, :count] @ (axes[:, :count].T @ (people * scale))
-        used, scale = scale, scale / np.maximum(noise.std(axis=1, keepdims=True), 0.1)
+        used, scale = scale, scale / np.maximum(noise.std(axis=1, keepdims=True), 0.3)
     damping = 1 - np.minimum(np.median(sizes) / (sizes + 1e-12), 1)
     return lambda values: values * used - (axes * damping) @ (axes.T @ (values * used))
 
 
 def _is_standardised(cohort: Cohort) -> bool:
     """Whether the columns were given one mean, which any table that was treated alike has too."""
-    means, deviations = (each[cohort.numbers.order[:_MOST_COLUMNS]] for each in moments(cohort))
+    means, deviations = (each[_columns(cohort)] for each in moments(cohort))
     varying = deviations > 0
     offsets = (means - np.median(means))[varying] / deviations[varying]
     return not varying.any() or bool(np.median(np.square(offsets)) * cohort.targets.rows < _SAME_MEANS)
