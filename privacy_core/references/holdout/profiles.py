@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from privacy_core.arrays.whitening import projections
+from privacy_core.arrays.whitening import own_projections, projections
 from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.membership.attack import obstacle_to, scores
 from privacy_core.attacks.membership.tracing import whitened
@@ -74,7 +74,10 @@ def _shift(cohort: Cohort) -> tuple[float, bool, list[str]]:
     """
     targets, splits = whitened(cohort, logs=True), contrasts(cohort)
     level = targets.levels[-1]
-    (along,) = projections(targets.scores, [level], targets.scores @ splits)
+    if level.dual:  # the same, with no product over the genes
+        along = own_projections(targets.scores, level, np.arange(len(splits))) @ splits
+    else:
+        (along,) = projections(targets.scores, [level], targets.scores @ splits)
     statistics = (splits * (along - level.own[:, None] * splits)).sum(axis=0)
     true, shuffled = statistics[0], statistics[1:]
     spread = max(shuffled.std(), 1e-6)
