@@ -134,7 +134,7 @@ def _correlations(rows: Array, everyone: Array, members: Array) -> tuple[Gap, fl
     Strangers' correlations then scatter more than is allowed for here, so the test errs towards trust.
     """
     # A column that others determine, as within a segment of copy number, is correlated alike in any table.
-    own = np.linalg.qr(everyone.T, mode="r").diagonal() ** 2 > _LEAST_OWN_VARIANCE * everyone.shape[1]
+    own = np.diagonal(np.linalg.qr(everyone.T, mode="r")) ** 2 > _LEAST_OWN_VARIANCE * everyone.shape[1]
     if own.sum() < _FEWEST_COLUMNS:
         return Gap(0, 0, 1), 0
     rows, everyone = rows[own], everyone[own]
