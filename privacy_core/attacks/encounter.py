@@ -12,7 +12,6 @@ import numpy as np
 
 from privacy_core.attacks.outcome import Outcome
 from privacy_core.attacks.pool import Pool, itself, peers, peers_scaled_like
-from privacy_core.seeds import stream
 from privacy_core.study.model import Release
 from privacy_core.values import Array
 
@@ -43,10 +42,8 @@ class Encounter:
     @cached_property
     def matched(self) -> Pool | None:
         """A release larger than the cohort, cut to its size: more rows alone would make it look closer."""
-        rows, wanted = self.pool.table.rows, self.cohort.real.rows
-        if rows <= wanted:
-            return None
-        return self.pool.some(np.sort(stream(self.settings.seed, "matched").permutation(rows)[:wanted]))
+        cut = self.pool.at_most(self.cohort.real.rows)
+        return None if cut is self.pool else cut
 
     @cached_property
     def scaled_peers(self) -> Pool:

@@ -42,6 +42,14 @@ class Pool:
         pool._searched_as = self if whole else None
         return pool
 
+    def at_most(self, rows: int) -> "Pool":
+        """A seeded draw of so many rows; the pool itself if it has no more."""
+        if self.table.rows <= rows:
+            return self
+        return self.some(
+            np.sort(stream(self.cohort.settings.seed, "matched").permutation(self.table.rows)[:rows])
+        )
+
     @cached_property
     def own_rows(self) -> Array:
         """For each target, the pool's rows of the same patient, padded with −1."""

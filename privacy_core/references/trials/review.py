@@ -11,7 +11,6 @@ from privacy_core.attacks.neighbours import neighbours
 from privacy_core.attacks.scales import standard_scores
 from privacy_core.references.averages import Means, comparable_means, scores_beside
 from privacy_core.references.seen import Nearness
-from privacy_core.seeds import stream
 from privacy_core.study.model import TrialReleases
 from privacy_core.values import Array
 
@@ -39,12 +38,8 @@ def traits(encounter: Encounter, most_rows: int) -> Traits:
     cohort, pool = encounter.cohort, encounter.pool
     scores = standard_scores(cohort, pool.table, cohort.numbers.order[:_MOST_COLUMNS])
     spread = float(np.log(np.median(scores.std(axis=1)) + 1e-3)) if len(scores) else 0.0
-    if pool.table.rows > most_rows:
-        pool = pool.some(
-            np.sort(stream(cohort.settings.seed, "matched").permutation(pool.table.rows)[:most_rows])
-        )
     members = ~encounter.outsiders
-    reach = neighbours(pool, cohort.profile, len(cohort.profile.cuts) - 1).reach[members]
+    reach = neighbours(pool.at_most(most_rows), cohort.profile, len(cohort.profile.cuts) - 1).reach[members]
     closeness = float(np.log(np.nanmean(reach) + 1e-6)) if np.isfinite(reach).any() else 0.0
     beside = scores_beside(encounter) if comparable_means(encounter) else None
     return Traits(
