@@ -10,11 +10,11 @@ from benchmarks.validation import adversaries, pipelines, zoo
 from benchmarks.validation.awkward import clinical_columns
 from benchmarks.validation.draws import SETTINGS
 from privacy_core import examine, read_table
-from privacy_core.attacks.cohort import cohort_of, usable_columns
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.pool import Pool
+from privacy_core.attacks.inputs.cohort import cohort_of, usable_columns
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import Pool
 from privacy_core.attacks.registry import COPY_CHECKS, METHODS
-from privacy_core.attacks.variants import check_copies
+from privacy_core.attacks.runner import check_copies
 
 # The cohort, its holdout, the replicates and the clinical columns.
 Case = tuple[pd.DataFrame, pd.DataFrame | None, list[pd.DataFrame], list[str] | None]

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from privacy_core.attacks.cohort import Cohort, cohort_of, side_by_side, usable_columns
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.pool import Pool
+from privacy_core.attacks.inputs.cohort import Cohort, cohort_of, side_by_side, usable_columns
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import Pool
 from privacy_core.references.holdout.review import review_holdout
 from privacy_core.references.reference import Reference
 from privacy_core.settings import Settings

@@ -11,10 +11,10 @@ from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.nearest_row_view import cell_text
 from privacy_core.attacks.completion.attack import hidden_among
 from privacy_core.attacks.completion.fitting import Guess, from_peers, from_release
-from privacy_core.attacks.narrowing import layer_encounters
-from privacy_core.attacks.pool import Pool
+from privacy_core.attacks.inputs.gene_subsets import layer_encounters
+from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.attacks.inputs.scales import own_units
 from privacy_core.attacks.registry import COMPLETION
-from privacy_core.attacks.scales import own_units
 from privacy_core.settings import Settings
 from privacy_core.stats.results import strongest
 from privacy_core.study.model import Study, first_samples

@@ -7,7 +7,7 @@ on the high side. Time is good to a factor of two or three, as machines differ t
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from privacy_core.attacks.encounter import MOST_CELLS_KEPT
+from privacy_core.attacks.inputs.encounter import MOST_CELLS_KEPT
 from privacy_core.attacks.registry import COMPLETION, MEMBERSHIP
 from privacy_core.memory import require_memory
 from privacy_core.parallel import cores

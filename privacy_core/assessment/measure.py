@@ -11,12 +11,12 @@ from privacy_core.assessment.cohorts import Cohorts
 from privacy_core.assessment.details import Details, GeneratorDetails
 from privacy_core.assessment.release_steps import ReleaseSteps
 from privacy_core.assessment.steps import Steps
-from privacy_core.attacks import variants
-from privacy_core.attacks.cohort import gene_set_places
+from privacy_core.attacks import runner
 from privacy_core.attacks.copies.closeness import isolation
-from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.inputs.cohort import gene_set_places
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import Pool, itself
 from privacy_core.attacks.outcome import Outcomes
-from privacy_core.attacks.pool import Pool, itself
 from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, SCORED_ATTACKS
 from privacy_core.attacks.spec import LEAK_KINDS
 from privacy_core.references.reference import Reference
@@ -106,7 +106,7 @@ class _Attacker:
         with self.steps.step(f"{name}: all replicates together", found.releases[0].failures):
             if len(releases) > 1:
                 with self.cohorts.meeting(releases, reference) as encounter:
-                    found.stack = reference.adjusted(variants.by_layer(encounter, variants.on_stack))
+                    found.stack = reference.adjusted(runner.by_layer(encounter, runner.on_stack))
         outcomes = [each.outcomes for each in found.releases]
         found.results, found.stacked = family_with_stack(outcomes, found.stack, self.settings)
         return found
@@ -121,7 +121,7 @@ class _Attacker:
                 steps.doubt_outsiders()
                 steps.count_reused_values()
                 with steps.step("the Privacy Score"):
-                    steps.found.scored = variants.play(steps.encounter, SCORED_ATTACKS)
+                    steps.found.scored = runner.play(steps.encounter, SCORED_ATTACKS)
                     outgoing.append(review.traits(steps.encounter, fewest_rows))
             found.releases.append(steps.found)
         first = found.releases[0]
@@ -149,11 +149,11 @@ class _Attacker:
         with self.steps.step(f"{name}: an attacker whose copy is re-measured", warnings):
             if not (best and best.method and self.settings.remeasure_noise):
                 return
-            attacker = partial(variants.remeasuring, best.method)
+            attacker = partial(runner.remeasuring, best.method)
 
             def play(releases: Sequence[Release]) -> Outcomes:
                 with self.cohorts.meeting(releases, reference) as encounter:
-                    return reference.adjusted(variants.in_layer(encounter, best.layer, attacker))
+                    return reference.adjusted(runner.in_layer(encounter, best.layer, attacker))
 
             if reference.kind == "trials":
                 trials = self.study.trials[name]
@@ -177,7 +177,7 @@ def bare_outcomes(study: Study, settings: Settings, attacks: Sequence[str]) -> d
     with closing(Cohorts(study, settings)) as cohorts:
         for release in study.releases:
             pool = Pool(cohorts.against(release.real, release.holdout, release.table), release.table)
-            outcomes[release.generator].append(variants.play(Encounter(pool), attacks))
+            outcomes[release.generator].append(runner.play(Encounter(pool), attacks))
     return outcomes
 
 
@@ -189,4 +189,4 @@ def _survey(study: Study, details: Details, steps: Steps, cohorts: Cohorts) -> N
     with steps.step("Scoring a copy of the cohort, as a yardstick", details.warnings):
         cohort = cohorts.against(study.real, study.holdout if details.holdout_usable else None, study.real)
         details.outliers = outlier_groups(*isolation(cohort))
-        details.as_copy = variants.play(Encounter(itself(cohort), _YARDSTICK_PREDICATES), SCORED_ATTACKS)
+        details.as_copy = runner.play(Encounter(itself(cohort), _YARDSTICK_PREDICATES), SCORED_ATTACKS)

@@ -7,12 +7,12 @@ from typing import Any
 
 from privacy_core.assessment.details import ReleaseDetails
 from privacy_core.assessment.steps import Steps
-from privacy_core.attacks import variants
-from privacy_core.attacks.cohort import gene_set_places
+from privacy_core.attacks import runner
 from privacy_core.attacks.copies.closeness import views_of
-from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.gene_counts import at_further_counts, on_gene_set
 from privacy_core.attacks.inference import learned
+from privacy_core.attacks.inputs.cohort import gene_set_places
+from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.membership.value_match import reuse_by_column
 from privacy_core.attacks.outcome import Configuration, Copies, NotMeasured, Outcomes
 from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, INFERENCE, MEMBERSHIP
@@ -49,7 +49,7 @@ class ReleaseSteps:
         encounter, copies = self.encounter, Copies()
         for name, check in COPY_CHECKS.items():
             with self.step(f"looking for {check.title.lower()}"):
-                copies |= variants.check_copies(encounter, name)
+                copies |= runner.check_copies(encounter, name)
                 self.found.closeness = views_of(encounter, ranked=False)[0]
         self.found.copies = distinct(copies) if copies else None
 
@@ -59,17 +59,17 @@ class ReleaseSteps:
         for name in settings.attacks:
             played: Outcomes = {}
             with self.step(ATTACKS[name].title.lower()):
-                played = variants.by_layer(encounter, partial(variants.play, attacks=[name]))
+                played = runner.by_layer(encounter, partial(runner.play, attacks=[name]))
             outcomes |= played or {Configuration(name): NotMeasured(found.failures[-1])}
         self.doubt_outsiders()
         with self.step("between layers"):
-            outcomes |= variants.between_layers(encounter)
+            outcomes |= runner.between_layers(encounter)
         with self.step("further inference"):
-            outcomes |= variants.guess_genes(encounter)
+            outcomes |= runner.guess_genes(encounter)
             if estimators and INFERENCE.name in settings.attacks:
-                outcomes |= variants.in_layer(encounter, None, partial(learned.attack, estimators=estimators))
+                outcomes |= runner.in_layer(encounter, None, partial(learned.attack, estimators=estimators))
         with self.step("attackers who hold only a few genes"):
-            outcomes = variants.by_layer(encounter, at_further_counts) | outcomes
+            outcomes = runner.by_layer(encounter, at_further_counts) | outcomes
         found.outcomes = reference.adjusted(outcomes)
         for name, places in gene_set_places(encounter.cohort.study, settings).items():
             with self.step(f"gene set {name}", found.warnings):

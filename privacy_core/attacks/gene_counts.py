@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.completion.attack import MOST_HIDDEN, holding
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.narrowing import narrowed, within
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.gene_subsets import narrowed, within
 from privacy_core.attacks.outcome import PER_PATIENT, Configuration, NotMeasured, Outcome, Outcomes
 from privacy_core.attacks.registry import ATTACKS, COMPLETION, METHODS
 from privacy_core.values import Array

@@ -4,11 +4,11 @@ import numpy as np
 from scipy.special import gammaln
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.cohort import Part
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.neighbours import Neighbours, neighbours, nothing_known
+from privacy_core.attacks.inputs.cohort import Part
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.attacks.matching.neighbours import Neighbours, neighbours, nothing_known
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
-from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.spec import AttackSpec
 from privacy_core.values import Array
 

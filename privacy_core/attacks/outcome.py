@@ -1,11 +1,8 @@
 """What an attack answers: one number for each real patient and each reference patient."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
-
-from privacy_core.attacks.cohort import Cohort
 from privacy_core.values import Array
 
 
@@ -76,18 +73,6 @@ class Copied:
     by_chance: float = 0.0  # how many of them a harmless generator would have matched
     rows: Array | None = None  # a real row: the release's row that matches it; −1 for none
     columns: tuple[str, ...] = ()  # where only some columns give them away
-
-    @classmethod
-    def at(cls, cohort: Cohort, targets: Array, rows: Array, **facts: Any) -> "Copied":
-        """From pairs of a target and the release's row that matches it. Held-out targets are passed over."""
-        matching = np.full(cohort.targets.rows, -1)
-        matching[targets] = rows
-        matching = matching[: cohort.real.rows]
-        return cls(np.bincount(cohort.study.people.units, matching >= 0) > 0, rows=matching, **facts)
-
-    @classmethod
-    def nobody(cls, cohort: Cohort) -> "Copied":
-        return cls(np.zeros(cohort.patients, bool))
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import Pool
 from privacy_core.attacks.outcome import Copied, NotMeasured, Outcomes
-from privacy_core.attacks.pool import Pool
 from privacy_core.values import Array
 
 # Worst first.

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import chi2
 
-from privacy_core.attacks.cohort import Cohort, moments
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.memo import remembered
-from privacy_core.attacks.scales import keeps_plain_means, standard_scores
+from privacy_core.attacks.inputs.cohort import Cohort, moments
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.memo import remembered
+from privacy_core.attacks.inputs.scales import keeps_plain_means, standard_scores
 from privacy_core.seeds import stream
 from privacy_core.values import Array
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.gene_subsets import layer_encounters
+from privacy_core.attacks.inputs.pool import peers
 from privacy_core.attacks.membership.attack import obstacle_to, scores
-from privacy_core.attacks.narrowing import layer_encounters
-from privacy_core.attacks.pool import peers
 from privacy_core.attacks.registry import METHODS
 from privacy_core.references.averages import LEVEL, nearer_to_everyone
 from privacy_core.stats.estimators import against_peers

@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from privacy_core.arrays.distance import Gower, spreads
-from privacy_core.attacks.cohort import cohort_without_holdout
+from privacy_core.attacks.inputs.cohort import cohort_without_holdout
 from privacy_core.attacks.registry import LINKABILITY, SCORED_ATTACKS
 from privacy_core.second_opinion.internals import anonymeter_version, why_absent
 from privacy_core.second_opinion.protocol import TOLERANCE, Progress, run_protocol

@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from privacy_core.attacks.cohort import cohort_without_holdout, prefix_lengths
 from privacy_core.attacks.inference.guessing import secrets
+from privacy_core.attacks.inputs.cohort import cohort_without_holdout, prefix_lengths
 from privacy_core.attacks.registry import INFERENCE, LINKABILITY, MULTIVARIATE, UNIVARIATE
 from privacy_core.errors import Cancelled
 from privacy_core.second_opinion import evaluators

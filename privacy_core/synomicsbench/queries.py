@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from privacy_core.arrays.conditions import LARGEST
-from privacy_core.attacks.cohort import cohort_without_holdout
-from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.inputs.cohort import cohort_without_holdout
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import Pool
 from privacy_core.attacks.outcome import Configuration
-from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.singling_out.attack import attempts
 from privacy_core.attacks.singling_out.predicates import cells_of
 from privacy_core.settings import Settings

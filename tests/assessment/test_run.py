@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from privacy_core import InputError, Settings, assess, examine, parallel
 from privacy_core.assessment.result import InputFile
 from privacy_core.assessment.run import run_study
-from privacy_core.attacks import encounter
+from privacy_core.attacks.inputs import encounter
 from privacy_core.attacks.registry import ATTACKS
 from privacy_core.errors import Cancelled
 from tests.attacks.stage import SMALL, judged, result

@@ -1,9 +1,9 @@
 """Sets the stage for one attack, and reads results back."""
 
 from privacy_core import Settings, assess
-from privacy_core.attacks.cohort import cohort_of, usable_columns
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.pool import Pool
+from privacy_core.attacks.inputs.cohort import cohort_of, usable_columns
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import Pool
 from tests.privacy_models.studies import study_of
 
 SMALL = {

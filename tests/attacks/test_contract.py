@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from privacy_core import Settings, assess, parallel
-from privacy_core.attacks.chance import LEVEL
+from privacy_core.attacks.matching.chance import LEVEL
 from privacy_core.attacks.outcome import NotMeasured
 from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, MEMBERSHIP, METHODS
 from privacy_core.attacks.spec import LEAK_KINDS

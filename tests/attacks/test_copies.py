@@ -6,7 +6,7 @@ import pytest
 
 from privacy_core import read_table
 from privacy_core.attacks.registry import COPY_CHECKS
-from privacy_core.attacks.variants import check_copies
+from privacy_core.attacks.runner import check_copies
 from privacy_core.stats.findings import copied_patients, distinct
 from tests.attacks.stage import encounter_of
 

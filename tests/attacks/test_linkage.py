@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest, norm, poisson
 
-from privacy_core.attacks import linkage
-from privacy_core.attacks.chance import LEVEL, excess, tail_law
+from privacy_core.attacks.inputs.ranked_columns import is_ranked
+from privacy_core.attacks.matching import linkage
+from privacy_core.attacks.matching.chance import LEVEL, excess, tail_law
 from privacy_core.attacks.membership import record_linkage
 from privacy_core.attacks.membership.value_match import matches_in
-from privacy_core.attacks.ranked import is_ranked
 from privacy_core.attacks.registry import COPY_CHECKS
-from privacy_core.attacks.variants import check_copies
+from privacy_core.attacks.runner import check_copies
 from privacy_core.stats.auc import auc
 from privacy_core.stats.findings import copied_patients
 from tests.attacks.stage import encounter_of

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.completion.fitting import Guess, Guesses, from_peers, from_release
-from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.inference.guessing import is_right, obstacle_to, secrets
-from privacy_core.attacks.neighbours import nothing_known, profiled
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.matching.neighbours import nothing_known, profiled
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
 from privacy_core.attacks.spec import AttackSpec
 from privacy_core.values import Array

@@ -13,10 +13,10 @@ import numpy as np
 
 from privacy_core.arrays.moments import column_moments
 from privacy_core.arrays.ridge import Fit, Ridge
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.memo import remembered
-from privacy_core.attacks.pool import Pool, take_rows
-from privacy_core.attacks.scales import ScaledGenes, ScaleName, scale_names, standard_values
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.memo import remembered
+from privacy_core.attacks.inputs.pool import Pool, take_rows
+from privacy_core.attacks.inputs.scales import ScaledGenes, ScaleName, scale_names, standard_values
 from privacy_core.parallel import between
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table, first_samples

@@ -14,10 +14,10 @@ from privacy_core.arrays.grouping import first_of_each
 from privacy_core.arrays.sorting import ranks
 from privacy_core.arrays.whitening import Directions, directions, own_projections, projections
 from privacy_core.attacks import explanations
-from privacy_core.attacks.chance import excess, tail_law
-from privacy_core.attacks.cohort import Cohort
 from privacy_core.attacks.copies.closeness import filled_in
-from privacy_core.attacks.memo import remembered
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.memo import remembered
+from privacy_core.attacks.matching.chance import excess, tail_law
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.spec import CopySpec
 from privacy_core.parallel import blocks, concatenated, in_parallel
@@ -58,7 +58,7 @@ def blurred_copies(cohort: Cohort, table: Table, level: float) -> Copied | NotMe
     tries = max(table.rows, cohort.patients) / len(own)
     found = excess(peak[rows], own, tail_law(own, _LEAST_SLOPE), tries).at_level(level)
     rows, what = rows[found.places], "genes" if cohort.study.genes else "values"
-    return Copied.at(cohort, owner[rows], rows, what=what, by_chance=found.by_chance)
+    return cohort.copied(owner[rows], rows, what=what, by_chance=found.by_chance)
 
 
 def _ranked(cohort: Cohort, table: Table) -> Array:

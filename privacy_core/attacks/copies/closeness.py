@@ -9,7 +9,11 @@ from privacy_core.arrays.moments import column_moments
 from privacy_core.arrays.nearest import search
 from privacy_core.arrays.search_results import Found
 from privacy_core.arrays.sorting import ranks
-from privacy_core.attacks.chance import (
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.memo import remembered
+from privacy_core.attacks.inputs.pool import peers
+from privacy_core.attacks.matching.chance import (
     FAINTEST_COPY,
     Excess,
     dimension,
@@ -17,11 +21,7 @@ from privacy_core.attacks.chance import (
     nearer_than_peers,
     ratio_law,
 )
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.memo import remembered
 from privacy_core.attacks.outcome import Copied
-from privacy_core.attacks.pool import peers
 from privacy_core.seeds import stream
 from privacy_core.study.model import Release, Table
 from privacy_core.values import Array
@@ -99,10 +99,10 @@ def close_rows(encounter: Encounter, level: float, ranked: bool = False) -> Copi
     tests = [(view, test) for view in views for test in view.tests]
     found = [(view, test) for view, test in tests if test.p_value < level / len(tests)]
     if not found:
-        return Copied.nobody(cohort)
+        return cohort.nobody_copied()
     view, most = max(found, key=lambda each: len(each[1].places) - each[1].by_chance)
     targets = np.flatnonzero(np.isin(cohort.study.people.units, most.places))
-    return Copied.at(cohort, targets, view.nearest_row[targets], what=view.columns, by_chance=most.by_chance)
+    return cohort.copied(targets, view.nearest_row[targets], what=view.columns, by_chance=most.by_chance)
 
 
 def isolation(cohort: Cohort) -> tuple[Array, Array]:

@@ -6,13 +6,19 @@ import numpy as np
 from scipy.special import ndtri
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.chance import MOST_TESTED_ROWS
 from privacy_core.attacks.copies.closeness import filled_in
-from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import Pool, moved
+from privacy_core.attacks.inputs.scales import standard_scores
+from privacy_core.attacks.matching.chance import MOST_TESTED_ROWS
+from privacy_core.attacks.matching.column_scan import (
+    LEAST_SCANNED_COLUMNS,
+    Scan,
+    match,
+    scan,
+    scanned_columns,
+)
 from privacy_core.attacks.outcome import Copied, NotMeasured
-from privacy_core.attacks.pool import Pool, moved
-from privacy_core.attacks.scales import standard_scores
-from privacy_core.attacks.scan import LEAST_SCANNED_COLUMNS, Scan, match, scan, scanned_columns
 from privacy_core.attacks.spec import CopySpec
 from privacy_core.study.model import first_samples
 from privacy_core.values import Array
@@ -34,14 +40,14 @@ def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
     # Assays that were filled in alike agree in any few columns.
     filled = filled_in(cohort)[first_samples(cohort.units)[found.pairs.people]]
     if found.pairs.p_value * found.searched > level or filled.mean() > 0.5:
-        return Copied.nobody(cohort)
+        return cohort.nobody_copied()
     columns = _agreeing(pool, found, level)
     tried = [match(pool, some) for some in (found.columns, columns[:_MOST_REFINED])]
     best = max(tried, key=lambda pairs: len(pairs.rows) - pairs.by_chance)
     names = cohort.study.genes or cohort.study.clinical_names
     named = tuple(names[column] for column in np.sort(columns))
     targets = first_samples(cohort.units)[best.people]
-    return Copied.at(cohort, targets, best.rows, by_chance=best.by_chance, columns=named)
+    return cohort.copied(targets, best.rows, by_chance=best.by_chance, columns=named)
 
 
 def _best_kept(pool: Pool) -> list[Array]:

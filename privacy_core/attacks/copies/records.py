@@ -10,7 +10,17 @@ import numpy as np
 
 from privacy_core.arrays.grouping import first_of_each
 from privacy_core.attacks import explanations
-from privacy_core.attacks.chance import (
+from privacy_core.attacks.copies.closeness import (
+    WIDE,
+    above_floor,
+    as_many_as_peers,
+    column_views,
+    least_by_patient,
+)
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import peers
+from privacy_core.attacks.matching.chance import (
     FAINTEST_COPY,
     NOBODY,
     Excess,
@@ -19,18 +29,8 @@ from privacy_core.attacks.chance import (
     sign_test,
     tail_law,
 )
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.copies.closeness import (
-    WIDE,
-    above_floor,
-    as_many_as_peers,
-    column_views,
-    least_by_patient,
-)
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.linkage import Linkage
+from privacy_core.attacks.matching.linkage import Linkage
 from privacy_core.attacks.outcome import Copied, NotMeasured
-from privacy_core.attacks.pool import peers
 from privacy_core.attacks.spec import CopySpec
 from privacy_core.study.model import Table
 from privacy_core.values import Array
@@ -130,9 +130,7 @@ def _search(encounter: Encounter, linkage: Linkage, what: str, level: float, ran
     exact = too_many(to_drawn.exact_distance, to_peers.exact_distance, _WORD_FOR_WORD)
     many = max(close, exact, key=lambda test: len(test.places))
     found = np.union1d(rare.places, np.flatnonzero(np.isin(units, many.places)))
-    return Copied.at(
-        cohort, found, to_release.row[found], what=what, by_chance=rare.by_chance + many.by_chance
-    )
+    return cohort.copied(found, to_release.row[found], what=what, by_chance=rare.by_chance + many.by_chance)
 
 
 def _rare_matches(

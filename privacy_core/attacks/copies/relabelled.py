@@ -3,12 +3,12 @@
 import numpy as np
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.chance import MOST_TESTED_ROWS, Pairs, close_pairs
 from privacy_core.attacks.copies.blurred import blurred_copies
-from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import Pool, itself, pool_moments
+from privacy_core.attacks.matching.chance import MOST_TESTED_ROWS, Pairs, close_pairs
 from privacy_core.attacks.membership.sorted_values import LEAST_SORTED_COLUMNS, sorted_profiles
 from privacy_core.attacks.outcome import Copied, NotMeasured
-from privacy_core.attacks.pool import Pool, itself, pool_moments
 from privacy_core.attacks.spec import CopySpec
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table, first_samples
@@ -30,9 +30,9 @@ def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
     if isinstance(found, Copied) and found.patients.any():
         return found
     if search(MOST_TESTED_ROWS).p_value > level / 2:
-        return Copied.nobody(cohort)
+        return cohort.nobody_copied()
     pairs = search(None)
-    return Copied.at(cohort, people[pairs.people], pairs.rows, by_chance=pairs.by_chance)
+    return cohort.copied(people[pairs.people], pairs.rows, by_chance=pairs.by_chance)
 
 
 def _under_likeliest_names(pool: Pool) -> Table | None:

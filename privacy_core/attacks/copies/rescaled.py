@@ -8,9 +8,9 @@ from privacy_core.arrays.sorting import ranks
 from privacy_core.attacks import explanations
 from privacy_core.attacks.copies.closeness import WIDE, close_rows
 from privacy_core.attacks.copies.records import linked_records
-from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import itself, moved, pool_moments
 from privacy_core.attacks.outcome import Copied
-from privacy_core.attacks.pool import itself, moved, pool_moments
 from privacy_core.attacks.spec import CopySpec
 from privacy_core.study.model import Table
 from privacy_core.values import Array
@@ -23,7 +23,7 @@ def check(encounter: Encounter, level: float) -> Copied:
     is_number = ~cohort.study.is_category
     moves = moved(pool, "genes"), moved(pool, "clinical")[is_number]
     if not any(np.nansum(each) > _OTHER_SCALE * np.count_nonzero(~np.isnan(each)) for each in moves):
-        return Copied.nobody(cohort)
+        return cohort.nobody_copied()
 
     few_genes = len(table.genes) < WIDE and not cohort.profile.sparse  # else they are not linked by
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from privacy_core.arrays.sorting import ranks
 from privacy_core.attacks import explanations
-from privacy_core.attacks.chance import sign_test
 from privacy_core.attacks.copies.closeness import View, column_views
-from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.matching.chance import sign_test
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.spec import CopySpec
 from privacy_core.study.model import first_samples

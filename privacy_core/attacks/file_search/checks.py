@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.spec import CopySpec
 from privacy_core.errors import name_list
@@ -13,7 +13,7 @@ from privacy_core.errors import name_list
 def _found(kind: str, encounter: Encounter, _: float) -> Copied:
     found = [reuse for reuse in encounter.file.reused if reuse.kind == kind]
     if not found:
-        return Copied.nobody(encounter.cohort)
+        return encounter.cohort.nobody_copied()
     places = name_list(dict.fromkeys(reuse.where for reuse in found))
     columns = tuple(dict.fromkeys(column for reuse in found for column in reuse.columns))
     return Copied(np.any([reuse.patients for reuse in found], axis=0), places, columns=columns)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.neighbours import nothing_known
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.attacks.matching.neighbours import nothing_known
 from privacy_core.attacks.outcome import NotMeasured
-from privacy_core.attacks.pool import Pool
 from privacy_core.settings import Kind, Settings
 from privacy_core.values import Array
 

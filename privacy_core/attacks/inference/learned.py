@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from privacy_core.arrays.moments import standardised
-from privacy_core.attacks.cohort import Cohort, moments
-from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.inference.guessing import is_right, obstacle_to, random_guess, secrets
 from privacy_core.attacks.inference.nearest_row import SPEC
+from privacy_core.attacks.inputs.cohort import Cohort, moments
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import Pool
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcomes
-from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.spec import Spec
 from privacy_core.errors import InputError
 from privacy_core.parallel import beat

@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.encounter import Encounter
 from privacy_core.attacks.inference.guessing import obstacle_to, random_guess, right_guesses, secrets
-from privacy_core.attacks.neighbours import neighbours
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.attacks.matching.neighbours import neighbours
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcomes
-from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.spec import AttackSpec
 from privacy_core.values import Array
 

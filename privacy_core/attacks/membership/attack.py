@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.neighbours import profiled
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.pool import Pool, smoothing
+from privacy_core.attacks.matching.neighbours import profiled
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
-from privacy_core.attacks.pool import Pool, smoothing
 from privacy_core.attacks.spec import AttackSpec, MethodSpec
 from privacy_core.values import Array
 

@@ -6,8 +6,8 @@ Which categories count is decided without asking who is a member: those whose di
 import numpy as np
 
 from privacy_core.attacks import explanations
+from privacy_core.attacks.inputs.pool import Pool
 from privacy_core.attacks.membership.tracing import classes, traces, tracing_spec, whitened_for
-from privacy_core.attacks.pool import Pool
 from privacy_core.values import Array
 
 _CLEARLY_REPEATED = 4  # standard errors

@@ -1,7 +1,7 @@
 """Members lie closer to their nearest synthetic row."""
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.neighbours import neighbours
+from privacy_core.attacks.matching.neighbours import neighbours
 from privacy_core.attacks.spec import MethodSpec
 
 SPEC = MethodSpec(

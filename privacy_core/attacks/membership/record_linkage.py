@@ -3,9 +3,9 @@
 import numpy as np
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.linkage import Linkage
-from privacy_core.attacks.pool import Pool
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.attacks.matching.linkage import Linkage
 from privacy_core.attacks.spec import MethodSpec
 from privacy_core.values import Array
 

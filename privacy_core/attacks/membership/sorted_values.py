@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 
 from privacy_core.arrays.sorting import counts_up_to
 from privacy_core.attacks import explanations
-from privacy_core.attacks.pool import Pool
-from privacy_core.attacks.ranked import on_the_cohorts_ranks
+from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.attacks.inputs.ranked_columns import on_the_cohorts_ranks
 from privacy_core.attacks.spec import MethodSpec
 from privacy_core.values import Array
 

@@ -16,9 +16,9 @@ import numpy as np
 
 from privacy_core.arrays.cholesky import Factor, Symmetric
 from privacy_core.arrays.moments import standardised
-from privacy_core.attacks.cohort import moments
-from privacy_core.attacks.memo import remembered
-from privacy_core.attacks.pool import Pool
+from privacy_core.attacks.inputs.cohort import moments
+from privacy_core.attacks.inputs.memo import remembered
+from privacy_core.attacks.inputs.pool import Pool
 from privacy_core.parallel import between, blocks, in_parallel
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table

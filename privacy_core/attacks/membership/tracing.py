@@ -11,10 +11,10 @@ from functools import partial
 import numpy as np
 
 from privacy_core.arrays.whitening import Directions, directions, projections
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.memo import remembered
-from privacy_core.attacks.pool import Pool
-from privacy_core.attacks.scales import keeps_plain_means, standard_scores
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.memo import remembered
+from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.attacks.inputs.scales import keeps_plain_means, standard_scores
 from privacy_core.attacks.spec import MethodSpec
 from privacy_core.parallel import blocks, in_parallel
 from privacy_core.values import Array

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from privacy_core.arrays.value_gaps import finest_steps, log_gaps, value_gaps
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.memo import remembered
-from privacy_core.attacks.pool import Pool, peers
-from privacy_core.attacks.ranked import ranked_columns
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.memo import remembered
+from privacy_core.attacks.inputs.pool import Pool, peers
+from privacy_core.attacks.inputs.ranked_columns import ranked_columns
 from privacy_core.parallel import between, blocks, column_blocks, in_parallel
 from privacy_core.values import Array
 

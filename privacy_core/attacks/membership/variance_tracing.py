@@ -3,8 +3,8 @@
 import numpy as np
 
 from privacy_core.attacks import explanations
+from privacy_core.attacks.inputs.pool import Pool
 from privacy_core.attacks.membership.tracing import traces, tracing_spec
-from privacy_core.attacks.pool import Pool
 from privacy_core.values import Array
 
 

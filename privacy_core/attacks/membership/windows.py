@@ -2,9 +2,9 @@
 
 from privacy_core.arrays.nearest import nearest_points
 from privacy_core.attacks import explanations
-from privacy_core.attacks.pool import Pool
-from privacy_core.attacks.scales import standard_scores
-from privacy_core.attacks.scan import LEAST_SCANNED_COLUMNS, scan
+from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.attacks.inputs.scales import standard_scores
+from privacy_core.attacks.matching.column_scan import LEAST_SCANNED_COLUMNS, scan
 from privacy_core.attacks.spec import MethodSpec
 from privacy_core.values import Array
 

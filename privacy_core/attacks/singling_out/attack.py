@@ -6,12 +6,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from privacy_core.attacks.cohort import Cohort, prefix_lengths
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.memo import remembered
+from privacy_core.attacks.inputs.cohort import Cohort, prefix_lengths
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.memo import remembered
+from privacy_core.attacks.inputs.pool import Pool, itself, smoothing
+from privacy_core.attacks.inputs.ranked_columns import on_the_cohorts_ranks, ranked_columns
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
-from privacy_core.attacks.pool import Pool, itself, smoothing
-from privacy_core.attacks.ranked import on_the_cohorts_ranks, ranked_columns
 from privacy_core.attacks.singling_out.predicates import Predicates, Source, cells_of
 from privacy_core.parallel import in_parallel
 from privacy_core.seeds import stream

@@ -1,7 +1,7 @@
 """Singling out by one column."""
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.outcome import Configuration, Outcomes
 from privacy_core.attacks.singling_out.attack import single_out
 from privacy_core.attacks.spec import AttackSpec

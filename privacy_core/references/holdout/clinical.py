@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from privacy_core.arrays.sorting import ranks
-from privacy_core.attacks.cohort import Cohort
+from privacy_core.attacks.inputs.cohort import Cohort
 from privacy_core.references.holdout.shuffles import differences
 from privacy_core.seeds import stream
 from privacy_core.study.model import first_samples

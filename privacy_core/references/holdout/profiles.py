@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from privacy_core.arrays.whitening import own_projections, projections
-from privacy_core.attacks.cohort import Cohort
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.pool import peers
 from privacy_core.attacks.membership.attack import obstacle_to, scores
 from privacy_core.attacks.membership.tracing import whitened
-from privacy_core.attacks.pool import peers
 from privacy_core.attacks.registry import METHODS
 from privacy_core.errors import name_list
 from privacy_core.references.holdout.shuffles import contrasts, differences

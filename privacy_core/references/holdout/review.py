@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.narrowing import derived_layers_of, layers_of
-from privacy_core.attacks.neighbours import neighbours
-from privacy_core.attacks.pool import peers
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.gene_subsets import derived_layers_of, layers_of
+from privacy_core.attacks.inputs.pool import peers
+from privacy_core.attacks.matching.neighbours import neighbours
 from privacy_core.errors import name_list
 from privacy_core.references.holdout.clinical import check_clinical, like_the_cohort
 from privacy_core.references.holdout.profiles import TOO_FAR, check_profiles, lead

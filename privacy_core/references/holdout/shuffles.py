@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from privacy_core.attacks.cohort import Cohort
+from privacy_core.attacks.inputs.cohort import Cohort
 from privacy_core.parallel import blocks, in_parallel
 from privacy_core.seeds import stream
 from privacy_core.values import Array

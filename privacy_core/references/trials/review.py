@@ -6,9 +6,9 @@ from statistics import fmean, stdev
 
 import numpy as np
 
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.neighbours import neighbours
-from privacy_core.attacks.scales import standard_scores
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.scales import standard_scores
+from privacy_core.attacks.matching.neighbours import neighbours
 from privacy_core.references.averages import Means, comparable_means, scores_beside
 from privacy_core.references.seen import Nearness
 from privacy_core.study.model import TrialReleases

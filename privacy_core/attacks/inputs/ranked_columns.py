@@ -6,8 +6,8 @@ shares with the cohort is no evidence there.
 
 import numpy as np
 
-from privacy_core.attacks.cohort import Cohort
-from privacy_core.attacks.memo import remembered
+from privacy_core.attacks.inputs.cohort import Cohort
+from privacy_core.attacks.inputs.memo import remembered
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table
 from privacy_core.values import Array

@@ -7,15 +7,15 @@ from itertools import combinations, permutations
 import numpy as np
 
 from privacy_core.attacks import linkability
-from privacy_core.attacks.chance import LEVEL
-from privacy_core.attacks.cohort import Cohort, Part, is_sparse, prefix_lengths, remeasured
 from privacy_core.attacks.completion.attack import holding
-from privacy_core.attacks.encounter import Encounter
+from privacy_core.attacks.inputs.cohort import Cohort, Part, is_sparse, prefix_lengths, remeasured
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.gene_subsets import layer_encounters, with_secret_genes, without_clinical
+from privacy_core.attacks.inputs.memo import remembered
+from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.attacks.matching.chance import LEVEL
 from privacy_core.attacks.membership import attack as membership
-from privacy_core.attacks.memo import remembered
-from privacy_core.attacks.narrowing import layer_encounters, with_secret_genes, without_clinical
 from privacy_core.attacks.outcome import Configuration, Copied, Copies, Outcomes
-from privacy_core.attacks.pool import Pool
 from privacy_core.attacks.registry import (
     ATTACKS,
     COMPLETION,

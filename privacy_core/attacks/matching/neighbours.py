@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from privacy_core.arrays.search_results import Found, RowSets
-from privacy_core.attacks.cohort import Cohort, Part, filled
-from privacy_core.attacks.memo import remembered
-from privacy_core.attacks.pool import Pool
+from privacy_core.attacks.inputs.cohort import Cohort, Part, filled
+from privacy_core.attacks.inputs.memo import remembered
+from privacy_core.attacks.inputs.pool import Pool
 from privacy_core.values import Array
 
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from privacy_core.arrays import windows
-from privacy_core.attacks.chance import MOST_TESTED_ROWS, Pairs, close_pairs
-from privacy_core.attacks.cohort import Cohort, gene_set_places
-from privacy_core.attacks.memo import remembered
-from privacy_core.attacks.pool import Pool
-from privacy_core.attacks.scales import standard_scores
+from privacy_core.attacks.inputs.cohort import Cohort, gene_set_places
+from privacy_core.attacks.inputs.memo import remembered
+from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.attacks.inputs.scales import standard_scores
+from privacy_core.attacks.matching.chance import MOST_TESTED_ROWS, Pairs, close_pairs
 from privacy_core.parallel import concatenated, in_parallel
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table, first_samples

@@ -10,8 +10,8 @@ from privacy_core.arrays.distance import Gower, Overlap, gower, spreads
 from privacy_core.arrays.moments import column_moments
 from privacy_core.arrays.nearest import Measure, search
 from privacy_core.arrays.search_results import Found
-from privacy_core.attacks.cohort import Cohort, Part
-from privacy_core.attacks.memo import Memo, remembered
+from privacy_core.attacks.inputs.cohort import Cohort, Part
+from privacy_core.attacks.inputs.memo import Memo, remembered
 from privacy_core.seeds import stream
 from privacy_core.study.model import Table, first_samples
 from privacy_core.values import Array

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from privacy_core.arrays.moments import column_moments, standardised
-from privacy_core.attacks.cohort import Cohort, moments
-from privacy_core.attacks.memo import remembered
+from privacy_core.attacks.inputs.cohort import Cohort, moments
+from privacy_core.attacks.inputs.memo import remembered
 from privacy_core.parallel import column_blocks, concatenated, in_parallel
 from privacy_core.study.model import Table
 from privacy_core.values import Array

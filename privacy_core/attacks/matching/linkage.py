@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from privacy_core.arrays.simd import either
-from privacy_core.attacks.ranked import is_ranked
+from privacy_core.attacks.inputs.ranked_columns import is_ranked
 from privacy_core.parallel import blocks, in_parallel, kernel
 from privacy_core.values import Array
 

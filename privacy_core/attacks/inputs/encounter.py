@@ -10,8 +10,8 @@ from typing import Literal
 
 import numpy as np
 
+from privacy_core.attacks.inputs.pool import Pool, itself, peers, peers_scaled_like
 from privacy_core.attacks.outcome import Outcome
-from privacy_core.attacks.pool import Pool, itself, peers, peers_scaled_like
 from privacy_core.study.model import Release
 from privacy_core.values import Array
 

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from privacy_core.attacks.cohort import Cohort, filled
-from privacy_core.attacks.encounter import Encounter
-from privacy_core.attacks.memo import remembered
-from privacy_core.attacks.pool import Pool
+from privacy_core.attacks.inputs.cohort import Cohort, filled
+from privacy_core.attacks.inputs.encounter import Encounter
+from privacy_core.attacks.inputs.memo import remembered
+from privacy_core.attacks.inputs.pool import Pool
 from privacy_core.settings import Settings
 from privacy_core.study.derived import DerivedLayer, derive_layers
 from privacy_core.study.model import ClinicalColumn, Study, Table, layers_among

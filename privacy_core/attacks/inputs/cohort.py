@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from privacy_core.arrays.moments import column_moments
-from privacy_core.attacks.memo import Memo, remembered
+from privacy_core.attacks.inputs.memo import Memo, remembered
+from privacy_core.attacks.outcome import Copied
 from privacy_core.seeds import stream
 from privacy_core.settings import Settings
 from privacy_core.study.model import Layer, Release, Study, Table
@@ -138,6 +139,16 @@ class Cohort:
             samples = np.bincount(self.units, ~np.isnan(values))
             values = np.where(samples > 0, totals if summed else totals / np.maximum(samples, 1), np.nan)
         return values[: self.patients], values[self.patients :]
+
+    def copied(self, targets: Array, rows: Array, **facts: Any) -> Copied:
+        """From pairs of a target and the release's row that matches it. Held-out targets are passed over."""
+        matching = np.full(self.targets.rows, -1)
+        matching[targets] = rows
+        matching = matching[: self.real.rows]
+        return Copied(np.bincount(self.study.people.units, matching >= 0) > 0, rows=matching, **facts)
+
+    def nobody_copied(self) -> Copied:
+        return Copied(np.zeros(self.patients, bool))
 
 
 def cohort_of(study: Study, settings: Settings, real: Table, holdout: Table | None, usable: Array) -> Cohort:

@@ -1,0 +1,1 @@
+"""Ways to match people with rows that several attacks share, and the test of such matches against chance."""
