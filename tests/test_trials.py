@@ -18,7 +18,7 @@ import pytest
 from scipy.stats import rankdata
 
 from privacy_core import InputError, Settings, assess, load_assessment, read_table, run_trials
-from privacy_core.assessment.trial_runs import TrialRuns
+from privacy_core.assessment.trial_runs import TrialRuns, is_trial_release
 from privacy_core.stats.paired import outsider_ranks_low, paired_auc
 from privacy_core.trials import TrialFailed
 from privacy_core.trials.tables import TrainingTables
@@ -91,6 +91,12 @@ def test_everyone_is_left_out_once_with_all_their_rows_however_the_cohort_is_sor
     assert all(set(each) == {2} and len(each) == 72 for each in counts)
     assert set(pd.concat(counts).groupby(level=0).size()) == {4}
     assert tables.plan == resorted.plan and set(resorted.frame(0).patient_id) == set(counts[0].index)
+
+
+def test_only_what_the_generator_made_is_a_release_in_a_trials_folder():
+    others = ["plan.json", "README.txt", "trials/train_12.csv", "train_1 (2).csv", ".DS_Store", "Thumbs.db"]
+    assert not any(map(is_trial_release, others))
+    assert all(map(is_trial_release, ["release_1.csv", "train_1_synthetic.csv", "trials/3.csv.gz"]))
 
 
 def test_a_generator_that_keeps_the_means_leaks_without_any_holdout():

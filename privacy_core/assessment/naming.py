@@ -18,9 +18,14 @@ def split_ending(file_name: str) -> tuple[str, str]:
     return stem, file_name[len(stem) :]
 
 
+def without_copy_number(file_name: str) -> str:
+    """real.csv for "real (2).csv"."""
+    return _COPY.sub("", file_name)
+
+
 def generator_name(file_name: str) -> str:
     """`ctgan_0.csv`, `ctgan_1.csv` and `ctgan_1 (2).csv` are all "ctgan"."""
-    stem = split_ending(_COPY.sub("", file_name))[0]
+    stem = split_ending(without_copy_number(file_name))[0]
     return (stem if _PARAMETER.search(stem) else _REPLICATE.sub("", stem)) or stem or file_name
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from privacy_core.errors import InputError
 
 # What systems, office programs and `protect` leave beside tables.
-_NO_TABLE = re.compile(r"^\.|^~\$|^(thumbs\.db|desktop\.ini)$|\.certificate\.json$", re.IGNORECASE)
+NO_TABLE = re.compile(r"^\.|^~\$|^(thumbs\.db|desktop\.ini)$|\.certificate\.json$", re.IGNORECASE)
 
 
 def replicate_files(given: str | Path) -> list[Path]:
@@ -24,7 +24,7 @@ def replicate_files(given: str | Path) -> list[Path]:
         fault = f"No file matches {given}. Check the pattern and its folder."
     else:
         return [readable(path)]
-    files = [each for each in found if each.is_file() and not _NO_TABLE.search(each.name)]
+    files = [each for each in found if each.is_file() and not NO_TABLE.search(each.name)]
     if not files:
         raise InputError(fault)
     return [readable(each) for each in sorted(files, key=_numbers_in_order)]

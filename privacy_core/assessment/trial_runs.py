@@ -1,24 +1,25 @@
 """A generator's trial releases, as `assess` takes them: each is told by its mark, which is then taken off."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 
 import pandas as pd
 from pydantic import ValidationError
 
-from privacy_core.assessment.replicates import replicate_files
+from privacy_core.assessment.naming import without_copy_number
+from privacy_core.assessment.replicates import NO_TABLE, replicate_files
 from privacy_core.errors import InputError, name_list
 from privacy_core.references.trials.marks import marked_part
-from privacy_core.references.trials.plan import MOST_PARTS, Plan, plan_trials
+from privacy_core.references.trials.plan import Plan, plan_trials
 from privacy_core.settings import Settings
 from privacy_core.study.model import Release, Study, TrialReleases
 from privacy_core.study.preview import CohortPreview
 from privacy_core.tables import LoadedTable
 
 PLAN, NOTE, TRAINING_TABLE = "plan.json", "README.txt", "train_{}.csv"
-_OUR_FILES = {PLAN, NOTE, *(TRAINING_TABLE.format(part + 1) for part in range(MOST_PARTS))}
 
 TrialSource: TypeAlias = pd.DataFrame | list[Path] | LoadedTable
 
@@ -38,12 +39,18 @@ def read_plan(name: str, content: bytes) -> Plan:
         raise InputError(f"{name} is damaged, or is not a plan of trial runs.") from None
 
 
+def is_trial_release(file_name: str) -> bool:
+    """False for the other files of a trials folder: the plan, the note, a training table, or a system's litter."""
+    name = without_copy_number(PurePosixPath(file_name).name)
+    return not NO_TABLE.search(name) and re.sub(r"\d+", "{}", name) not in (PLAN, NOTE, TRAINING_TABLE)
+
+
 def in_folder(folder: str | Path) -> TrialRuns:
     """Every file in it that `cohort-audit trials` did not write as an input is a release."""
     path = Path(folder).expanduser()
     if not (path / PLAN).is_file():
         raise InputError(f"{folder} holds no {PLAN}. Give the folder that `cohort-audit trials` wrote.")
-    files = [file for file in replicate_files(path) if file.name not in _OUR_FILES]
+    files = [file for file in replicate_files(path) if is_trial_release(file.name)]
     return TrialRuns(
         read_plan(str(path / PLAN), (path / PLAN).read_bytes()), tuple((file.name, [file]) for file in files)
     )
