@@ -12,8 +12,8 @@ import pandas as pd
 from numpy.random import Generator
 
 from privacy_core import Settings
-from privacy_core.attacks.file_search import FileSearch
-from privacy_core.study import build_study
+from privacy_core.attacks.file_search.search import FileSearch
+from privacy_core.study.build import build_study
 
 PATIENTS, RELEASES = 120, 10
 _WEIGHTS = 1 / np.arange(10, 200_010)

@@ -15,7 +15,7 @@ import pandas as pd
 
 from privacy_core.privacy_models.anonymity import what_if
 from privacy_core.settings import Settings
-from privacy_core.study import build_study
+from privacy_core.study.build import build_study
 
 SECRETS = ("diagnosis", "dose")
 PYCANON = """

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from privacy_core.demo import protected, simulate_patients
+from privacy_core.demo import protected
+from privacy_core.demo.population import simulate_patients
 from privacy_core.settings import Settings
-from privacy_core.study import build_study
+from privacy_core.study.build import build_study
 from privacy_core.usefulness.fidelity import measure_fidelity
 
 Entries = dict[str, dict[str, Any]]

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from privacy_core import demo
+from privacy_core.demo.generators import gaussian_copula, neighbour_blend
+from privacy_core.demo.population import simulate_patients
 
 Rng = np.random.Generator
 Population = Callable[[int, Rng], pd.DataFrame]
@@ -18,7 +19,7 @@ _OTHER_PEOPLE = 400
 
 def expression(size: int, rng: Rng) -> pd.DataFrame:
     """Log expression with 20 factors behind it, to three decimals."""
-    patients = demo.simulate_patients(size, GENES, rng)
+    patients = simulate_patients(size, GENES, rng)
     return patients[[*CLINICAL, *patients.columns[-GENES:]]]
 
 
@@ -32,7 +33,7 @@ def counts(size: int, rng: Rng) -> pd.DataFrame:
 
 def narrow(size: int, rng: Rng) -> pd.DataFrame:
     """Six coarse clinical columns and no genes, so that many rows match by chance."""
-    patients = demo.simulate_patients(size, 1, rng)[CLINICAL]
+    patients = simulate_patients(size, 1, rng)[CLINICAL]
     return patients.assign(age=patients["age"] // 10 * 10, survival_months=patients["survival_months"] // 36)
 
 
@@ -59,8 +60,8 @@ def harmless_releases(population: Population, rng: Rng) -> dict[str, pd.DataFram
     return {
         "other patients": others[:PATIENTS],
         "other patients, four times as many": others,
-        "Gaussian copula": demo.gaussian_copula(others, PATIENTS, rng),
-        "neighbour blending": demo.neighbour_blend(others, PATIENTS, rng),
+        "Gaussian copula": gaussian_copula(others, PATIENTS, rng),
+        "neighbour blending": neighbour_blend(others, PATIENTS, rng),
         "smoothing": smoothed(others, PATIENTS, rng),
         "smoothing, rounded to 1 decimal": smoothed(others, PATIENTS, rng).round(1),
     }

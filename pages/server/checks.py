@@ -11,7 +11,8 @@ from privacy_core.assessment.loading import Loaded, load
 from privacy_core.assessment.trial_runs import TrialRuns
 from privacy_core.errors import InputError
 from privacy_core.settings import STUDY_SETTINGS, Settings
-from privacy_core.study import Study, study_without_releases
+from privacy_core.study.build import study_without_releases
+from privacy_core.study.model import Study
 
 _OUT_OF_MEMORY = (
     "The server ran out of memory while checking the tables. Remove some releases, or keep fewer genes."

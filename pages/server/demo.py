@@ -9,7 +9,8 @@ from functools import cache
 import pandas as pd
 
 from pages.server.datasets import Dataset, Datasets, Purpose, read_upload, with_uploads
-from privacy_core.demo import demo_tables, protected
+from privacy_core.demo import protected
+from privacy_core.demo.tables import demo_tables
 from privacy_core.protect import Protected
 from privacy_core.protect.certificate import CERTIFICATE_ENDING
 from privacy_core.tables import RawFile

@@ -9,8 +9,8 @@ from pages.server.datasets import DataPage, Dataset, Purpose, Upload
 from pages.server.workspace import Workspace
 from privacy_core.assessment.storage import settings_from_json
 from privacy_core.errors import InputError, name_list
+from privacy_core.names.columns import ColumnComparison
 from privacy_core.settings import Settings, named_columns, without_columns
-from privacy_core.study import ColumnComparison
 from privacy_core.study.preview import CohortPreview
 from privacy_core.tables import LoadedTable
 

@@ -10,11 +10,12 @@ import pandas as pd
 
 from privacy_core.assessment.result import FileRole, InputFile
 from privacy_core.assessment.trial_runs import TrialReader, TrialRuns
-from privacy_core.attacks.file_search import FileSearch
+from privacy_core.attacks.file_search.search import FileSearch
 from privacy_core.errors import InputError
 from privacy_core.protect import Protected
 from privacy_core.settings import Settings
-from privacy_core.study import Study, build_study
+from privacy_core.study.build import build_study
+from privacy_core.study.model import Study
 from privacy_core.tables import LoadedTable, RawFile, join_files, read_file
 from privacy_core.tables.model import joint_name
 

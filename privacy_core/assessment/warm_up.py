@@ -5,7 +5,7 @@ import pandas as pd
 
 from privacy_core.assessment.run import run_study
 from privacy_core.settings import Settings
-from privacy_core.study import build_study
+from privacy_core.study.build import build_study
 
 
 def warm_up() -> None:

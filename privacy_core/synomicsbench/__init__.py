@@ -16,14 +16,15 @@ from privacy_core.assessment.arguments import labelled
 from privacy_core.assessment.measure import bare_outcomes
 from privacy_core.assessment.steps import logger
 from privacy_core.assessment.storage import settings_from
-from privacy_core.attacks.file_search import FileSearch
+from privacy_core.attacks.file_search.search import FileSearch
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcomes
 from privacy_core.attacks.registry import INFERENCE, LINKABILITY, MULTIVARIATE, UNIVARIATE
 from privacy_core.errors import InputError, name_list
 from privacy_core.files import write_atomically
 from privacy_core.settings import Settings
-from privacy_core.study import apply_missing_indicators, build_study
+from privacy_core.study.build import build_study
 from privacy_core.study.model import Study
+from privacy_core.study.sheet import apply_missing_indicators
 from privacy_core.synomicsbench.items import InferenceItem, Item, LinkabilityItem, SinglingOutItem, tally
 from privacy_core.synomicsbench.queries import successful_queries
 

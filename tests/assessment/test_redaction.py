@@ -4,7 +4,7 @@ from privacy_core import Settings
 from privacy_core.assessment.result import InputFile
 from privacy_core.assessment.run import run_study
 from privacy_core.errors import InputError
-from privacy_core.study import build_study
+from privacy_core.study.build import build_study
 from tests.study.cohorts import cohort, fresh
 
 REAL = cohort(30, genes=0).assign(patient_id=[f"MRN{700_001 + 13 * row}" for row in range(30)])

@@ -15,7 +15,7 @@ import pandas as pd
 from streamlit.web.cli import main
 
 from privacy_core.attacks.registry import ATTACKS, LINKABILITY
-from privacy_core.study import Study
+from privacy_core.study.model import Study
 from privacy_core.study.preview import CohortPreview
 
 CANARY = "Zebedee"

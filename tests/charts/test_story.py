@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from privacy_core import Settings, examine
-from privacy_core.demo import demo_tables, protected
+from privacy_core.demo import protected
+from privacy_core.demo.tables import demo_tables
 from privacy_core.presentation.charts.story import scenes
 from tests.pages.cohorts import SMALL_RUN
 

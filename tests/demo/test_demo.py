@@ -2,22 +2,30 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from privacy_core import demo
+from privacy_core.demo.generators import (
+    fresh_patients,
+    gaussian_copula,
+    matched_means,
+    neighbour_blend,
+    noisy_copy,
+)
+from privacy_core.demo.population import CLINICAL, simulate_patients
+from privacy_core.demo.tables import demo_tables
 from privacy_core.settings import Settings
-from privacy_core.study import build_study
+from privacy_core.study.build import build_study
 
 GENERATORS = [
-    demo.fresh_patients,
-    demo.gaussian_copula,
-    demo.neighbour_blend,
-    demo.matched_means,
-    demo.noisy_copy,
+    fresh_patients,
+    gaussian_copula,
+    neighbour_blend,
+    matched_means,
+    noisy_copy,
 ]
 
 
 @pytest.fixture(scope="module")
 def tables():
-    return demo.demo_tables()
+    return demo_tables()
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +35,7 @@ def study(tables):
 
 
 def test_the_demo_needs_no_correction(tables, study):
-    assert study.clinical_names == demo.CLINICAL
+    assert study.clinical_names == CLINICAL
     assert (study.people.count, study.holdout_people.count, len(study.genes)) == (200, 100, 500)
     assert {column.kind for column in study.clinical} == {"number", "category", "date"}
     assert np.isnan(study.real.clinical).any()
@@ -36,8 +44,8 @@ def test_the_demo_needs_no_correction(tables, study):
 
 
 def test_the_seed_decides(tables):
-    pd.testing.assert_frame_equal(demo.demo_tables().releases["Noisy copy"], tables.releases["Noisy copy"])
-    assert not demo.demo_tables(1).real.equals(tables.real)
+    pd.testing.assert_frame_equal(demo_tables().releases["Noisy copy"], tables.releases["Noisy copy"])
+    assert not demo_tables(1).real.equals(tables.real)
 
 
 def test_genes_follow_the_clinical_columns(tables):
@@ -75,7 +83,7 @@ def test_a_copula_keeps_correlations_and_matching_keeps_the_means(tables):
 @pytest.mark.parametrize(("genes", "rows"), [(0, 45), (700, 7)])
 def test_a_generator_gives_the_rows_asked_for(generate, genes, rows):
     rng = np.random.default_rng(0)
-    train = demo.simulate_patients(30, genes, rng)
+    train = simulate_patients(30, genes, rng)
     before = train.copy()
     release = generate(train, rows, rng)
     assert (len(release), list(release)) == (rows, list(train)[1:])
@@ -83,7 +91,7 @@ def test_a_generator_gives_the_rows_asked_for(generate, genes, rows):
 
 
 def test_every_draw_is_from_one_population():
-    few, many = (demo.simulate_patients(300, genes, np.random.default_rng(genes)) for genes in (100, 2000))
+    few, many = (simulate_patients(300, genes, np.random.default_rng(genes)) for genes in (100, 2000))
     genes = few.columns[-100:]
     assert many.columns.is_unique
     np.testing.assert_allclose(few[genes].mean(), many[genes].mean(), atol=0.5)

@@ -12,7 +12,8 @@ from pages.server.arrivals import drop
 from pages.server.demo import demo_datasets
 from privacy_core import InputError
 from privacy_core.assessment.record import Decision
-from privacy_core.demo import protected, simulate_patients
+from privacy_core.demo import protected
+from privacy_core.demo.population import simulate_patients
 from privacy_core.protect.ledger import LedgerFile
 from privacy_core.protect.presets import Typed
 from tests.browser.driver import PATIENCE, ROOT, wait_until

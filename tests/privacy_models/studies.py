@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from privacy_core.attacks.file_search import FileSearch
+from privacy_core.attacks.file_search.search import FileSearch
 from privacy_core.settings import Settings
-from privacy_core.study import build_study
+from privacy_core.study.build import build_study
 
 CLINICAL = ["age", "sex", "town", "weight", "relapse"]
 

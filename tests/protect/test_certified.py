@@ -13,7 +13,8 @@ from privacy_core import InputError, Settings, assess, load_assessment, protect
 from privacy_core.assessment.history import continue_history
 from privacy_core.assessment.storage import with_form
 from privacy_core.cli import main
-from privacy_core.demo import protected, simulate_patients
+from privacy_core.demo import protected
+from privacy_core.demo.population import simulate_patients
 from privacy_core.presentation.wording import budgets
 from privacy_core.presentation.wording.recommendation import recommend
 from privacy_core.privacy_models.budget import promise

@@ -7,7 +7,7 @@ import pandas as pd
 
 from privacy_core.attacks.file_search.search import FileSearch
 from privacy_core.settings import Settings
-from privacy_core.study import build_study
+from privacy_core.study.build import build_study
 
 
 def cohort(rows=60, genes=60, seed=0, first_id=0):

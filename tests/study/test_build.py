@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from privacy_core.errors import InputError
 from privacy_core.settings import Settings
-from privacy_core.study import apply_missing_indicators, build_study
+from privacy_core.study.build import build_study
+from privacy_core.study.sheet import apply_missing_indicators
 from tests.study.cohorts import assert_copy, cohort, column, fresh, study_of, through_csv, unnamed, warned
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from privacy_core.errors import InputError
 from privacy_core.settings import Settings
-from privacy_core.study import build_study
+from privacy_core.study.build import build_study
 from tests.study.cohorts import assert_copy, cohort, fresh, study_of, unnamed, warned
 
 

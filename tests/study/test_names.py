@@ -1,9 +1,8 @@
 import pytest
 
 from privacy_core.errors import InputError
-from privacy_core.names.columns import match_names, number_repeats
+from privacy_core.names.columns import ColumnComparison, match_names, number_repeats, select_columns
 from privacy_core.settings import Settings
-from privacy_core.study import ColumnComparison, select_columns
 from privacy_core.study.preview import CohortPreview
 from tests.study.cohorts import assert_copy, cohort, fresh, study_of, warned
 

@@ -6,7 +6,7 @@ import pytest
 
 from privacy_core import Settings
 from privacy_core.errors import InputError
-from privacy_core.study import build_study
+from privacy_core.study.build import build_study
 from privacy_core.study.sheet import Sheet
 from privacy_core.tables.origin import origin_of
 from tests.tables.forms import GENES, csv, load, parse

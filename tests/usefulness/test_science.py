@@ -7,7 +7,7 @@ from scipy.stats import false_discovery_control, ttest_ind
 from privacy_core import assess
 from privacy_core.presentation.charts import science, style
 from privacy_core.settings import QUICK, Settings
-from privacy_core.study import build_study
+from privacy_core.study.build import build_study
 from privacy_core.usefulness.contrast import gene_effects
 from privacy_core.usefulness.distribution import distribution
 from privacy_core.usefulness.fidelity import measure_fidelity

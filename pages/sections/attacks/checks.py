@@ -14,7 +14,7 @@ from pages.widgets.progress import redraw_when_done
 from pages.widgets.text import bullets, plain
 from privacy_core.assessment.cost import cost_of, require_room
 from privacy_core.errors import InputError, counted, name_list
-from privacy_core.study import Study
+from privacy_core.study.model import Study
 
 _PATIENCE = 0.3
 _WIDE = 10_000  # columns

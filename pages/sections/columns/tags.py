@@ -12,7 +12,7 @@ from pages.widgets.common import refuse, warn
 from pages.widgets.text import plain
 from privacy_core.errors import InputError, counted, name_list
 from privacy_core.names.assays import EXPRESSION
-from privacy_core.study import Selection, select_columns
+from privacy_core.names.columns import Selection, select_columns
 from privacy_core.study.model import ValueKind
 from privacy_core.values import Array
 
