@@ -1,7 +1,9 @@
+import io
 import json
 import os
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from importlib.metadata import version
 from pathlib import Path
 
@@ -93,7 +95,9 @@ def test_a_cohort_and_a_release_in_two_files_each(command):
 
 def test_the_report_comes_with_a_second_opinion_and_the_exposed_list_apart(command, tmp_path):
     pytest.importorskip("anonymeter")
-    (tmp_path / "small.json").write_text('{"attacks": ["linkability"], "proportions": [1]}')
+    (tmp_path / "small.json").write_text(
+        '{"attacks": ["singling_out_univariate"], "proportions": [1], "predicates": 20}'
+    )
     command("--real real.csv --synthetic A=copy.csv --out r.json --report r.html --exposed exposed.csv")
     assert load_assessment("r.json").second_opinion.mode == "slice"
     assert NAMES[0] not in (tmp_path / "r.html").read_text()
@@ -101,8 +105,8 @@ def test_the_report_comes_with_a_second_opinion_and_the_exposed_list_apart(comma
 
 
 def test_fail_on_leak(command):
-    assert command("--real real.csv --synthetic A=fresh.csv --fail-on-leak")[0] == 0
-    assert command("--real real.csv --synthetic A=copy.csv --fail-on-leak --out r.json")[0] == 3
+    assert command(f"{CHEAP} --synthetic A=fresh.csv --fail-on-leak")[0] == 0
+    assert command(f"{CHEAP} --synthetic A=copy.csv --fail-on-leak --out r.json")[0] == 3
     assert load_assessment("r.json").generators[0].verdict == "leak"
 
 
@@ -115,6 +119,17 @@ def test_fail_unless_clear(command):
 
 def test_version(command):
     assert command("--version", "") == (0, f"cohort-audit {version('cohort-audit')}\n", "")
+
+
+def in_new_process(code, *arguments, stdout=subprocess.PIPE):
+    words = [sys.executable, "-c", f"import sys; from privacy_core import cli; {code}", *arguments]
+    return subprocess.run(words, stdout=stdout, text=True, cwd=Path(__file__).parents[1])
+
+
+def test_the_help_starts_without_the_numerical_libraries():
+    printed = in_new_process("cli.app(standalone_mode=False); print(*sys.modules)", "--help").stdout
+    assert cli.COMMANDS["assess"] in printed
+    assert "numpy" not in printed
 
 
 def test_a_pattern_or_a_folder_gives_replicates_and_a_layer_its_columns(command):
@@ -172,20 +187,27 @@ def test_a_full_disk_names_its_file_and_leaves_the_old_result(command):
     assert "Error: /dev/full: No space left" in errors
 
 
-def test_output_that_is_closed_or_narrow_loses_nothing(command):
-    main = [sys.executable, "-c", "from privacy_core.cli import main; main()"]
-    environment = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONPATH": str(Path(__file__).parents[1])}
-    reader, closed = os.pipe()
+def closed_pipe():
+    reader, writer = os.pipe()
     os.close(reader)
-    arguments = f"assess {CHEAP} --synthetic ε=copy.csv --out r.json --fail-on-leak".split()
-    assert subprocess.run([*main, *arguments], stdout=closed, stderr=closed, env=environment).returncode == 3
-    os.close(closed)
-    verified = subprocess.run([*main, "verify", "r.json", "copy.csv"], capture_output=True, env=environment)
-    assert b"\\u03b5: leak" in verified.stdout
+    return os.fdopen(writer, "w")
+
+
+def test_output_that_is_closed_or_narrow_loses_nothing(command):
+    with closed_pipe() as out, closed_pipe() as errors, redirect_stdout(out), redirect_stderr(errors):
+        assert command(f"{CHEAP} --synthetic ε=copy.csv --out r.json --fail-on-leak")[0] == 3
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252")) as narrow:
+        command("r.json copy.csv", "verify")
+    assert b"\\u03b5: leak" in narrow.buffer.getvalue()
+
+
+def test_a_closed_output_does_not_change_the_exit_code_as_python_ends():
+    with closed_pipe() as out:
+        assert in_new_process("cli.main()", "--version", stdout=out).returncode == 0
 
 
 def test_one_bad_release_among_good_ones_is_reported(command):
-    code, out, _ = command("--real real.csv --synthetic A=copy.csv --synthetic B=empty.csv")
+    code, out, _ = command(f"{CHEAP} --synthetic A=copy.csv --synthetic B=empty.csv")
     assert code == 0
     assert "B: inconclusive. empty.csv was not assessed." in out
 

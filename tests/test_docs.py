@@ -109,9 +109,9 @@ def test_the_examples_run(page, folder, tmp_path, monkeypatch):
 
 
 def test_every_public_name_setting_and_flag_is_explained():
-    command = typer.main.get_command(cli.app)
-    options = [option for each in (command, *command.commands.values()) for option in each.params]
-    names = [*privacy_core.__all__, *synomicsbench.__all__, *plot.__all__, *command.commands]
+    commands = typer.main.get_command(cli.app), *map(cli.load_command, cli.COMMANDS)
+    options = [option for each in commands for option in each.params]
+    names = [*privacy_core.__all__, *synomicsbench.__all__, *plot.__all__, *cli.COMMANDS]
     names += [
         *Settings.model_fields,
         *ReadOptions.model_fields,

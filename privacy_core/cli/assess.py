@@ -1,27 +1,32 @@
-"""`cohort-audit assess`."""
+"""`cohort-audit assess`: from files to verdicts."""
 
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from privacy_core.assessment.arguments import read_earlier
 from privacy_core.assessment.replicates import replicate_files
+from privacy_core.assessment.sources import run_sources
+from privacy_core.assessment.storage import read_form, settings_from, settings_from_json, with_form
+from privacy_core.assessment.trial_runs import in_folder
 from privacy_core.cli.options import (
     INCONCLUSIVE,
     LEAK_FOUND,
+    CohortFiles,
+    SettingsFile,
     check_paths,
     file_option,
-    names_option,
+    flag,
+    option,
     split_names,
 )
-from privacy_core.cli.terminal import reporting
+from privacy_core.cli.progress import reporting
+from privacy_core.cli.summary import print_summary
 from privacy_core.errors import InputError
-
-if TYPE_CHECKING:
-    from privacy_core.assessment.run import Run
-    from privacy_core.settings import Settings
+from privacy_core.files import write_together
+from privacy_core.presentation.report import document_for, exposed_csv
 
 
 class AnonymeterChoice(StrEnum):
@@ -31,56 +36,47 @@ class AnonymeterChoice(StrEnum):
 
 
 def assess(
-    real: Annotated[list[Path], file_option("The cohort. Repeat it for a cohort kept in several files.")],
+    real: CohortFiles,
     synthetic: Annotated[
         list[str],
-        typer.Option(
-            metavar="NAME=FILE",
-            help="A release. A repeated NAME, a pattern or a folder gives replicates; NAME=FILE+FILE joins a "
+        option(
+            "NAME=FILE",
+            "A release. A repeated NAME, a pattern or a folder gives replicates; NAME=FILE+FILE joins a "
             "release kept in several files.",
         ),
     ],
     holdout: Annotated[list[Path] | None, file_option("Like patients whom no generator saw.")] = None,
     trials: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME=FOLDER", help="A generator's trial runs, which serve in place of a holdout."
-        ),
+        option("NAME=FOLDER", "A generator's trial runs, which serve in place of a holdout."),
     ] = None,
     clinical: Annotated[
-        str | None, names_option("The clinical columns; other numeric ones are then genes.")
+        str | None, option("A,B", "The clinical columns; other numeric ones are then genes.")
     ] = None,
     layer: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=PATTERN", help="The columns of one layer, such as 'mutations=MUT_*'."),
+        list[str] | None, option("NAME=PATTERN", "The columns of one layer, such as 'mutations=MUT_*'.")
     ] = None,
-    ignore: Annotated[str | None, names_option("Columns to leave out.")] = None,
+    ignore: Annotated[str | None, option("A,B", "Columns to leave out.")] = None,
     known: Annotated[
-        str | None, names_option("For a table without genes: the columns the attacker knows.")
+        str | None, option("A,B", "For a table without genes: the columns the attacker knows.")
     ] = None,
-    quasi_identifiers: Annotated[str | None, names_option("Columns that an outsider could know.")] = None,
+    quasi_identifiers: Annotated[str | None, option("A,B", "Columns that an outsider could know.")] = None,
     sensitive: Annotated[
-        str | None, names_option("Columns to protect, for l-diversity and t-closeness.")
+        str | None, option("A,B", "Columns to protect, for l-diversity and t-closeness.")
     ] = None,
-    attacks: Annotated[str | None, names_option("Only these attacks.")] = None,
+    attacks: Annotated[str | None, option("A,B", "Only these attacks.")] = None,
     anonymeter: Annotated[
         AnonymeterChoice | None,
         typer.Option(help="Anonymeter's second opinion. [default: slice with --report]"),
     ] = None,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="The same seed gives the same result.")
-    ] = None,
-    settings_file: Annotated[
-        Path | None, file_option("Settings exported by the dashboard.", "--settings")
-    ] = None,
+    seed: Annotated[int | None, option("N", "The same seed gives the same result.")] = None,
+    settings_file: SettingsFile = None,
     earlier: Annotated[
         list[Path] | None, file_option("The result of an earlier attempt on this cohort. May be repeated.")
     ] = None,
     vouch: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME=PERSON", help="Who vouches for the certificates of a generator that ran elsewhere."
-        ),
+        option("NAME=PERSON", "Who vouches for the certificates of a generator that ran elsewhere."),
     ] = None,
     context: Annotated[Path | None, file_option("The brief's form as JSON, to keep in the result.")] = None,
     out: Annotated[Path | None, file_option("Save the result as JSON.")] = None,
@@ -90,21 +86,11 @@ def assess(
     exposed: Annotated[
         Path | None, file_option("Save the confidential list of exposed patients as CSV.")
     ] = None,
-    fail_on_leak: Annotated[
-        bool, typer.Option("--fail-on-leak", help="Exit with 3 if any generator leaks.")
-    ] = False,
+    fail_on_leak: Annotated[bool, flag("--fail-on-leak", "Exit with 3 if any generator leaks.")] = False,
     fail_unless_clear: Annotated[
-        bool,
-        typer.Option("--fail-unless-clear", help="Exit with 3 if any leaks, else 4 if any is inconclusive."),
+        bool, flag("--fail-unless-clear", "Exit with 3 if any leaks, else 4 if any is inconclusive.")
     ] = False,
 ) -> None:
-    """Attacks each release and prints a verdict for each generator."""
-    from privacy_core.assessment.arguments import read_earlier
-    from privacy_core.assessment.sources import run_sources
-    from privacy_core.assessment.storage import read_form, with_form
-    from privacy_core.assessment.trial_runs import in_folder
-    from privacy_core.cli.summary import print_summary
-
     patients = [*real, *(holdout or [])]
     releases = [release for argument in synthetic for release in _releases(argument, patients)]
     sources = [*patients, *(path for _, paths in releases for path in paths), settings_file, context]
@@ -121,7 +107,13 @@ def assess(
         "anonymeter": anonymeter and anonymeter.value,
         "seed": seed,
     }
-    settings = _settings(settings_file, flags, split_names(ignore) or [], with_report=report is not None)
+    # Flags overrule the file, and the file the defaults.
+    saved = (
+        settings_from_json(settings_file.read_bytes()).model_dump(exclude_unset=True) if settings_file else {}
+    )
+    flags["roles"] = saved.get("roles", {}) | dict.fromkeys(split_names(ignore) or [], "ignore")
+    given = {name: value for name, value in flags.items() if value is not None}
+    settings = settings_from({"anonymeter": "slice" if report else "off"} | saved | given)
     with reporting() as progress:
         run = run_sources(
             real,
@@ -135,10 +127,17 @@ def assess(
             progress=progress,
             every_release=fail_on_leak,  # a gate must not pass what it could not look at
         )
-    run = replace(run, assessment=with_form(run.assessment, form))
-    _save(run, out, report, exposed)
-    print_summary(run.assessment)
-    verdicts = {generator.verdict for generator in run.assessment.generators}
+    assessment = with_form(run.assessment, form)
+    contents: dict[Path, str | bytes] = {}
+    if out:
+        contents[out] = assessment.model_dump_json()
+    if report:
+        contents[report] = document_for(report, assessment)
+    if exposed:
+        contents[exposed] = exposed_csv({name: run.exposed_patients(name) for name in run.study.generators})
+    write_together(contents, private={exposed})
+    print_summary(assessment)
+    verdicts = {generator.verdict for generator in assessment.generators}
     if "leak" in verdicts and (fail_on_leak or fail_unless_clear):
         raise typer.Exit(LEAK_FOUND)
     if "inconclusive" in verdicts and fail_unless_clear:
@@ -214,29 +213,3 @@ def _vouched(arguments: list[str]) -> dict[str, str]:
             raise InputError(f"--vouch takes NAME=PERSON, as in 'Protected=Your Name', not {argument}.")
         vouched[name] = person
     return vouched
-
-
-def _settings(
-    file: Path | None, flags: dict[str, object], ignore: list[str], *, with_report: bool
-) -> "Settings":
-    """Flags overrule the file, and the file the defaults."""
-    from privacy_core.assessment.storage import settings_from, settings_from_json
-
-    saved = settings_from_json(file.read_bytes()).model_dump(exclude_unset=True) if file else {}
-    fields = {"anonymeter": "slice" if with_report else "off"} | saved
-    fields |= {name: value for name, value in flags.items() if value is not None}
-    return settings_from(fields | {"roles": saved.get("roles", {}) | dict.fromkeys(ignore, "ignore")})
-
-
-def _save(run: "Run", out: Path | None, report: Path | None, exposed: Path | None) -> None:
-    from privacy_core.files import write_together
-    from privacy_core.presentation.report import document_for, exposed_csv
-
-    contents: dict[Path, str | bytes] = {}
-    if out:
-        contents[out] = run.assessment.model_dump_json()
-    if report:
-        contents[report] = document_for(report, run.assessment)
-    if exposed:
-        contents[exposed] = exposed_csv({name: run.exposed_patients(name) for name in run.study.generators})
-    write_together(contents, private={exposed})

@@ -5,7 +5,7 @@ import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
@@ -17,12 +17,21 @@ LEAK_FOUND = NOT_ASSESSED = 3
 INCONCLUSIVE = 4
 
 
-def names_option(meaning: str) -> Any:
-    return typer.Option(metavar="A,B", help=meaning)
+def option(placeholder: str, meaning: str) -> Any:
+    return typer.Option(metavar=placeholder, help=meaning)
 
 
-def file_option(meaning: str, *flags: str) -> Any:
-    return typer.Option(*flags, metavar="FILE", help=meaning)
+def file_option(meaning: str, *names: str) -> Any:
+    return typer.Option(*names, metavar="FILE", help=meaning)
+
+
+def flag(name: str, meaning: str) -> Any:
+    return typer.Option(name, help=meaning)
+
+
+CohortFiles = Annotated[list[Path], file_option("The cohort. Repeat it for a cohort kept in several files.")]
+SettingsFile = Annotated[Path | None, file_option("Settings exported by the dashboard.", "--settings")]
+SavedResult = Annotated[Path, typer.Argument(metavar="RESULT.json", help="A saved result.")]
 
 
 def split_names(names: str | None) -> list[str] | None:
@@ -37,11 +46,8 @@ def check_paths(sources: Iterable[Path | None], targets: Iterable[Path | None]) 
     """Raises InputError before any work, so that a long run is not lost to a typing slip."""
     taken = {readable(path).resolve() for path in sources if path}
     for path in filter(None, targets):
-        if (
-            path.is_dir()
-            or not path.parent.is_dir()
-            or not os.access(path if path.exists() else path.parent, os.W_OK)
-        ):
+        is_allowed = os.access(path if path.exists() else path.parent, os.W_OK)
+        if path.is_dir() or not path.parent.is_dir() or not is_allowed:
             raise InputError(
                 f"{path} cannot be written. Name a file in a folder that exists and is writable."
             )

@@ -1,28 +1,33 @@
-"""`cohort-audit protect`."""
+"""`cohort-audit protect`: a differentially private release."""
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from privacy_core.cli.options import check_paths, file_option, names_option, split_names
-from privacy_core.cli.terminal import complain, reporting, say
+from privacy_core.assessment.storage import assessment_from_json, settings_from_json
+from privacy_core.cli.options import CohortFiles, check_paths, file_option, flag, option, split_names
+from privacy_core.cli.progress import reporting
+from privacy_core.cli.terminal import complain, say
 from privacy_core.errors import InputError, counted
-
-if TYPE_CHECKING:
-    from privacy_core.protect.certificate import Spending
-    from privacy_core.protect.files import CohortFile
+from privacy_core.files import write_atomically
+from privacy_core.privacy_models.budget import promise
+from privacy_core.protect import presets, release, review
+from privacy_core.protect.certificate import Spending, certificate_path, read_certificate
+from privacy_core.protect.domain import MOST_COLUMNS, read_domain
+from privacy_core.protect.files import CohortFile, columns_of, open_files
+from privacy_core.protect.ledger import LedgerFile, LedgerStore, columns_known, entries_on, total_of
+from privacy_core.protect.records import read_cohort
+from privacy_core.tables import RawFile, ReadOptions
 
 
 def protect(
-    real: Annotated[list[Path], file_option("The cohort. Repeat it for a cohort kept in several files.")],
+    real: CohortFiles,
     domain: Annotated[
         Path | None, file_option("JSON with the public range or categories of each column to release.")
     ] = None,
-    epsilon: Annotated[
-        float | None, typer.Option(metavar="E", help="The privacy budget. Smaller protects more.")
-    ] = None,
+    epsilon: Annotated[float | None, option("E", "The privacy budget. Smaller protects more.")] = None,
     out: Annotated[
         Path | None, file_option("Save the release as CSV, and its certificate beside it.")
     ] = None,
@@ -30,24 +35,20 @@ def protect(
         Path | None, file_option("Only write a domain to fill in, from the header. It spends nothing.")
     ] = None,
     check: Annotated[
-        bool, typer.Option("--check", help="Only say what would waste the budget. It spends nothing.")
+        bool, flag("--check", "Only say what would waste the budget. It spends nothing.")
     ] = False,
     domain_is_public: Annotated[
         bool | None,
-        typer.Option(
+        flag(
             "--domain-is-public/--domain-is-not-public",
-            help="Whether the columns, ranges and scaling were chosen without looking at these patients.",
+            "Whether the columns, ranges and scaling were chosen without looking at these patients.",
         ),
     ] = None,
-    delta: Annotated[float, typer.Option(metavar="D", help="The chance that the promise fails.")] = 1e-6,
-    rows: Annotated[
-        int | None, typer.Option(metavar="N", help="[default: a noisy count of the patients]")
-    ] = None,
-    patient: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Tells patients apart. [default: by its name]")
-    ] = None,
+    delta: Annotated[float, option("D", "The chance that the promise fails.")] = 1e-6,
+    rows: Annotated[int | None, option("N", "[default: a noisy count of the patients]")] = None,
+    patient: Annotated[str | None, option("COLUMN", "Tells patients apart. [default: by its name]")] = None,
     missing: Annotated[
-        str | None, names_option("Further words or numbers that mean a missing value.")
+        str | None, option("A,B", "Further words or numbers that mean a missing value.")
     ] = None,
     genes_in_rows: Annotated[
         list[Path] | None, file_option("A file of the cohort whose header holds the patients.")
@@ -62,14 +63,6 @@ def protect(
         list[Path] | None, file_option("A certificate or saved result of this cohort that the ledger lacks.")
     ] = None,
 ) -> None:
-    """Makes a differentially private release of the domain's columns. It takes no seed."""
-    from privacy_core.privacy_models.budget import promise
-    from privacy_core.protect import release, review
-    from privacy_core.protect.certificate import certificate_path
-    from privacy_core.protect.domain import read_domain
-    from privacy_core.protect.ledger import LedgerFile, columns_known, entries_on, total_of
-    from privacy_core.protect.records import read_cohort
-
     sources = [*real, *(genes_in_rows or []), domain, settings_file]
     if template:
         check_paths(sources, [template])
@@ -84,7 +77,9 @@ def protect(
     if out:
         release.check_out(out)
     release.check_budget(epsilon, delta)
-    described, ledger = read_domain(domain.name, domain.read_bytes()), LedgerFile()
+    described = read_domain(domain.name, domain.read_bytes())
+    # A check counts what the real run would, in a copy of the ledger.
+    ledger = LedgerStore(LedgerFile().entries()) if check else LedgerFile()
     told = [spending for path in earlier or [] for spending in _spendings(path)]
     files = _open(real, genes_in_rows or [], settings_file)
     cohort = read_cohort(
@@ -92,12 +87,9 @@ def protect(
     )
     release.check_rows(rows, len(cohort.domain))
 
-    strangers = []
-    if out and not check:
-        # Replacing a release does not take back what it spent.
-        replaced = _spendings(certificate_path(out)) if certificate_path(out).is_file() else ()
-        ledger.adopt(replaced, cohort.table)
-        strangers = ledger.adopt(told, cohort.table)
+    if out and certificate_path(out).is_file():  # replacing a release does not take back what it spent
+        ledger.adopt(_spendings(certificate_path(out)), cohort.table)
+    strangers = ledger.adopt(told, cohort.table)
     complain(review.unit_sentence(cohort))
     complain(review.total_sentence(total_of(entries_on(ledger.entries(), cohort.table)), epsilon))
     faults = release.faults(cohort, epsilon, delta)
@@ -130,21 +122,15 @@ def protect(
 
 def _ask(domain_is_public: bool | None, epsilon: float) -> bool:
     """Whatever was found, so that no cell decides whether a run stops."""
-    from privacy_core.protect.review import DOMAIN_QUESTION
-
     if domain_is_public is None:
-        domain_is_public = typer.confirm(DOMAIN_QUESTION, default=None, err=True)
+        domain_is_public = typer.confirm(review.DOMAIN_QUESTION, default=None, err=True)
     if not typer.confirm(f"Spend ε = {epsilon:g} now? It cannot be taken back.", err=True):
         say("Nothing was spent.")
         raise typer.Exit(1)
     return domain_is_public
 
 
-def _open(real: list[Path], turned: list[Path], settings_file: Path | None) -> "list[CohortFile]":
-    from privacy_core.assessment.storage import settings_from_json
-    from privacy_core.protect.files import open_files
-    from privacy_core.tables import RawFile, ReadOptions
-
+def _open(real: list[Path], turned: list[Path], settings_file: Path | None) -> list[CohortFile]:
     reading = dict(settings_from_json(settings_file.read_bytes()).reading) if settings_file else {}
     for path in turned:
         options = reading.get(path.name, ReadOptions())
@@ -152,16 +138,11 @@ def _open(real: list[Path], turned: list[Path], settings_file: Path | None) -> "
     return open_files([RawFile(path.name, path) for path in dict.fromkeys([*real, *turned])], reading)
 
 
-def _write_template(path: Path, files: "list[CohortFile]") -> None:
-    from privacy_core.files import write_atomically
-    from privacy_core.protect.domain import MOST_COLUMNS
-    from privacy_core.protect.files import columns_of
-    from privacy_core.protect.presets import template
-
+def _write_template(path: Path, files: list[CohortFile]) -> None:
     if path.is_file():
         raise InputError(f"{path} exists, and may be a domain that you filled in. Choose another name.")
     names = columns_of(files)
-    write_atomically(path, template(names))
+    write_atomically(path, presets.template(names))
     listed = f"the first {MOST_COLUMNS:,} columns" if len(names) > MOST_COLUMNS else "each column"
     say(f"Wrote {path}, with a line for {listed} but the identifiers. Nothing was spent.")
     say(
@@ -170,10 +151,7 @@ def _write_template(path: Path, files: "list[CohortFile]") -> None:
     )
 
 
-def _spendings(path: Path) -> "tuple[Spending, ...]":
-    from privacy_core.assessment.storage import assessment_from_json
-    from privacy_core.protect.certificate import read_certificate
-
+def _spendings(path: Path) -> tuple[Spending, ...]:
     content = path.read_bytes()
     is_result = b'"format_version"' in content and b'"generators"' in content
     ledger = (assessment_from_json(content) if is_result else read_certificate(path.name, content)).ledger

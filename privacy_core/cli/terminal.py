@@ -1,10 +1,7 @@
 """Prints to the terminal. A stream that is closed or full never costs a result."""
 
-import logging
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import TextIO
 
 
@@ -29,21 +26,3 @@ def write(stream: TextIO, text: str) -> None:
     except OSError:
         # Python flushes once more as it ends, and would then change the exit code.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-class _WarningPrinter(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        complain(f"Warning: {record.getMessage()}")
-
-
-@contextmanager
-def reporting() -> Iterator[Callable[[float, str], None]]:
-    """Prints the package's warnings, and gives a progress callback that prints each step once."""
-    from privacy_core.assessment.steps import logger, once_a_step
-
-    handler = _WarningPrinter(logging.WARNING)
-    logger.addHandler(handler)
-    try:
-        yield once_a_step(complain)
-    finally:
-        logger.removeHandler(handler)

@@ -1,42 +1,34 @@
-"""`cohort-audit trials`."""
+"""`cohort-audit trials`: the training tables of trial runs, and running a generator on them."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from privacy_core.cli.options import BAD_INPUT, check_paths, file_option
-from privacy_core.cli.terminal import complain, reporting, say
+from privacy_core.assessment.storage import settings_from_json
+from privacy_core.cli.options import BAD_INPUT, CohortFiles, SettingsFile, check_paths, option
+from privacy_core.cli.progress import reporting
+from privacy_core.cli.terminal import complain, say
+from privacy_core.trials import TrialFailed, run_trials
 
 _INTERRUPTED = 130
 
 
 def trials(
-    real: Annotated[list[Path], file_option("The cohort. Repeat it for a cohort kept in several files.")],
-    out: Annotated[
-        Path, typer.Option(metavar="FOLDER", help="For the training tables, the plan and the releases.")
-    ],
-    parts: Annotated[int, typer.Option(metavar="N", help="How many parts the cohort is cut into.")] = 5,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same parts.")] = 42,
+    real: CohortFiles,
+    out: Annotated[Path, option("FOLDER", "For the training tables, the plan and the releases.")],
+    parts: Annotated[int, option("N", "How many parts the cohort is cut into.")] = 5,
+    seed: Annotated[int, option("N", "The same seed gives the same parts.")] = 42,
     generator: Annotated[
         str | None,
-        typer.Option(
-            metavar="COMMAND", help="Makes a release, as in 'python make.py {train} {out}'. No shell runs it."
-        ),
+        option("COMMAND", "Makes a release, as in 'python make.py {train} {out}'. No shell runs it."),
     ] = None,
-    jobs: Annotated[int, typer.Option(metavar="N", help="How many trials run at once on this machine.")] = 1,
+    jobs: Annotated[int, option("N", "How many trials run at once on this machine.")] = 1,
     scheduler: Annotated[
-        str | None,
-        typer.Option(metavar="ADDRESS", help="A Dask scheduler. Patient data goes to its workers."),
+        str | None, option("ADDRESS", "A Dask scheduler. Patient data goes to its workers.")
     ] = None,
-    settings_file: Annotated[
-        Path | None, file_option("Settings exported by the dashboard.", "--settings")
-    ] = None,
+    settings_file: SettingsFile = None,
 ) -> None:
-    """Writes a training table without each part of the cohort, so that a verdict needs no holdout."""
-    from privacy_core.assessment.storage import settings_from_json
-    from privacy_core.trials import TrialFailed, run_trials
-
     check_paths([*real, settings_file], [])
     settings = settings_from_json(settings_file.read_bytes()) if settings_file else None
     complain(

@@ -1,4 +1,4 @@
-"""`cohort-audit verify`."""
+"""`cohort-audit verify`: the check of a file that is about to go out."""
 
 import hashlib
 from pathlib import Path
@@ -6,22 +6,19 @@ from typing import Annotated
 
 import typer
 
-from privacy_core.cli.options import NOT_ASSESSED, check_paths
+from privacy_core.api import load_assessment
+from privacy_core.cli.options import NOT_ASSESSED, SavedResult, check_paths, flag
 from privacy_core.cli.terminal import say
+from privacy_core.presentation.report.verification import verification
 
 
 def verify(
-    result: Annotated[Path, typer.Argument(metavar="RESULT.json", help="A saved result.")],
+    result: SavedResult,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The file that is about to go out.")],
     approved: Annotated[
-        bool,
-        typer.Option("--approved", help="Exit with 3 unless the result records an approval of this file."),
+        bool, flag("--approved", "Exit with 3 unless the result records an approval of this file.")
     ] = False,
 ) -> None:
-    """Tells whether a file is the approved one, with its conditions. Exits with 3 if it was not assessed."""
-    from privacy_core.api import load_assessment
-    from privacy_core.presentation.report.verification import verification
-
     check_paths([result, file], [])
     assessment = load_assessment(result)
     with file.open("rb") as content:

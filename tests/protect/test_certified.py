@@ -79,6 +79,8 @@ def test_the_command_adds_up_what_it_spends_and_assess_finds_the_certificate(run
     assert result.generators[0].budget.summary.startswith("ε = 4 was not tested")
     assert result.ledger.epsilon == 7
     LedgerFile().path.unlink()
+    assert "ε = 7" in run(f"{making} --epsilon 1 --check --earlier result.json")[1]
+    assert LedgerFile().entries() == ()
     assert "so far: ε = 8 " in run(f"{making} --epsilon 1 --out c.csv --earlier result.json")[1]
     assert "so far: ε = 9 " in run(f"{making} --epsilon 1 --out d.csv --earlier a.csv.certificate.json")[1]
 
