@@ -9,6 +9,7 @@ from pydantic.fields import FieldInfo
 
 from privacy_core.assessment.storage import FORMAT_VERSION
 from privacy_core.presentation.report.settings import SPECS
+from privacy_core.second_opinion.opinion import MOST_CELLS
 from privacy_core.settings import ABOUT, QUICK, TABS, Settings, bounds_in_words, explanation
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "settings.md"
@@ -19,35 +20,26 @@ _TEXT = """\
 
 <!-- Made by `python -m tests.settings_page` from privacy_core/settings.py. Edit those, not this page. -->
 
-The defaults are the full protocol, and most assessments need no other. The dashboard asks for the common settings.
-To change a rarer one, choose **Save or load settings and roles** on the Attacks page, save the file, edit it and load
-it again. The page then lists that setting as changed, with a button that puts it back.
-
-A settings file is a JSON object, and fields left out keep their defaults. Shares are written as fractions, so 0.05
-is 5%.
+Most assessments need only the defaults. This settings file changes three of them:
 
 ```json
 {example}
 ```
 
-The command takes the same file as `--settings FILE`, and Python takes the same fields as in `Settings(seed=7)`. Every
-field is public and keeps working in later releases.
+Load it under **Save or load settings and roles** on the Attacks page, or give it as `--settings FILE`. Python takes
+the same fields, as in `Settings(seed=7)`. Shares are fractions, so 0.05 is 5%. Every field is public.
 
 The dashboard's **Quick** choice sets {quick}.
 The dashboard starts with `anonymeter` at `slice`, and so does the command when it writes a report.
+Its `full` protocol declines tables of over {most_cells:,} cells.
 
 {fields}
 
 ## Attacks
 
-These are the names for `attacks`.
-
 {attacks}
 
 ## Membership methods
-
-These are the names for `membership_methods`. A file saved by an earlier version lists only that version's attacks and
-methods, and cannot clear a release until those fields are removed or put back.
 
 {membership_methods}
 """
@@ -104,7 +96,9 @@ def settings_page():
         for field, each in SPECS.items()
     }
     quick = ", ".join(f"`{name}` to {_code(value)}" for name, value in QUICK.items())
-    return _TEXT.format(example=json.dumps(EXAMPLE), quick=quick, fields="\n\n".join(fields), **specs)
+    return _TEXT.format(
+        example=json.dumps(EXAMPLE), quick=quick, most_cells=MOST_CELLS, fields="\n\n".join(fields), **specs
+    )
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ import typer
 import privacy_core
 from privacy_core import Settings, assess, cli, launch, load_assessment, plot, synomicsbench
 from privacy_core.assessment.storage import read_form
+from privacy_core.names.attacks import ATTACK_NAMES, METHOD_NAMES
 from privacy_core.tables.options import ReadOptions
 from tests.privacy_models.studies import patients
 from tests.report.paper import pages_of
@@ -64,7 +65,7 @@ def run_command(words, monkeypatch):
     program = Path(words[0]).stem
     if program == "cohort-audit":
         # Anonymeter's slice has its own tests, and would take most of this one's time.
-        monkeypatch.setattr(sys, "argv", words + ["--anonymeter", "off"] * ("--report" in words))
+        monkeypatch.setattr(sys, "argv", [*words, "--anonymeter", "off"] if "--report" in words else words)
         with pytest.raises(SystemExit) as stopped:
             cli.main()
         assert stopped.value.code == 0, words
@@ -119,9 +120,22 @@ def test_every_public_name_setting_and_flag_is_explained():
     ]
     text = "".join(
         (ROOT / "docs" / page).read_text(encoding="utf-8")
-        for page in ("interface.md", "settings.md", "deployment.md")
+        for page in ("interface.md", "settings.md", "deployment.md", "protect.md", "trials.md")
     )
     assert [name for name in names if not re.search(rf"[` ]{name}\b", text)] == []
+
+
+def test_the_method_defines_every_attack():
+    method = (ROOT / "docs" / "method.md").read_text(encoding="utf-8")
+    assert [name for name in (*ATTACK_NAMES, *METHOD_NAMES) if f"| `{name}` |" not in method] == []
+
+
+def test_the_dashboard_has_every_label_that_the_guide_prints_in_bold():
+    files = [ROOT / "app.py", *(ROOT / "pages").rglob("*.py")]
+    source = "".join(file.read_text(encoding="utf-8") for file in files)
+    labels = re.findall(r"\*\*(.+?)\*\*", (ROOT / "docs" / "guide.md").read_text(encoding="utf-8"))
+    assert labels
+    assert [label for label in labels if not re.search(rf'["*]{re.escape(label)}', source)] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
