@@ -9,21 +9,18 @@ from typing import Any
 import pandas as pd
 
 from privacy_core.assessment import result
-from privacy_core.assessment.arguments import (
-    Earlier,
+from privacy_core.assessment.facts import Generator
+from privacy_core.assessment.loading import (
     Patients,
-    Releases,
+    Synthetic,
     patient_source,
-    read_earlier,
-    read_result,
     release_sources,
     trial_source,
 )
-from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.run import Run
 from privacy_core.assessment.sources import run_sources
 from privacy_core.assessment.steps import Progress, no_progress, once_a_step
-from privacy_core.assessment.storage import with_form
+from privacy_core.assessment.storage import Earlier, read_earlier, read_result, with_form
 from privacy_core.assessment.trial_runs import TrialRuns
 from privacy_core.files import write_atomically
 from privacy_core.presentation.report import document_for
@@ -104,7 +101,7 @@ def _in_words(generator: Generator) -> dict[str, object]:
 
 def assess(
     real: Patients,
-    synthetic: Releases,
+    synthetic: Synthetic,
     *,
     holdout: Patients | None = None,
     trials: Mapping[str, TrialRuns | str | Path] | None = None,
@@ -156,7 +153,7 @@ def assess(
 
 def examine(
     real: Patients,
-    synthetic: Releases,
+    synthetic: Synthetic,
     *,
     holdout: Patients | None = None,
     trials: Mapping[str, TrialRuns | str | Path] | None = None,

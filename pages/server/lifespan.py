@@ -22,7 +22,7 @@ from pages.server.demo import demo_datasets
 from pages.server.jobs import WARM_UP, Job, stopping
 from pages.server.streamlit_internals import keep_uploads_in_memory
 from pages.server.visitors import close_left_tabs, forget_idle_visitors
-from privacy_core.assessment.warm_up import warm_up
+from privacy_core.assessment.run import warm_up
 from privacy_core.launch import OPEN_BROWSER_VARIABLE
 
 _SWEEP_SECONDS = 0.5

@@ -11,7 +11,7 @@ from pages.server.workspace import Workspace
 from pages.widgets import inputs
 from pages.widgets.common import refuse, uploader
 from pages.widgets.text import plain
-from privacy_core.assessment.naming import read_gene_sets
+from privacy_core.assessment.storage import read_gene_sets
 from privacy_core.errors import InputError, counted, name_list
 from privacy_core.settings import Budget
 

@@ -9,7 +9,7 @@ import numpy as np
 from privacy_core.attacks.inputs.cohort import Cohort, cohort_of, side_by_side, usable_columns
 from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.inputs.pool import Pool
-from privacy_core.references.holdout.review import review_holdout
+from privacy_core.references.holdout import review_holdout
 from privacy_core.references.reference import Reference
 from privacy_core.settings import Settings
 from privacy_core.study.model import Release, Study, Table

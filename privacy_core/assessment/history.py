@@ -6,8 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from privacy_core.assessment.attempts import Attempt, Attempts, Contents, Fingerprint, TriedGenerator
 from privacy_core.assessment.facts import Generator
+from privacy_core.assessment.record import Attempt, Attempts, Contents, Fingerprint, TriedGenerator
 from privacy_core.assessment.result import UNDATED, Assessment
 from privacy_core.protect.certificate import merged
 from privacy_core.study.model import Release, Study, Table

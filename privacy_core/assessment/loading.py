@@ -8,8 +8,9 @@ from typing import TypeAlias
 
 import pandas as pd
 
+from privacy_core.assessment.naming import readable, replicate_files
 from privacy_core.assessment.result import FileRole, InputFile
-from privacy_core.assessment.trial_runs import TrialReader, TrialRuns
+from privacy_core.assessment.trial_runs import TrialReader, TrialRuns, in_folder
 from privacy_core.attacks.file_search.search import FileSearch
 from privacy_core.errors import InputError
 from privacy_core.protect import Protected
@@ -20,6 +21,9 @@ from privacy_core.tables import LoadedTable, RawFile, join_files, read_file
 from privacy_core.tables.model import joint_name
 
 RealSource: TypeAlias = pd.DataFrame | list[Path] | LoadedTable  # a list holds the files of one table
+Patients: TypeAlias = pd.DataFrame | str | Path | Sequence[str | Path]
+Replicate: TypeAlias = pd.DataFrame | str | Path | Protected
+Synthetic: TypeAlias = Mapping[str, Replicate | Sequence[Replicate]]
 
 
 @dataclass(frozen=True)
@@ -112,3 +116,46 @@ class Loader:
             return given if isinstance(given, InputError) else self.table("release", given, name)
         except InputError as error:
             return error
+
+
+def labelled(synthetic: Synthetic) -> Iterator[tuple[str, str, pd.DataFrame | InputError]]:
+    """Each release as `build_study` takes it."""
+    return Loader(Settings()).releases(release_sources(synthetic))
+
+
+def release_sources(synthetic: Synthetic) -> list[tuple[str, ReleaseSource]]:
+    if not isinstance(synthetic, Mapping):
+        raise InputError('Give the releases by their generators\' names, as in {"CTGAN": table}.')
+    releases: list[tuple[str, ReleaseSource]] = []
+    for name, given in synthetic.items():
+        for each in (
+            given if isinstance(given, Sequence) and given and not isinstance(given, str) else [given]
+        ):
+            if isinstance(each, pd.DataFrame | Protected):
+                releases.append((str(name), each))
+            elif isinstance(each, str | Path):
+                releases += [(str(name), [file]) for file in replicate_files(each)]
+            else:
+                raise InputError(f"The release of {name} must be a DataFrame or a path, or a list of them.")
+    return releases
+
+
+def trial_source(name: str, given: object) -> TrialRuns:
+    if isinstance(given, str | Path):
+        return in_folder(given)
+    if not isinstance(given, TrialRuns):
+        raise InputError(f"The trials of {name} must be what `run_trials` returned, or their folder.")
+    return given
+
+
+def patient_source(role: str, given: object) -> RealSource:
+    if isinstance(given, pd.DataFrame):
+        return given
+    paths = [given] if isinstance(given, str | Path) else given
+    if (
+        not isinstance(paths, Sequence)
+        or not paths
+        or not all(isinstance(each, str | Path) for each in paths)
+    ):
+        raise InputError(f"The {role} must be a DataFrame, a path, or a list of paths.")
+    return [readable(Path(each).expanduser()) for each in paths]

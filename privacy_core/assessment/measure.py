@@ -21,10 +21,10 @@ from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, SCORED_ATTACKS
 from privacy_core.attacks.spec import LEAK_KINDS
 from privacy_core.references.reference import Reference
 from privacy_core.references.trials import review
-from privacy_core.references.trials.pairing import paired
 from privacy_core.settings import Settings
 from privacy_core.stats.family import family_results, family_with_stack
 from privacy_core.stats.groups import outlier_groups
+from privacy_core.stats.paired import paired
 from privacy_core.stats.verdict import strongest_membership
 from privacy_core.study.model import Release, Study, TrialReleases
 

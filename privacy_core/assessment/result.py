@@ -8,10 +8,9 @@ from typing import Any, Literal, Self
 import pandas as pd
 from pydantic import AwareDatetime, Field, model_validator
 
-from privacy_core.assessment.attempts import Attempts
 from privacy_core.assessment.facts import CohortFacts, Generator
 from privacy_core.assessment.migration import migrated_result
-from privacy_core.assessment.record import Context, Decision
+from privacy_core.assessment.record import Attempts, Context, Decision
 from privacy_core.errors import InputError, name_list
 from privacy_core.files import write_atomically
 from privacy_core.privacy_models.results import PrivacyModels, TotalBudget

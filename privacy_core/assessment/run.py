@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from privacy_core.assessment.completion_view import completed
 from privacy_core.assessment.cost import require_room
 from privacy_core.assessment.details import Details
 from privacy_core.assessment.exposure import exposure, membership_outcome
 from privacy_core.assessment.history import first_attempt
 from privacy_core.assessment.measure import bare_outcomes, measure, steps_needed
-from privacy_core.assessment.nearest_row_view import beside_nearest
+from privacy_core.assessment.patient_views import beside_nearest, completed
 from privacy_core.assessment.redaction import withheld
 from privacy_core.assessment.result import Assessment, InputFile
 from privacy_core.assessment.steps import Progress, Steps, logger, no_progress
@@ -26,6 +26,7 @@ from privacy_core.second_opinion import second_opinion
 from privacy_core.settings import Settings
 from privacy_core.stats.family import family_results
 from privacy_core.stats.results import GroupRisk, Result
+from privacy_core.study.build import build_study
 from privacy_core.study.model import Study
 from privacy_core.usefulness.contents import describe_files
 from privacy_core.usefulness.fidelity import Projection, mean_fidelity, measure_fidelity, project
@@ -159,3 +160,12 @@ def _classic_results(study: Study, settings: Settings) -> dict[str, list[Result]
 def _without_holdout(study: Study) -> Study:
     releases = tuple(replace(release, holdout=None) for release in study.releases)
     return replace(study, holdout=None, holdout_people=None, releases=releases)
+
+
+def warm_up() -> None:
+    """Assesses a tiny table. The few kernels that only large tables need compile during the first such run."""
+    rng = np.random.default_rng(0)
+    settings = Settings(predicates=10, max_attempts=100, proportions=(1.0,), widths=(2,))
+    real, release = (pd.DataFrame(rng.normal(size=(20, 64))).add_prefix("c") for _ in range(2))
+    study = build_study(real, [("", "warm-up", release)], clinical=list(real.columns[:4]), settings=settings)
+    run_study(study, settings)

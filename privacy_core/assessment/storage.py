@@ -1,13 +1,15 @@
-"""The JSON that users save: an assessment and settings, each with its version, and the brief's form."""
+"""Reads the documents that come beside the tables: saved results, settings, the brief's form and gene sets."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from privacy_core.assessment.migration import migrated_settings
+from privacy_core.assessment.naming import readable
 from privacy_core.assessment.record import Context
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import InputError, name_list
@@ -16,6 +18,7 @@ from privacy_core.settings import Settings
 FORMAT_VERSION = 3
 _WORDING = ("title", "author", "notes")
 
+Earlier: TypeAlias = Assessment | str | Path
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
@@ -25,15 +28,30 @@ class _Form(Context):
     notes: str = ""
 
 
-def assessment_to_json(assessment: Assessment) -> str:
-    return assessment.model_dump_json()
-
-
 def assessment_from_json(content: bytes | str) -> Assessment:
     document = _document(content, "saved assessment")
     if "generators" not in document:
         raise InputError("This is not a saved assessment: it holds no results. Choose a result.json.")
     return _validated(Assessment, {"format_version": 1} | document, "The saved assessment is damaged")
+
+
+def read_result(path: str | Path) -> Assessment:
+    content = Path(path).read_bytes()
+    try:
+        return assessment_from_json(content)
+    except InputError as error:
+        raise InputError(f"{Path(path).name}: {error}") from None
+
+
+def read_earlier(earlier: Earlier | Sequence[Earlier]) -> dict[str, Assessment]:
+    """Each result under its path, or under its place if it has none."""
+    results = {}
+    for place, each in enumerate([earlier] if isinstance(earlier, Earlier) else earlier, start=1):
+        if isinstance(each, Assessment):
+            results[f"Earlier result {place}"] = each
+        else:
+            results[str(each)] = read_result(readable(Path(each)))
+    return results
 
 
 def settings_to_json(settings: Settings) -> str:
@@ -79,6 +97,25 @@ def read_form(form: Mapping[str, Any] | str | Path) -> dict[str, Any]:
     if unknown := [key for key in answers if key not in _Form.model_fields]:
         raise InputError(f"{name} has fields that the form lacks: {name_list(unknown)}. {fields}")
     return _validated(_Form, dict(answers), f"{name} cannot be used").model_dump(exclude_unset=True)
+
+
+def read_gene_sets(text: str, name: str) -> dict[str, tuple[str, ...]]:
+    """A GMT file's sets (name, description and genes, with tabs between), or else one pasted panel called `name`."""
+    lines = [
+        [cell.strip() for cell in line.split("\t")]
+        for line in text.lstrip("\ufeff").splitlines()
+        if line.strip()
+    ]
+    if name.lower().endswith(".gmt") or (len(lines) > 1 and all(len(line) > 2 for line in lines)):
+        listed = {line[0]: line[2:] for line in lines}
+    else:
+        listed = {name: re.split(r"[\s,;\"'\ufeff]+", text)}
+    sets = {title: tuple(dict.fromkeys(filter(None, genes))) for title, genes in listed.items() if any(genes)}
+    if not sets:
+        raise InputError(
+            f"{name} lists no genes. Paste gene names, or give a GMT file with tabs between its cells."
+        )
+    return sets
 
 
 def _document(content: bytes | str, kind: str) -> dict[str, Any]:

@@ -9,8 +9,7 @@ from typing import TypeAlias
 import pandas as pd
 from pydantic import ValidationError
 
-from privacy_core.assessment.naming import without_copy_number
-from privacy_core.assessment.replicates import NO_TABLE, replicate_files
+from privacy_core.assessment.naming import NO_TABLE, replicate_files, without_copy_number
 from privacy_core.errors import InputError, name_list
 from privacy_core.references.trials.marks import marked_part
 from privacy_core.references.trials.plan import Plan, plan_trials

@@ -6,10 +6,15 @@ from typing import Annotated
 
 import typer
 
-from privacy_core.assessment.arguments import read_earlier
-from privacy_core.assessment.replicates import replicate_files
+from privacy_core.assessment.naming import replicate_files
 from privacy_core.assessment.sources import run_sources
-from privacy_core.assessment.storage import read_form, settings_from, settings_from_json, with_form
+from privacy_core.assessment.storage import (
+    read_earlier,
+    read_form,
+    settings_from,
+    settings_from_json,
+    with_form,
+)
 from privacy_core.assessment.trial_runs import in_folder
 from privacy_core.cli.options import (
     INCONCLUSIVE,

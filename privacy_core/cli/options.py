@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from privacy_core.assessment.replicates import readable
+from privacy_core.assessment.naming import readable
 from privacy_core.errors import InputError
 
 BAD_INPUT = 2

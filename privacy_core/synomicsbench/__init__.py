@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas as pd
 
-from privacy_core.assessment.arguments import labelled
+from privacy_core.assessment.loading import labelled
 from privacy_core.assessment.measure import bare_outcomes
 from privacy_core.assessment.steps import logger
 from privacy_core.assessment.storage import settings_from

@@ -4,8 +4,7 @@ import pytest
 
 from privacy_core import InputError, Settings, memory
 from privacy_core.assessment.cost import cost_of, require_room, run_cost
-from privacy_core.assessment.run import run_study
-from privacy_core.assessment.warm_up import warm_up
+from privacy_core.assessment.run import run_study, warm_up
 from tests.privacy_models.studies import patients, study_of
 
 

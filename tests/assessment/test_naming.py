@@ -1,7 +1,8 @@
 import pytest
 
 from privacy_core import InputError
-from privacy_core.assessment.naming import generator_name, read_gene_sets
+from privacy_core.assessment.naming import generator_name
+from privacy_core.assessment.storage import read_gene_sets
 
 
 @pytest.mark.parametrize(

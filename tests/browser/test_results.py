@@ -11,7 +11,6 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from privacy_core import Settings, assess
-from privacy_core.assessment.storage import assessment_to_json
 from privacy_core.settings import QUICK
 from tests.charts.names import COPY, FRESH, SECRET
 from tests.pages.cohorts import SMALL_RUN, csv, patients
@@ -47,7 +46,7 @@ def card(visitor, name):
 
 def saved_result(holdout, releases, **settings):
     result = assess(patients(0), releases, holdout=holdout, settings=Settings(**SMALL_RUN | settings))
-    return assessment_to_json(result).encode()
+    return result.model_dump_json().encode()
 
 
 def test_the_story_leads_to_results_and_a_verdict_to_its_patients(new_visitor):
@@ -171,7 +170,7 @@ def test_names_stay_text_and_a_chart_is_saved_as_png(new_visitor):
 
     settings = Settings(**SMALL_RUN, secrets=[SECRET])
     saved = assess(table(0), {COPY: table(0), FRESH: table(1)}, holdout=table(2), settings=settings)
-    visitor = new_visitor(color_scheme="dark").reopen(assessment_to_json(saved).encode())
+    visitor = new_visitor(color_scheme="dark").reopen(saved.model_dump_json().encode())
     visitor.choose("Attack", "Inference ●").sees(f"Inference of “{SECRET}”")
     chart = charts(visitor).first
     expect(chart.locator(".legendtext")).to_contain_text([COPY, FRESH])

@@ -9,7 +9,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from privacy_core import Settings, assess
-from privacy_core.assessment.storage import FORMAT_VERSION, assessment_to_json
+from privacy_core.assessment.storage import FORMAT_VERSION
 from tests.browser.driver import COHORT_AUDIT
 from tests.pages.cohorts import SMALL_RUN, csv, halves, patients
 
@@ -75,7 +75,7 @@ def test_a_role_corrected_in_the_table_is_saved_with_the_settings(visitor):
 
 def test_a_saved_result_reopens_without_data_and_a_bad_one_loses_nothing(visitor):
     saved = assess(patients(0), {"Saved-GAN": patients(1)}, settings=Settings(**SMALL_RUN))
-    content = assessment_to_json(saved).encode()
+    content = saved.model_dump_json().encode()
     visitor.reopen(content).sees("Saved-GAN")
     newer = json.dumps(json.loads(content) | {"format_version": FORMAT_VERSION + 1}).encode()
     for bad, complaint in ((content[:500], "is damaged"), (newer, "a newer Cohort Audit")):

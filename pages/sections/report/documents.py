@@ -13,7 +13,6 @@ from pages.widgets.text import plain
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.run import Run
-from privacy_core.assessment.storage import assessment_to_json
 from privacy_core.presentation.report import as_pdf, brief_html, exposed_csv, render_report, results_csv
 from privacy_core.presentation.report.annex import candidates
 from privacy_core.presentation.report.brief import STALE
@@ -79,7 +78,7 @@ def offer_files(results: Results) -> None:
 
 def _saved_result(space: Workspace, drawn: Assessment) -> str:
     time.sleep(_TYPING_ARRIVES)  # the click that downloads may also be what sends the last answer
-    return assessment_to_json(space.results.assessment if space.results else drawn)
+    return (space.results.assessment if space.results else drawn).model_dump_json()
 
 
 def _exposed_patients(run: Run) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from datetime import date
 
-from privacy_core.assessment.attempts import Attempt, TriedGenerator
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.history import attempts_in, picking_caution
+from privacy_core.assessment.record import Attempt, TriedGenerator
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import counted, name_list
 from privacy_core.presentation.charts.exhibits import Cell, Listing

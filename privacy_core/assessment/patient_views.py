@@ -1,29 +1,41 @@
-"""One patient beside the synthetic row that matches them, and beside an unrelated patient. This is confidential."""
+"""One patient's values beside their synthetic row, or beside what completion recovers. This is confidential."""
 
 from collections.abc import Iterator
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
 
 from privacy_core.arrays.moments import column_moments
-from privacy_core.assessment.details import ReleaseDetails
+from privacy_core.assessment.cohorts import Cohorts
+from privacy_core.assessment.details import Details, ReleaseDetails
+from privacy_core.assessment.facts import Generator
+from privacy_core.attacks.completion.attack import hidden_among
+from privacy_core.attacks.completion.fitting import Guess, from_peers, from_release
+from privacy_core.attacks.inputs.gene_subsets import layer_encounters
+from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.attacks.inputs.scales import own_units
 from privacy_core.attacks.outcome import Copied
+from privacy_core.attacks.registry import COMPLETION
 from privacy_core.parallel import concatenated
-from privacy_core.study.model import ClinicalColumn, Release, Study, Table
+from privacy_core.settings import Settings
+from privacy_core.stats.results import strongest
+from privacy_core.study.model import ClinicalColumn, Release, Study, Table, first_samples
 from privacy_core.values import Array
 
-_HEADINGS = ("Column", "Patient", "Nearest synthetic row", "Unrelated patient", "Gave away")
+_BESIDE = ("Column", "Patient", "Nearest synthetic row", "Unrelated patient", "Gave away")
 _GENES_SHOWN = 30
 _NEAR = 0.3  # of a column's spread
 _MOSTLY = 0.7  # of the clinical columns
 _CORRELATED = 0.4
+_COMPLETED = ("Column", "True", "Recovered", "Outsider: true", "Outsider: recovered")
 
 
 def beside_nearest(study: Study, releases: list[ReleaseDetails], patient: int) -> pd.DataFrame:
     """The clinical columns and some genes, as text. Those that gave a copied patient away stand first."""
     match = next(_matches(study, releases, patient), None)
     if match is None:
-        return pd.DataFrame(columns=_HEADINGS)
+        return pd.DataFrame(columns=_BESIDE)
     release, row, nearest, copied = match
     names, clinical = np.array([*study.clinical_names, *study.genes], object), len(study.clinical)
     means, spreads = concatenated(map(column_moments, (release.real.clinical, release.real.genes)))
@@ -50,7 +62,7 @@ def beside_nearest(study: Study, releases: list[ReleaseDetails], patient: int) -
         ]
 
     cells = as_text(release.real, row), as_text(release.table, nearest), as_text(release.real, other)
-    return pd.DataFrame(dict(zip(_HEADINGS, (names[shown], *cells, gave_away[shown]), strict=True)))
+    return pd.DataFrame(dict(zip(_BESIDE, (names[shown], *cells, gave_away[shown]), strict=True)))
 
 
 def _matches(
@@ -107,3 +119,62 @@ def cell_text(column: ClinicalColumn | None, value: float) -> str:
     if column is None or column.kind == "number":
         return f"{value:.6g}"
     return column.labels[int(value)] if column.kind == "category" else str(np.datetime64(int(value), "D"))
+
+
+def completed(
+    study: Study, settings: Settings, details: Details, generator: Generator, patient: int
+) -> pd.DataFrame | None:
+    """By the strongest attacker who still lacks some genes. None where there was none."""
+    best = strongest(
+        each
+        for each in (*generator.results, *generator.stacked)
+        if each.attack == COMPLETION.name and each.success and each.known_genes
+        if not (each.secret or each.linked_to or each.further)
+    )
+    if best is None:
+        return None
+    found = details.generator(generator.name)
+    with (
+        closing(Cohorts(study, settings)) as cohorts,
+        cohorts.meeting(found.releases_behind(best), found.reference) as encounter,
+    ):
+        pool = (dict(layer_encounters(encounter))[best.layer] if best.layer else encounter).pool
+        return _side_by_side(pool, pool.cohort.profile.order[: best.known_genes], patient)
+
+
+def _side_by_side(pool: Pool, known: Array, patient: int) -> pd.DataFrame:
+    cohort, study = pool.cohort, pool.cohort.study
+    hidden, row = hidden_among(cohort.profile.order, known), first_samples(cohort.units)[patient]
+    ours = from_release(pool, known, hidden, cohort.units >= cohort.patients)
+    # The middle one of the holdout; without any, the same patient as if the generator had never seen them.
+    if cohort.has_holdout:
+        theirs, shares = ours.for_outsiders, ours.for_outsiders.recovered[cohort.real.rows :]
+        outsider = cohort.real.rows + np.argsort(shares)[np.isfinite(shares).sum() // 2]
+    else:
+        theirs, outsider = from_peers(cohort, known, hidden).for_outsiders, row
+    clinical, genes = cohort.usable_clinical, hidden[:_GENES_SHOWN]
+
+    def true_and_recovered(guess: Guess, target: int) -> tuple[list[str], list[str]]:
+        true, recovered = [], []
+        for place in clinical:
+            column, guessed = study.clinical[place], guess.clinical[place, target]
+            true.append(cell_text(column, cohort.targets.clinical[place, target]))
+            recovered.append(cell_text(column, _rounded(guessed) if column.kind == "number" else guessed))
+        values = own_units(cohort, guess.genes[: len(genes), [target]], genes)[:, 0]
+        true += [cell_text(None, _rounded(value)) for value in cohort.targets.genes[genes, target]]
+        return true, recovered + [cell_text(None, _rounded(value)) for value in values]
+
+    names = [study.clinical[place].name for place in clinical] + [study.genes[gene] for gene in genes]
+    cells = names, *true_and_recovered(ours.chosen, row), *true_and_recovered(theirs, outsider)
+    frame = pd.DataFrame(dict(zip(_COMPLETED, cells, strict=True)))
+    frame.attrs = {
+        "known_genes": len(known),
+        "share": float(ours.chosen.recovered[row]),
+        "outsider_share": float(theirs.recovered[outsider]),
+        "outsider_is_peer": not cohort.has_holdout,
+    }
+    return frame
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.3g}")
