@@ -121,6 +121,10 @@ def _binding(name: str, value: object, save: Save, options: Iterable[object] = (
     if key not in state or not _same(state[key], value) or offered != last_offered:
         key = _key(name, turn + 1)
         state[f"turn of {name}"] = turn + 1, offered
+        state[f"refusal at {key}"] = state.pop(f"refusal of {name}", "")
+    # Said in every run, of which the browser shows one: it loses a toast if the next run comes at once.
+    if refusal := state.get(f"refusal at {key}"):
+        st.toast(plain(f"{refusal} It stays as it was."), icon=":material/error:", duration="long")
     # Streamlit keeps the callback of every widget there ever was, and `save` may hold an earlier run's tables.
     state[f"save of {name}"] = save
     state[f"held by {key}"] = value
@@ -142,10 +146,10 @@ def _save(name: str, key: str) -> None:
     if _same(entered, st.session_state.get(f"held by {key}")):
         return
     st.session_state[f"held by {key}"] = entered
+    st.session_state[f"refusal at {key}"] = ""
     try:
         st.session_state[f"save of {name}"](entered)
     except ValueError as error:
         shown = ", ".join(map(str, entered)) if isinstance(entered, list) else entered
         reason = f"{shown} is outside what this setting allows." if shown != "" else "This cannot be empty."
-        reason = str(error) if type(error) is InputError else reason
-        st.toast(plain(f"{reason} It stays as it was."), icon=":material/error:")
+        st.session_state[f"refusal of {name}"] = str(error) if type(error) is InputError else reason

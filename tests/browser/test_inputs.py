@@ -81,7 +81,7 @@ def test_shares_are_chosen_not_typed_and_those_of_a_file_are_shown(visitor):
     expect(shares.locator(chosen)).to_have_text(["12.5%", "100%"])
     expect(widths.locator(chosen)).to_have_text(["4"])
     visitor.answer(shares.get_by_text("25%", exact=True).click)
-    visitor.answer(widths.get_by_text("4", exact=True).click)
+    widths.get_by_text("4", exact=True).click()
     expect(visitor.page.get_by_test_id("stToast")).to_contain_text("cannot be empty")
     expect(widths.locator(chosen)).to_have_text(["4"])
     visitor.main.get_by_role("tab", name="Verdict").click()

@@ -92,9 +92,9 @@ def test_no_file_becomes_the_cohort_a_replicate_or_another_generator_s_unasked(v
     visitor.sees("already a release named cart_0.csv").answer(lambda: visitor.click("Put it there"))
     expect(line(visitor, "cart_0")).to_contain_text("33 rows")
     visitor.answer(lambda: visitor.enter("Generator of cart 0 csv", "Trees"))
-    visitor.answer(lambda: visitor.enter("Generator of gan csv", "Trees"))
+    visitor.enter("Generator of gan csv", "Trees")
     expect(visitor.page.get_by_test_id("stToast")).to_contain_text("is another generator")
-    assert [box.input_value() for box in generators(visitor).all()] == ["Trees", "Trees", "gan"]
+    assert [box.input_value() for box in generators(visitor.settle()).all()] == ["Trees", "Trees", "gan"]
 
 
 def test_a_column_chosen_as_sensitive_stops_being_a_quasi_identifier(visitor):
