@@ -4,10 +4,9 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import WebSocketRoute
 
-from pages.server.downloads import DownloadServer
 from pages.server.gate import Gate
 from pages.server.lifespan import lifespan
-from pages.server.uploads import UploadGuard
+from pages.server.transfers import DownloadServer, UploadGuard
 from pages.server.visitors import send_news
 from pages.widgets.frame import ICON, LOGO, show_frame, show_unexpected_error
 

@@ -9,7 +9,7 @@ from pages.server.arrivals import drop
 from pages.server.datasets import Purpose
 from pages.server.setup import missing_step
 from pages.server.visitors import workspace
-from pages.widgets.common import go_button, heading, uploader
+from pages.widgets.common import go_button, heading, inform, row, uploader
 from pages.widgets.text import plain
 
 SECTIONS: dict[Purpose, tuple[str, str]] = {
@@ -38,10 +38,7 @@ heading(
     "Data", "Add your files as they are: CSV, Excel, Parquet, cBioPortal, MAF, GEO and more, zipped or not."
 )
 if space.is_simulated:
-    st.info(
-        "These are the demo's simulated files. Add your own cohort, and they all go.",
-        icon=":material/science:",
-    )
+    inform("These are the demo's simulated files. Add your own cohort, and they all go.", "science")
 has_trials = space.of("trial") or any(each.box == "trial" for each in space.waiting)
 for purpose, (title, explanation) in SECTIONS.items():
     if purpose == "trial" and space.of("holdout") and not has_trials:
@@ -55,17 +52,16 @@ for purpose, (title, explanation) in SECTIONS.items():
         if purpose == "holdout":
             check = finished_check(space)
             show_holdout(space, check)
-            show_waiting(space, purpose)
-            show_holdout_advice(space, check)
         elif purpose == "trial":
             show_trials(space)
-            show_waiting(space, purpose)
         else:
             show_files(space, purpose)
-            show_waiting(space, purpose)
+        show_waiting(space, purpose)
+        if purpose == "holdout":
+            show_holdout_advice(space, check)
 
 step = missing_step(space)
-with st.container(horizontal=True, vertical_alignment="center"):
+with row():
     go_button("Next: check the columns", "pages/columns.py", disabled=step is not None)
     if step:
         st.caption(plain(step))

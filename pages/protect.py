@@ -4,8 +4,7 @@ from pages.sections.protect.budget import show_budget
 from pages.sections.protect.domain import show_domain
 from pages.sections.protect.releases import cohort_entries, show_ledger, show_made
 from pages.server.visitors import workspace
-from pages.widgets.common import heading
-from pages.widgets.guards import point_to
+from pages.widgets.common import heading, point_to
 from privacy_core.errors import InputError
 
 space = workspace()
@@ -14,11 +13,11 @@ heading(
     "Make a release whose privacy is proven (differential privacy), from a few clinical columns and a panel of genes.",
 )
 if not space.of("cohort"):
-    point_to("pages/data.py", "Go to Data", "Start by adding the real cohort.")
+    point_to("Data", "Start by adding the real cohort.")
 try:
     cohort_entries(space)
 except InputError as error:
-    point_to("pages/data.py", "Go to Data", str(error))
+    point_to("Data", str(error))
 
 with st.container():
     show_made(space)

@@ -1,1 +1,1 @@
-"""The parts of each screen, a folder a screen."""
+"""The parts of each screen that is too large for one file, a folder a screen."""

@@ -2,30 +2,29 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, starmap
 from pathlib import PurePosixPath
 from typing import get_args
 
 from pages.server import setup, spending, trials
 from pages.server.datasets import (
-    DataPage,
     Dataset,
     Datasets,
+    Place,
     Purpose,
     Unplaced,
     Upload,
     add_uploads,
+    look_alike,
+    namesake,
     read_uploads,
     remove_files,
     replace_uploads,
-    with_uploads,
-    without_copy_number,
 )
-from pages.server.file_likeness import look_alike
+from pages.server.split import continue_split
 from pages.server.workspace import Workspace
-from privacy_core.assessment.naming import generator_name, split_ending
-from privacy_core.assessment.trial_runs import NOTE, PLAN, TRAINING_TABLE, read_plan
+from privacy_core.assessment.naming import generator_name, split_ending, without_copy_number
+from privacy_core.assessment.trial_runs import PLAN, is_trial_release, read_plan
 from privacy_core.errors import InputError, name_list
 from privacy_core.protect.certificate import CERTIFICATE_ENDING, read_certificate
 from privacy_core.study.checks import FEWEST_PATIENTS
@@ -47,24 +46,27 @@ def drop(space: Workspace, box: Purpose, files: Iterable[tuple[str, bytes]]) -> 
     dropped = [(raw, _members(raw)) for raw in (RawFile(*file) for file in files)]
     every = [each for _, members in dropped for each in members]
     documents = [each for each in every if _is_document(box, each.name)]
-    is_trial_folder = box == "trial" or any(_own_name(each.name) == PLAN for each in documents)
-    inputs = [each for each in every if is_trial_folder and _is_trial_input(each.name)]
+    is_trial_folder = box == "trial" or any(_is_plan(each.name) for each in documents)
+    unused = [each for each in every if is_trial_folder and not is_trial_release(each.name)]
     whole: list[RawFile] = []
     unpacked: list[Unplaced] = []
     for raw, members in dropped:
-        tables = [each for each in members if each not in (*documents, *inputs)]
+        tables = [each for each in members if each not in (*documents, *unused)]
         if len(members) == 1:
             whole += [raw] if tables else []
             continue
         uploads = _read(space, box, tables, unpacked)
         # What goes out is the archive, so all of it is searched, unless it may be a bundle of releases.
-        if box == "release" and len(uploads) == len(members) and not _any_alike(uploads):
+        is_bundle = len(uploads) < len(members) or any(starmap(look_alike, combinations(uploads, 2)))
+        if box == "release" and not is_bundle:
             whole.append(raw)
         else:
             unpacked += [Unplaced(upload, box, raw) for upload in uploads]
-    _sort(space, box, [*unpacked, *(Unplaced(each, box) for each in _read(space, box, whole, unpacked))])
-    if inputs:
-        space.notify(f"Left out, since they are not releases: {name_list(each.name for each in inputs)}.")
+    _place_or_ask(
+        space, box, [*unpacked, *(Unplaced(each, box) for each in _read(space, box, whole, unpacked))]
+    )
+    if left_out := [each.name for each in unused if each not in documents]:
+        space.notify(f"Left out, since they are not releases: {name_list(left_out)}.")
     try:
         for document in documents:
             _load(space, document)
@@ -76,9 +78,7 @@ def place_waiting(space: Workspace, box: Purpose) -> None:
     """Sends each file that waits at this box to its place."""
     placed = [each for each in space.waiting if each.box == box and each.place]
     space.waiting = tuple(each for each in space.waiting if each not in placed)
-    space.state(DataPage).no_trials |= {
-        each.upload.fingerprint for each in placed if trials.is_marked(space, each.upload)
-    }
+    space.no_trials |= {each.upload.fingerprint for each in placed if trials.is_marked(space, each.upload)}
     for purpose in get_args(Purpose):
         added = [each for each in placed if each.place == purpose]
         newer = [each.upload for each in added if each.replaces]
@@ -90,21 +90,17 @@ def keep_archives_whole(space: Workspace) -> None:
     """Makes one release of each archive whose files wait among the releases."""
     archives = dict.fromkeys(each.archive for each in space.waiting if each.archive and each.box == "release")
     space.waiting = tuple(each for each in space.waiting if each.archive not in archives)
-    _sort(space, "release", [Unplaced(each, "release") for each in _read(space, "release", list(archives))])
+    _place_or_ask(
+        space, "release", [Unplaced(each, "release") for each in _read(space, "release", list(archives))]
+    )
     _ask_about_marked(space)
 
 
 def add_release(space: Workspace, generator: str, file_name: str, content: bytes) -> None:
     """Adds a release that was made here from the visitor's cohort."""
-    empty = Dataset("release", (), None, generator=generator, simulated=space.is_simulated)
+    empty = Dataset("release", generator, space.is_simulated)
     if uploads := _read(space, "release", [RawFile(file_name, content)]):
-        space.edit_files(lambda datasets: (*datasets, with_uploads(empty, uploads)))
-
-
-def namesake(space: Workspace, purpose: Purpose, upload: Upload) -> Upload | None:
-    """The file of which this may be a newer version."""
-    name = without_copy_number(upload.name)
-    return next((each for each in _present(space, purpose) if without_copy_number(each.name) == name), None)
+        space.edit_files(lambda datasets: (*datasets, empty.holding(*uploads)))
 
 
 def _read(
@@ -121,22 +117,13 @@ def _members(raw: RawFile) -> list[RawFile]:
         return [raw]  # reading it whole gives the reason, beside the file
 
 
-def _any_alike(uploads: Sequence[Upload]) -> bool:
-    return any(look_alike(one.parsed, other.parsed) for one, other in combinations(uploads, 2))
-
-
-def _own_name(name: str) -> str:
-    return without_copy_number(PurePosixPath(name).name)
+def _is_plan(name: str) -> bool:
+    return without_copy_number(PurePosixPath(name).name) == PLAN
 
 
 def _is_document(box: Purpose, name: str) -> bool:
-    return _own_name(name) == PLAN or name.lower().endswith(
-        ".json" if box == "cohort" else CERTIFICATE_ENDING
-    )
-
-
-def _is_trial_input(name: str) -> bool:
-    return re.sub(r"\d+", "{}", _own_name(name)) in (NOTE, TRAINING_TABLE) or _own_name(name).startswith(".")
+    """True for a plan, a certificate, or the settings that come with a cohort."""
+    return _is_plan(name) or name.lower().endswith(".json" if box == "cohort" else CERTIFICATE_ENDING)
 
 
 def _load(space: Workspace, document: RawFile) -> None:
@@ -144,7 +131,7 @@ def _load(space: Workspace, document: RawFile) -> None:
     assert isinstance(content, bytes)
     if name.lower().endswith(CERTIFICATE_ENDING):
         spending.add_certificate(space, read_certificate(name, content))
-    elif _own_name(name) != PLAN:
+    elif not _is_plan(name):
         setup.load_settings(space, content)
     else:
         space.plans += (read_plan(name, content),)
@@ -156,7 +143,8 @@ def _named_as(name: str) -> Purpose | None:
     return next((purpose for purpose, words in _NAMED_AS.items() if words.search(name)), None)
 
 
-def _present(space: Workspace, purpose: Purpose) -> list[Upload]:
+def own_files(space: Workspace, purpose: Purpose) -> list[Upload]:
+    """Those that are not the demo's."""
     return [upload for each in space.of(purpose) if not each.simulated for upload in each.uploads]
 
 
@@ -166,7 +154,7 @@ def _is_litter(file: Unplaced) -> bool:
     return bool(file.archive) and not file.upload.is_one_sample and (rows < FEWEST_PATIENTS or columns < 2)
 
 
-def _sort(space: Workspace, box: Purpose, arrived: Sequence[Unplaced]) -> None:
+def _place_or_ask(space: Workspace, box: Purpose, arrived: Sequence[Unplaced]) -> None:
     for each in arrived:
         each.doubt = _doubt(space, each, arrived)
     _add(space, box, [each.upload for each in arrived if not each.doubt])
@@ -185,16 +173,16 @@ def _doubt(space: Workspace, file: Unplaced, arrived: Sequence[Unplaced]) -> str
             "goes out whole, and all of it is searched for real patients. Otherwise each gets its own verdict."
         )
     if box == "release":
-        older = namesake(space, box, upload)
+        older = namesake(upload, own_files(space, box))
         return f"There is already a release named {older.name}." if older else ""
     if file.archive and _is_litter(file):
         return f"There is more than tables of patients in {file.archive.name}."
     if box == "trial":
         return ""
-    if any(look_alike(upload.parsed, other.parsed) for other in _present(space, box)):
+    if any(look_alike(upload, other) for other in own_files(space, box)):
         return f"A file with the {box}'s columns would add its rows to the real patients."
     others = [each.upload for each in arrived if each is not file and not _is_litter(each)]
-    rivals = [_named_as(each.name) for each in others if look_alike(upload.parsed, each.parsed)]
+    rivals = [_named_as(each.name) for each in others if look_alike(upload, each)]
     if rivals and (_named_as(upload.name) != box or box in rivals):
         return f"Several files have the same columns, and they may not all be the {box}."
     return ""
@@ -202,12 +190,12 @@ def _doubt(space: Workspace, file: Unplaced, arrived: Sequence[Unplaced]) -> str
 
 def _suggest(space: Workspace, file: Unplaced, waiting: Sequence[Unplaced]) -> None:
     name, box = file.upload.name, file.box
-    named, present = _named_as(name), _present(space, box)
+    named, present = _named_as(name), own_files(space, box)
     if _is_litter(file):
         file.place = "nowhere"
     elif trials.is_marked(space, file.upload):
-        file.place = "nowhere" if _is_trial_input(name) else "trial"
-    elif namesake(space, box, file.upload):
+        file.place = _place_of_marked(file.upload)
+    elif namesake(file.upload, present):
         file.place, file.replaces = box, True
     elif any(generator_name(name) == generator_name(other.name) for other in present):
         file.place = box  # site_2.csv is more of the same
@@ -222,19 +210,22 @@ def _suggest(space: Workspace, file: Unplaced, waiting: Sequence[Unplaced]) -> N
         file.place = None if len(likely) != 1 else box if name in likely else "release"
     else:
         file.place = named or "release"
-        file.replaces = file.place != "release" and bool(_present(space, file.place))
+        file.replaces = file.place != "release" and bool(own_files(space, file.place))
+
+
+def _place_of_marked(upload: Upload) -> Place:
+    """A training table carries its trial's mark too."""
+    return "trial" if is_trial_release(upload.name) else "nowhere"
 
 
 def _ask_about_marked(space: Workspace) -> None:
     """Sets a trial's release waiting that stands in another box, even if it came before the cohort or the plan."""
-    answered = space.state(DataPage).no_trials
+    boxes: tuple[Purpose, ...] = ("holdout", "release")
     marked = tuple(
-        Unplaced(upload, box, doubt=_MARKED, place="nowhere" if _is_trial_input(upload.name) else "trial")
-        for box in get_args(Purpose)
-        for upload in _present(space, box)
-        if box in ("release", "holdout")
-        and upload.fingerprint not in answered
-        and trials.is_marked(space, upload)
+        Unplaced(upload, box, doubt=_MARKED, place=_place_of_marked(upload))
+        for box in boxes
+        for upload in own_files(space, box)
+        if upload.fingerprint not in space.no_trials and trials.is_marked(space, upload)
     )
     space.waiting += marked
     space.edit_files(lambda datasets: remove_files(datasets, [each.upload.name for each in marked]))
@@ -243,17 +234,16 @@ def _ask_about_marked(space: Workspace) -> None:
 def _add(space: Workspace, purpose: Purpose, uploads: Sequence[Upload], newer: Sequence[Upload] = ()) -> None:
     def edit(datasets: Datasets) -> Datasets:
         if purpose == "trial":
-            empty = Dataset(purpose, (), None)
-            added = (
-                with_uploads(replace(empty, generator=_maker(space, each.name)), [each]) for each in uploads
+            return (
+                *datasets,
+                *(Dataset(purpose, _maker(space, each.name)).holding(each) for each in uploads),
             )
-            return (*datasets, *added)
         kept = replace_uploads(datasets, purpose, newer, space.settings.reading) if newer else datasets
         return add_uploads(kept, purpose, uploads)
 
     if uploads or newer:
         space.edit_files(edit)
-        setup.continue_split(space, [*uploads, *newer])
+        continue_split(space, [*uploads, *newer])
         spending.declare_budgets(space)
 
 

@@ -1,10 +1,12 @@
 """The checks before a run: of the holdout at once, and of all tables, which the run then takes over."""
 
 from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pages.server import setup, spending, trials
+from pages.server.split import trained_on_holdout
 from pages.server.workspace import Workspace
 from privacy_core.assessment.cohorts import holdout_review
 from privacy_core.assessment.loading import Loaded, load
@@ -12,8 +14,8 @@ from privacy_core.assessment.trial_runs import TrialRuns
 from privacy_core.errors import InputError
 from privacy_core.settings import STUDY_SETTINGS, Settings
 from privacy_core.study.build import study_without_releases
-from privacy_core.study.model import Study
 
+_PATIENCE = 0.3  # seconds
 _OUT_OF_MEMORY = (
     "The server ran out of memory while checking the tables. Remove some releases, or keep fewer genes."
 )
@@ -29,31 +31,17 @@ class HoldoutCheck:
     fault: str | None = None  # why no run can start with it
 
 
-def loading(space: Workspace) -> Future[Loaded | str]:
-    """The loaded tables, or why there are none."""
-    return _started(space)[0]
-
-
-def checked(space: Workspace) -> Future[Study | str]:
-    """Their Study, or why there is none."""
-    return _started(space)[1]
-
-
-def _started(space: Workspace) -> tuple[Future[Loaded | str], Future[Study | str]]:
-    now, doubts = space.snapshot(), setup.trained_on_holdout(space)
+def checked(space: Workspace) -> Future[Loaded | str]:
+    """The loaded tables with their Study, or why there are none."""
+    now, doubts = space.snapshot(), trained_on_holdout(space)
     chosen = [getattr(now.settings, name) for name in STUDY_SETTINGS]
     key = [each.fingerprint for each in now.datasets], chosen, doubts, now.plans
-
-    def start() -> tuple[Future[Loaded | str], Future[Study | str]]:
-        loaded = _worker.submit(_load, now, doubts, trials.trial_runs(space))
-        return loaded, _worker.submit(_study, loaded)
-
-    return space.remember("checks", key, start)
+    return space.remember("checks", key, lambda: _worker.submit(_load, now, doubts, trials.trial_runs(space)))
 
 
-def _study(loaded: Future[Loaded | str]) -> Study | str:
-    outcome = loaded.result()
-    return outcome if isinstance(outcome, str) else outcome.study
+def is_done_soon(check: Future[Any]) -> bool:
+    """Waits a moment, so that a quick check is drawn with its page."""
+    return bool(wait([check], _PATIENCE).done)
 
 
 def _load(now: Workspace, doubts: Mapping[str, str], tried: Mapping[str, TrialRuns]) -> Loaded | str:
@@ -75,11 +63,6 @@ def _load(now: Workspace, doubts: Mapping[str, str], tried: Mapping[str, TrialRu
     )
 
 
-def file_warnings(space: Workspace) -> tuple[str, ...]:
-    read = [warning for each in space.datasets if each.table for warning in each.table.warnings]
-    return *read, *trials.warnings(space)
-
-
 def holdout_check(space: Workspace) -> Future[HoldoutCheck] | None:
     """Whether the holdout can stand for outsiders. None until there are both a cohort and a holdout."""
     now = space.snapshot()
@@ -94,7 +77,7 @@ def holdout_check(space: Workspace) -> Future[HoldoutCheck] | None:
 
 def _review(now: Workspace, settings: Settings) -> HoldoutCheck:
     try:
-        frames = setup.cohort_frame(now), setup.table_of(now, "holdout").frame
+        frames = setup.table_of(now, "cohort").frame, setup.table_of(now, "holdout").frame
         review = holdout_review(study_without_releases(*frames, settings), settings)
     except InputError as error:
         return HoldoutCheck(False, fault=str(error))

@@ -2,20 +2,27 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from typing import Literal, get_args
 
-import pandas as pd
+import numpy as np
 
-from pages.server.file_likeness import are_parts_of_a_release, mostly_share_columns, shared_stem
-from privacy_core.assessment.naming import generator_name, split_ending
+from privacy_core.assessment.naming import generator_name, split_ending, without_copy_number
 from privacy_core.errors import InputError
-from privacy_core.tables import LoadedTable, RawFile, ReadOptions, join_files, read_file
+from privacy_core.tables import LoadedTable, RawFile, ReadOptions, are_stacked, join_files, read_file
+from privacy_core.tables.layers import layers_of
 
 Purpose = Literal["cohort", "holdout", "release", "trial"]
 Place = Purpose | Literal["nowhere"]
+
+_PART_OF_A_TABLE = re.compile(
+    r"(?<![a-z])(clinical|patients?|samples?|pheno(type)?s?|(meta)?data|expr(ession)?|genes?|counts|matrix"
+    r"|m?rna(seq)?|tpm|mut(ations?)?|maf|cn[av]|copy.?numbers?|gistic|meth(ylation)?|prot(eins?|eomics)|rppa"
+    r"|all.?thresholded|by.?genes|seq(.v2)?|rsem|fpkm|median|extended|betas?|hm(27|450)|long)(?![a-z])",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,29 +53,31 @@ class Dataset:
     """The cohort, the holdout, one release or one trial's release."""
 
     purpose: Purpose
-    uploads: tuple[Upload, ...]
-    table: LoadedTable | None
-    problem: str | None = None  # why the files do not join
     generator: str = ""
     simulated: bool = False
+    uploads: tuple[Upload, ...] = ()
+    table: LoadedTable | None = None
+    problem: str | None = None  # why the files do not join
+
+    def holding(self, *uploads: Upload) -> "Dataset":
+        """This dataset with these files, joined into its table. It is the same object if they are its own."""
+        if uploads == self.uploads:
+            return self
+        readable = [upload.parsed for upload in uploads if upload.parsed]
+        try:
+            return replace(
+                self, uploads=uploads, table=join_files(readable) if readable else None, problem=None
+            )
+        except InputError as error:
+            return replace(self, uploads=uploads, table=None, problem=str(error))
 
     @property
     def name(self) -> str:
         return " + ".join(upload.name for upload in self.uploads)
 
     @property
-    def is_sound(self) -> bool:
-        return self.fault is None
-
-    @property
     def fault(self) -> str | None:
         return next(filter(None, (upload.problem for upload in self.uploads)), self.problem)
-
-    @property
-    def at_fault(self) -> list[str]:
-        """The files that were not read, or else all of those that do not join."""
-        unread = [upload.name for upload in self.uploads if upload.problem]
-        return unread or ([upload.name for upload in self.uploads] if self.problem else [])
 
     @property
     def hashes(self) -> set[str]:
@@ -95,42 +104,12 @@ class Unplaced:
     replaces: bool = False  # whether it takes the place of what is there
 
 
-@dataclass(frozen=True, eq=False)
-class SplitPart:
-    """What a file that was split off the cohort brings back with it."""
-
-    suggested: pd.DataFrame  # the roles, layers and kinds that needed no correction
-    options: ReadOptions
-    older_releases: set[str]  # for a holdout, the SHA-256 of each release file that was there by then
-
-
-@dataclass(eq=False)
-class DataPage:
-    """What the Data page keeps for a visitor."""
-
-    accepted_gaps: dict[str, tuple[str, ...]] = field(default_factory=dict)  # release → columns it lacks
-    held_out: int | None = None  # patients, where the steward has chosen
-    split_parts: dict[str, SplitPart] = field(default_factory=dict)  # by SHA-256
-    no_trials: set[object] = field(
-        default_factory=set
-    )  # fingerprints of marked files that the steward placed
-
-
 def read_upload(source: RawFile, reading: Mapping[str, ReadOptions]) -> Upload:
     options = reading.get(source.name, ReadOptions())
     try:
         return Upload(source, options, read_file(source, options))
     except InputError as error:
         return Upload(source, options, None, str(error))
-
-
-def with_uploads(dataset: Dataset, uploads: Iterable[Upload]) -> Dataset:
-    dataset = replace(dataset, uploads=tuple(uploads), table=None, problem=None)
-    readable = [upload.parsed for upload in dataset.uploads if upload.parsed]
-    try:
-        return replace(dataset, table=join_files(readable) if readable else None)
-    except InputError as error:
-        return replace(dataset, problem=str(error))
 
 
 def read_uploads(
@@ -156,34 +135,45 @@ def add_uploads(datasets: Datasets, purpose: Purpose, uploads: Sequence[Upload])
     """A cohort's or holdout's files are joined. A release file stands alone unless it is part of another."""
     groups = {each: list(each.uploads) for each in _kept(datasets, purpose)}
     for batch in _batches(uploads):
-        home = next((each for each in groups if _belongs(batch[0], purpose, each, groups[each])), None)
-        if home is None:
-            generator = generator_name(batch[0].name) if purpose == "release" else ""
-            home = Dataset(purpose, (), None, generator=generator)
-        groups.setdefault(home, []).extend(batch)
-    return tuple(
-        each if len(files) == len(each.uploads) else _named(with_uploads(each, files))
-        for each, files in groups.items()
-    )
+        first = batch[0]
+        homes = (
+            each
+            for each, files in groups.items()
+            if each.purpose == purpose
+            and (purpose != "release" or all(_are_parts(first, file) for file in files))
+        )
+        new = Dataset(purpose, generator_name(first.name) if purpose == "release" else "")
+        groups.setdefault(next(homes, new), []).extend(batch)
+    return tuple(_grown(each, files) for each, files in groups.items())
+
+
+def _grown(dataset: Dataset, files: Sequence[Upload]) -> Dataset:
+    """A generator that was named after one file is named after what the names of all have in common."""
+    first = files[0].name
+    if len(files) > max(len(dataset.uploads), 1) and dataset.generator == generator_name(first):
+        dataset = replace(dataset, generator=generator_name(f"{_shared_stem(first) or 'release'}.csv"))
+    return dataset.holding(*files)
 
 
 def replace_uploads(
     datasets: Datasets, purpose: Purpose, uploads: Sequence[Upload], reading: Mapping[str, ReadOptions]
 ) -> Datasets:
     """Each takes over its namesake's name and reading. Of a cohort or holdout, no other file stays."""
-    left, outdated = list(uploads), []
+    left = list(uploads)
 
-    def newest(old: Upload) -> Upload:
-        name = without_copy_number(old.name)
-        new = next((each for each in left if without_copy_number(each.name) == name), None)
-        if new is None:
-            outdated.append(old.name)
-            return old
-        left.remove(new)
-        return read_upload(replace(new.source, name=old.name), reading)
+    def newest(old: Upload) -> Upload | None:
+        if new := namesake(old, left):
+            left.remove(new)
+            return read_upload(replace(new.source, name=old.name), reading)
+        return old if purpose == "release" else None
 
-    datasets = _each_upload(datasets, newest, purpose)
-    return add_uploads(remove_files(datasets, [] if purpose == "release" else outdated), purpose, left)
+    return add_uploads(_map_files(datasets, newest, purpose), purpose, left)
+
+
+def namesake(upload: Upload, others: Iterable[Upload]) -> Upload | None:
+    """The first of `others` that may be another version of this file."""
+    name = without_copy_number(upload.name)
+    return next((each for each in others if without_copy_number(each.name) == name), None)
 
 
 def _kept(datasets: Datasets, added: Purpose) -> list[Dataset]:
@@ -197,7 +187,7 @@ def _batches(uploads: Sequence[Upload]) -> list[list[Upload]]:
     samples = [each for each in uploads if each.is_one_sample]
     others = [each for each in uploads if each not in samples]
     clinical, sample = others[0].parsed if len(others) == 1 else None, samples[0].parsed if samples else None
-    if clinical and sample and not mostly_share_columns(clinical, sample):
+    if clinical and sample and not _mostly_share_columns(clinical, sample):
         return [[*others, *samples]]
     return [*([each] for each in others), *([samples] if samples else [])]
 
@@ -207,31 +197,10 @@ def _is_repeat(source: RawFile, loaded: RawFile) -> bool:
     return source.content == loaded.content and source.name in (loaded.name, without_copy_number(loaded.name))
 
 
-def without_copy_number(name: str) -> str:
-    """real.csv for "real (2).csv", as a browser or the dashboard names the second file of one name."""
-    return re.sub(r" ?\(\d+\)", "", name)
-
-
 def _unused(name: str, taken: set[str]) -> str:
     stem, ending = split_ending(name)
     numbered = (f"{stem} ({number}){ending}" for number in count(2))
     return next(each for each in numbered if each not in taken) if name in taken else name
-
-
-def _belongs(upload: Upload, purpose: Purpose, dataset: Dataset, others: Sequence[Upload]) -> bool:
-    if dataset.purpose != purpose:
-        return False
-    return purpose != "release" or all(
-        upload.parsed and other.parsed and are_parts_of_a_release(upload.parsed, other.parsed)
-        for other in others
-    )
-
-
-def _named(dataset: Dataset) -> Dataset:
-    first = dataset.uploads[0].name
-    if len(dataset.uploads) > 1 and dataset.generator == generator_name(first):
-        return replace(dataset, generator=generator_name(f"{shared_stem(first) or 'release'}.csv"))
-    return dataset
 
 
 def find(datasets: Datasets, name: str) -> tuple[Dataset, Upload] | None:
@@ -239,12 +208,7 @@ def find(datasets: Datasets, name: str) -> tuple[Dataset, Upload] | None:
 
 
 def remove_files(datasets: Datasets, names: Collection[str]) -> Datasets:
-    left = [(each, [upload for upload in each.uploads if upload.name not in names]) for each in datasets]
-    return tuple(
-        each if len(uploads) == len(each.uploads) else with_uploads(each, uploads)
-        for each, uploads in left
-        if uploads
-    )
+    return _map_files(datasets, lambda upload: None if upload.name in names else upload)
 
 
 def move_release_file(datasets: Datasets, name: str, beside: str | None) -> Datasets:
@@ -255,8 +219,8 @@ def move_release_file(datasets: Datasets, name: str, beside: str | None) -> Data
     upload, rest = found[1], remove_files(datasets, [name])
     home = find(rest, beside) if beside else None
     if home is None:
-        return (*rest, with_uploads(Dataset("release", (), None, generator=generator_name(name)), [upload]))
-    return tuple(with_uploads(each, [*each.uploads, upload]) if each is home[0] else each for each in rest)
+        return (*rest, Dataset("release", generator_name(name)).holding(upload))
+    return tuple(each.holding(*each.uploads, upload) if each is home[0] else each for each in rest)
 
 
 def reread(datasets: Datasets, reading: Mapping[str, ReadOptions]) -> Datasets:
@@ -266,14 +230,51 @@ def reread(datasets: Datasets, reading: Mapping[str, ReadOptions]) -> Datasets:
         unchanged = upload.options == reading.get(upload.name, ReadOptions())
         return upload if unchanged else read_upload(upload.source, reading)
 
-    return _each_upload(datasets, current)
+    return _map_files(datasets, current)
 
 
-def _each_upload(
-    datasets: Datasets, change: Callable[[Upload], Upload], only: Purpose | None = None
+def _map_files(
+    datasets: Datasets, change: Callable[[Upload], Upload | None], only: Purpose | None = None
 ) -> Datasets:
-    fresh = [
-        (each, tuple(map(change, each.uploads)) if only in (None, each.purpose) else each.uploads)
+    """Changes each file, or drops it for None. A dataset goes with its last file."""
+    changed = (
+        each.holding(*filter(None, map(change, each.uploads))) if only in (None, each.purpose) else each
         for each in datasets
-    ]
-    return tuple(each if uploads == each.uploads else with_uploads(each, uploads) for each, uploads in fresh)
+    )
+    return tuple(each for each in changed if each.uploads)
+
+
+def look_alike(one: Upload, other: Upload) -> bool:
+    """Whether the files hold the same things about other rows, as a cohort and its release do."""
+    tables = [each.parsed for each in (one, other) if each.parsed and not each.is_one_sample]
+    if len(tables) < 2 or not _mostly_share_columns(*tables):
+        return False
+    # Two layers may use the same gene names.
+    return (
+        not all(map(_is_matrix, tables))
+        or layers_of(tables[0]) == layers_of(tables[1])
+        or are_stacked(tables)
+    )
+
+
+def _are_parts(one: Upload, other: Upload) -> bool:
+    """Whether the files are parts of one release, as its clinical file and its gene matrix are."""
+    is_read = one.parsed is not None and other.parsed is not None
+    return is_read and _shared_stem(one.name) == _shared_stem(other.name) and not look_alike(one, other)
+
+
+def _shared_stem(name: str) -> str:
+    """'ctgan_1' for both ctgan_1_clinical.tsv and ctgan_1_expression.tsv.gz."""
+    return "_".join(re.findall(r"[^\W_]+", _PART_OF_A_TABLE.sub("", split_ending(name)[0])))
+
+
+def _mostly_share_columns(one: LoadedTable, other: LoadedTable) -> bool:
+    ours, theirs = one.frame.columns, other.frame.columns
+    return len(ours.intersection(theirs)) > min(len(ours), len(theirs)) / 2
+
+
+def _is_matrix(file: LoadedTable) -> bool:
+    """Identifiers and numbers, and nothing else."""
+    text = file.frame.columns[file.frame.dtypes.to_numpy() != np.dtype(float)]
+    keys = {file.reading.identifier, file.origin.sample}
+    return file.reading.identifier is not None and set(text) <= keys

@@ -8,7 +8,7 @@ from functools import cache
 
 import pandas as pd
 
-from pages.server.datasets import Dataset, Datasets, Purpose, read_upload, with_uploads
+from pages.server.datasets import Dataset, Datasets, Purpose, read_upload
 from privacy_core.demo import protected
 from privacy_core.demo.tables import demo_tables
 from privacy_core.protect import Protected
@@ -19,61 +19,45 @@ _making = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
-class _Demo:
+class Demo:
     datasets: Datasets
-    descriptions: dict[str, str]
+    descriptions: dict[str, str]  # by generator
     release: Protected
 
 
-def _dataset(purpose: Purpose, name: str, table: pd.DataFrame | bytes) -> Dataset:
-    content = table if isinstance(table, bytes) else table.to_csv(index=False).encode()
-    upload = read_upload(RawFile(f"{name.lower().replace(' ', '_')}.csv", content), {})
-    empty = Dataset(purpose, (), None, generator=name if purpose == "release" else "", simulated=True)
-    return with_uploads(empty, [upload])
-
-
-def _demo() -> _Demo:
+def demo() -> Demo:
     """Shared by all visitors, since none of it is real."""
     with _making:  # made twice at once, its protected file and certificate could be of different draws
         return _made()
 
 
 @cache
-def _made() -> _Demo:
+def _made() -> Demo:
     tables = demo_tables()
+    release = protected.protected_release(tables.real)
     datasets = (
         _dataset("cohort", "Simulated cohort", tables.real),
         _dataset("holdout", "Simulated holdout", tables.holdout),
         *(_dataset("release", name, frame) for name, frame in tables.releases.items()),
+        _dataset("release", protected.PROTECTED, release.csv),
     )
-    release = protected.protected_release(tables.real)
-    return _Demo(
-        (*datasets, _dataset("release", protected.PROTECTED, release.csv)),
-        tables.descriptions | {protected.PROTECTED: protected.DESCRIPTION},
-        release,
-    )
+    return Demo(datasets, tables.descriptions | {protected.PROTECTED: protected.DESCRIPTION}, release)
 
 
-def demo_datasets() -> Datasets:
-    return _demo().datasets
-
-
-def demo_descriptions() -> dict[str, str]:
-    return _demo().descriptions
-
-
-def demo_release() -> Protected:
-    return _demo().release
+def _dataset(purpose: Purpose, name: str, table: pd.DataFrame | bytes) -> Dataset:
+    content = table if isinstance(table, bytes) else table.to_csv(index=False).encode()
+    upload = read_upload(RawFile(f"{name.lower().replace(' ', '_')}.csv", content), {})
+    return Dataset(purpose, name if purpose == "release" else "", simulated=True).holding(upload)
 
 
 def demo_archive() -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for dataset in demo_datasets():
+        for dataset in demo().datasets:
             source = dataset.uploads[0].source
             assert isinstance(source.content, bytes)
             name = ("releases/" if dataset.purpose == "release" else "") + source.name
             archive.writestr(name, source.content)
             if dataset.generator == protected.PROTECTED:
-                archive.writestr(name + CERTIFICATE_ENDING, demo_release().certificate.to_json())
+                archive.writestr(name + CERTIFICATE_ENDING, demo().release.certificate.to_json())
     return buffer.getvalue()

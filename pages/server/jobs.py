@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from privacy_core.errors import Cancelled, InputError
 from privacy_core.memory import free_bytes, in_words, reserving_memory
@@ -35,21 +34,18 @@ def stopping() -> list[threading.Thread]:
 
 
 class Job:
-    """Calls `work(job)` in a thread. The work does its heavy parts inside `job.turn()`."""
+    """Once its `thread` is started, calls `work(job)`, which does its heavy parts inside `job.turn()`."""
 
-    def __init__(self, work: Callable[["Job"], object], name: str = ASSESSMENT) -> None:
+    def __init__(self, work: Callable[["Job"], object], name: str) -> None:
         self.name = name
+        self._queue = _second_opinions if name == SECOND_OPINION else _assessments
         self.fraction = 0.0
         self.message = "Starting"
-        self.result: Any = None  # what the work returned
         self.error: str | None = None
         self.cancelled = False
         self._finished = False
         self._next_memory_check = 0.0
         self.thread = threading.Thread(target=self._run, args=(work,), daemon=True)
-
-    def start(self) -> None:
-        self.thread.start()
 
     def cancel(self) -> None:
         """Takes effect for the visitor at once; the work stops at its next report of progress."""
@@ -63,10 +59,6 @@ class Job:
         with _queue_moved:
             queue = self._queue
             return [job.name for job in queue[: queue.index(self)]] if self in queue else []
-
-    @property
-    def _queue(self) -> list["Job"]:
-        return _second_opinions if self.name == SECOND_OPINION else _assessments
 
     @property
     def active(self) -> bool:
@@ -92,22 +84,21 @@ class Job:
     @contextmanager
     def turn(self) -> Iterator[None]:
         """Waits for those who asked earlier, so that only one run holds working memory."""
-        queue = self._queue
         try:
             with _queue_moved:
-                queue.append(self)
-                _queue_moved.wait_for(lambda: self.cancelled or queue[0] is self)
+                self._queue.append(self)
+                _queue_moved.wait_for(lambda: self.cancelled or self._queue[0] is self)
             self.report(0.0, "Starting")
             with reserving_memory():
                 yield
         finally:
             with _queue_moved:
-                queue.remove(self)
+                self._queue.remove(self)
                 _queue_moved.notify_all()
 
     def _run(self, work: Callable[["Job"], object]) -> None:
         try:
-            self.result = work(self)
+            work(self)
         except Cancelled:
             pass
         except InputError as error:

@@ -18,7 +18,7 @@ from typing import Any
 import pyarrow
 import streamlit as st
 
-from pages.server.demo import demo_datasets
+from pages.server.demo import demo
 from pages.server.jobs import WARM_UP, Job, stopping
 from pages.server.streamlit_internals import keep_uploads_in_memory
 from pages.server.visitors import close_left_tabs, forget_idle_visitors
@@ -40,7 +40,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     logging.setLogRecordFactory(_RecordWithoutMessage)
     # A page that shares the interpreter with a run otherwise waits 5 ms each time it has let go of it.
     sys.setswitchinterval(0.0005)
-    Job(_warm_up, WARM_UP).start()
+    Job(_warm_up, WARM_UP).thread.start()
     if os.environ.get(OPEN_BROWSER_VARIABLE):
         # The port is already listening, so the browser's request waits for the server.
         address = f"http://127.0.0.1:{st.get_option('server.port')}"
@@ -65,7 +65,7 @@ class _RecordWithoutMessage(logging.LogRecord):
 def _warm_up(job: Job) -> None:
     """So that the first visitor's demo need not wait for imports and compilation."""
     with job.turn():
-        demo_datasets()
+        demo()
         warm_up()
 
 

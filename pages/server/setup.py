@@ -1,11 +1,10 @@
 """What follows from a workspace's files and settings before a run, remembered so that clicks stay quick."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 import pandas as pd
 
-from pages.server.datasets import DataPage, Dataset, Purpose, Upload
+from pages.server.datasets import Dataset, Purpose
 from pages.server.workspace import Workspace
 from privacy_core.assessment.storage import settings_from_json
 from privacy_core.errors import InputError, name_list
@@ -14,7 +13,7 @@ from privacy_core.settings import Settings, named_columns, without_columns
 from privacy_core.study.preview import CohortPreview
 from privacy_core.tables import LoadedTable
 
-TAGGING = ("roles", "layers", "kinds", "missing_markers")  # the settings on which the suggestions depend
+TAGGING = {"roles", "layers", "kinds", "missing_markers"}  # the settings on which the suggestions depend
 
 
 def table_of(space: Workspace, purpose: Purpose) -> LoadedTable:
@@ -24,18 +23,10 @@ def table_of(space: Workspace, purpose: Purpose) -> LoadedTable:
     return table
 
 
-def cohort_frame(space: Workspace) -> pd.DataFrame:
-    return table_of(space, "cohort").frame
-
-
-def _values(settings: Settings, fields: tuple[str, ...]) -> dict[str, Any]:
-    return {name: getattr(settings, name) for name in fields}
-
-
 def preview(space: Workspace, purpose: Purpose = "cohort") -> CohortPreview:
     """The cohort or the holdout with its roles, which are worked out once for each change of tags."""
     now = space.snapshot()
-    table, chosen = table_of(now, purpose), _values(now.settings, TAGGING)
+    table, chosen = table_of(now, purpose), {name: getattr(now.settings, name) for name in TAGGING}
     key = [each.fingerprint for each in now.of(purpose)], chosen
     return space.remember(f"{purpose} preview", key, lambda: _preview(table.frame, Settings(**chosen)))
 
@@ -68,10 +59,6 @@ def count_attacked(space: Workspace) -> int:
     return int(columns(space)["role"].isin(["clinical", "transcriptomic"]).sum())
 
 
-def disclosure(space: Workspace) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    return preview(space).disclosure(space.settings)
-
-
 def tag(
     space: Workspace,
     roles: Mapping[str, str],
@@ -83,7 +70,9 @@ def tag(
     One that stops being clinical leaves the settings that name it.
     """
     roles = {**roles, **dict.fromkeys(layers or (), "transcriptomic")}
-    unname(space, {name for name, role in roles.items() if role != "clinical"})
+    space.change(
+        **without_columns(space.settings, {name for name, role in roles.items() if role != "clinical"})
+    )
     settings = space.settings
     members = {
         layer: [name for name in names if name not in roles] for layer, names in settings.layers.items()
@@ -106,29 +95,6 @@ def corrected(space: Workspace) -> list[str]:
     return list(names[names.isin([*settings.roles, *settings.kinds, *layered])])
 
 
-def continue_split(space: Workspace, uploads: Sequence[Upload]) -> None:
-    """A file that was split off the cohort is read as the cohort was, and its columns keep their tags."""
-    parts = space.state(DataPage).split_parts
-    for upload in uploads:
-        if upload.parsed and (part := parts.get(upload.parsed.sha256)):
-            space.change(reading={upload.name: part.options} | space.settings.reading)
-            if space.table("cohort") and any(
-                upload.parsed.sha256 in each.hashes for each in space.of("cohort")
-            ):
-                _restore_tags(space, part.suggested.drop(corrected(space), errors="ignore"))
-
-
-def _restore_tags(space: Workspace, earlier: pd.DataFrame) -> None:
-    earlier = earlier[earlier.index.isin(columns(space).index)]
-    # A corrected role can change what is suggested for the layers and kinds of the rest.
-    differs = earlier["role"] != columns(space)["role"][earlier.index]
-    tag(space, earlier["role"][differs].to_dict(), {})
-    now = columns(space).loc[earlier.index]
-    kinds = earlier["kind"][(earlier["role"] == "clinical") & (earlier["kind"] != now["kind"])]
-    layers = earlier["layer"] if (earlier["layer"] != now["layer"]).any() else earlier["layer"][:0]
-    tag(space, {}, kinds.to_dict(), layers[layers != ""].to_dict())
-
-
 def _taken_as_clinical(settings: Settings) -> list[str]:
     return list(dict.fromkeys(name for names in named_columns(settings).values() for name in names))
 
@@ -137,11 +103,6 @@ def misnamed(space: Workspace) -> list[str]:
     """Columns that the settings take to be clinical and that are not, as when they came from another cohort."""
     clinical = set(clinical_names(space))
     return [name for name in _taken_as_clinical(space.settings) if name not in clinical]
-
-
-def unname(space: Workspace, gone: Collection[str]) -> None:
-    """Takes these columns out of every setting that lists clinical columns."""
-    space.change(**without_columns(space.settings, gone))
 
 
 def comparisons(space: Workspace) -> dict[str, ColumnComparison]:
@@ -159,10 +120,8 @@ def comparisons(space: Workspace) -> dict[str, ColumnComparison]:
                 found[each.name] = by_header[header]
         return found
 
-    files = [(each.name, each.fingerprint[2]) for each in now.datasets]
-    return space.remember(
-        "comparisons", (files, _values(now.settings, (*TAGGING, "column_matches"))), compare
-    )
+    files = [[upload.fingerprint for upload in each.uploads] for each in now.datasets]
+    return space.remember("comparisons", (files, preview(space), now.settings.column_matches), compare)
 
 
 def unusable_releases(space: Workspace) -> dict[str, str]:
@@ -195,25 +154,30 @@ def absent_columns(space: Workspace) -> dict[str, tuple[str, ...]]:
     return {name: found[name].absent for name in releases if found[name].absent}
 
 
-def trained_on_holdout(space: Workspace) -> dict[str, str]:
-    """A warning, by name, for each release that was there before the holdout was split off the cohort."""
-    parts = space.state(DataPage).split_parts
-    held = [parts[sha256] for each in space.of("holdout") for sha256 in each.hashes & parts.keys()]
-    older = {file for part in held for file in part.older_releases}
+def unaccepted_gaps(space: Workspace) -> dict[str, tuple[str, ...]]:
+    """The columns that each usable release lacks, until the steward has agreed to go on without them."""
+    accepted, absent = space.accepted_gaps, absent_columns(space)
     return {
-        each.name: f"{each.name} was made before the holdout was split off, so its generator may have seen "
-        "those patients, which would hide a leak. Train it again without them."
-        for each in space.of("release")
-        if each.hashes & older
+        each.name: absent[each.name]
+        for each in usable_releases(space)
+        if each.name in absent and accepted.get(each.name) != absent[each.name] and not _is_panel(space, each)
     }
+
+
+def _is_panel(space: Workspace, release: Dataset) -> bool:
+    """A differentially private release holds a chosen few of the columns."""
+    is_private = release.simulated or release.generator in space.settings.budgets
+    return is_private and not comparisons(space)[release.name].extra
 
 
 def missing_step(space: Workspace) -> str | None:
     """What must still be done on the Data page. One bad release does not hold up the others."""
     if waiting := [each.upload.name for each in space.waiting]:
         return f"Say on the Data page where these belong: {name_list(waiting)}."
-    if faulty := [name for each in (*space.of("cohort"), *space.of("holdout")) for name in each.at_fault]:
-        return f"There is a problem with {name_list(faulty)}. Mend it or remove the file on the Data page."
+    if faulty := [each for each in (*space.of("cohort"), *space.of("holdout")) if each.fault]:
+        files = [upload for each in faulty for upload in each.uploads]
+        names = [each.name for each in files if each.problem] or [each.name for each in files]
+        return f"There is a problem with {name_list(names)}. Mend it or remove the file on the Data page."
     if not space.of("cohort"):
         return "Start by adding the real cohort."
     generators = {each.generator for each in usable_releases(space)}
@@ -227,7 +191,7 @@ def missing_step(space: Workspace) -> str | None:
 def complete_settings(space: Workspace) -> Settings:
     """The settings with every suggestion written out, so that a later version repeats this run."""
     tags, settings = columns(space), space.settings
-    quasi_identifiers, sensitive = disclosure(space)
+    quasi_identifiers, sensitive = preview(space).disclosure(settings)
     omics = tags["layer"][tags["layer"] != ""]
     layers = {layer: tuple(omics.index[omics == layer]) for layer in omics.unique()}
     return settings.model_copy(

@@ -2,24 +2,22 @@
 
 from dataclasses import dataclass, field
 
-import pandas as pd
-
-from pages.server.demo import demo_release
+from pages.server.demo import demo
 from pages.server.workspace import Workspace
 from privacy_core.assessment.certified import Credentials, Hashes
 from privacy_core.assessment.loading import Releases, Uploaded
 from privacy_core.assessment.naming import split_ending
 from privacy_core.assessment.sources import release_hashes
 from privacy_core.errors import InputError
-from privacy_core.protect.certificate import Certificate, ledger_of, read_certificate
-from privacy_core.protect.ledger import Entry, LedgerFile, LedgerStore, entries_on
+from privacy_core.protect.certificate import Certificate
+from privacy_core.protect.ledger import LedgerFile, LedgerStore
 
 
 @dataclass
 class _Simulated:
     """A visitor's own ledger of the demo's patients, which goes with their visit."""
 
-    ledger: LedgerStore = field(default_factory=lambda: LedgerStore(demo_release().entered_in.entries()))
+    ledger: LedgerStore = field(default_factory=lambda: LedgerStore(demo().release.entered_in.entries()))
 
 
 def ledger(space: Workspace) -> LedgerStore:
@@ -32,11 +30,11 @@ def credentials(space: Workspace) -> Credentials:
 
 def releases(space: Workspace) -> Releases:
     """An unread ctgan_2.csv is one of ctgan's replicates, and bars its clearance. A stray ctgan.pdf is not."""
-    endings = {split_ending(each.name)[1] for each in space.of("release") if each.is_sound}
+    endings = {split_ending(each.name)[1] for each in space.of("release") if not each.fault}
     return [
         (
             each.generator if split_ending(each.name)[1] in endings else each.name,
-            Uploaded(each.name, each.table if each.table and each.is_sound else InputError(each.fault)),
+            Uploaded(each.name, each.table if each.table and not each.fault else InputError(each.fault)),
         )
         for each in space.of("release")
     ]
@@ -44,27 +42,6 @@ def releases(space: Workspace) -> Releases:
 
 def hashes(space: Workspace) -> Hashes:
     return release_hashes(releases(space))
-
-
-def entries(space: Workspace, table: pd.DataFrame) -> list[Entry]:
-    """Those of the cohort, which `table` holds. Raises InputError if the ledger cannot be used."""
-    known, files = ledger(space).entries(), [each.fingerprint for each in space.of("cohort")]
-    return space.remember("ledger entries", (files, known), lambda: entries_on(known, table))
-
-
-def adopt(space: Workspace, table: pd.DataFrame, files: list[tuple[str, bytes]]) -> None:
-    """Counts the models in these certificates against the cohort. Raises InputError if they are another's."""
-    for name, content in files:
-        for warning in ledger(space).adopt(read_certificate(name, content).ledger.spendings, table):
-            raise InputError(f"{name}: {warning}")
-
-
-def remove(space: Workspace, entry: Entry) -> None:
-    """From the shown result too, which would hand it on to the next run."""
-    ledger(space).remove(entry)
-    if space.results and (total := space.results.assessment.ledger):
-        left = [each for each in total.spendings if each.model != entry.terms.model]
-        space.amend(ledger=ledger_of(left) if left else None)
 
 
 def add_certificate(space: Workspace, certificate: Certificate) -> None:

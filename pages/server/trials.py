@@ -17,6 +17,7 @@ from privacy_core.trials.tables import TrainingTables
 class TrialSet:
     """One generator's trials, as far as they have come."""
 
+    datasets: list[Dataset]
     plan: Plan | None  # None while no plan is known for the cohort
     parts: dict[str, int]  # by file name
     faults: dict[str, str]  # of the files that are foreign or repeated, by name
@@ -34,7 +35,7 @@ def usual_plan(space: Workspace) -> Plan | str:
 
     def planned() -> Plan | str:
         try:
-            return plan_trials(setup.cohort_frame(space), cohort)
+            return plan_trials(setup.table_of(space, "cohort").frame, cohort)
         except InputError as error:
             return str(error)
 
@@ -44,7 +45,7 @@ def usual_plan(space: Workspace) -> Plan | str:
 
 def fits(space: Workspace, plan: Plan) -> bool:
     with suppress(InputError):
-        plan.part_of(setup.cohort_frame(space), setup.preview(space).units)
+        plan.part_of(setup.table_of(space, "cohort").frame, setup.preview(space).units)
         return True
     return False
 
@@ -66,7 +67,9 @@ def _part(space: Workspace, upload: Upload, plan: Plan) -> int | str:
         if not upload.parsed:
             return str(upload.problem)
         try:
-            return marked_part(upload.parsed.frame, upload.name, setup.cohort_frame(space), plan.marks)
+            return marked_part(
+                upload.parsed.frame, upload.name, setup.table_of(space, "cohort").frame, plan.marks
+            )
         except InputError as fault:
             return str(fault)
 
@@ -77,24 +80,22 @@ def is_marked(space: Workspace, upload: Upload) -> bool:
     return any(isinstance(_part(space, upload, plan), int) for plan in _plans(space))
 
 
-def by_generator(space: Workspace) -> dict[str, list[Dataset]]:
-    trials = space.of("trial")
-    names = dict.fromkeys(each.generator for each in trials)
-    return {name: [each for each in trials if each.generator == name] for name in names}
-
-
-def sort_out(space: Workspace, trials: list[Dataset]) -> TrialSet:
-    """Under the plan that explains most of them."""
-    uploads = [each.uploads[0] for each in trials]
-    readings = [_under(space, uploads, plan) for plan in _plans(space)]
+def by_generator(space: Workspace) -> dict[str, TrialSet]:
+    """Each generator's trials, under the plan that explains most of them."""
     lacking = f"Add the cohort and the {PLAN} that came with its training tables, to tell the trials apart."
-    return max(readings, key=lambda each: len(each.parts), default=TrialSet(None, {}, {}, lacking))
+    found = {}
+    for name in dict.fromkeys(each.generator for each in space.of("trial")):
+        datasets = [each for each in space.of("trial") if each.generator == name]
+        readings = [_under(space, datasets, plan) for plan in _plans(space)]
+        unplanned = TrialSet(datasets, None, {}, {}, lacking)
+        found[name] = max(readings, key=lambda each: len(each.parts), default=unplanned)
+    return found
 
 
-def _under(space: Workspace, uploads: list[Upload], plan: Plan) -> TrialSet:
+def _under(space: Workspace, datasets: list[Dataset], plan: Plan) -> TrialSet:
     files: dict[int, str] = {}
     faults = {}
-    for upload in uploads:
+    for upload in (each.uploads[0] for each in datasets):
         part = _part(space, upload, plan)
         if isinstance(part, str):
             faults[upload.name] = part
@@ -104,22 +105,12 @@ def _under(space: Workspace, uploads: list[Upload], plan: Plan) -> TrialSet:
     missing = f"Still missing: what the generator makes from {absent}. Until then it cannot be cleared."
     if not files:
         missing += f" If these are the right files, add the {PLAN} that came with the training tables."
-    return TrialSet(plan, {name: part for part, name in files.items()}, faults, missing if absent else None)
+    parts = {name: part for part, name in files.items()}
+    return TrialSet(datasets, plan, parts, faults, missing if absent else None)
 
 
 def trial_runs(space: Workspace) -> dict[str, TrialRuns]:
     return {
-        name: TrialRuns(
-            sort_out(space, trials).plan, tuple((each.name, each.table) for each in trials if each.table)
-        )
-        for name, trials in by_generator(space).items()
+        name: TrialRuns(found.plan, tuple((each.name, each.table) for each in found.datasets if each.table))
+        for name, found in by_generator(space).items()
     }
-
-
-def warnings(space: Workspace) -> list[str]:
-    sets = {name: sort_out(space, trials) for name, trials in by_generator(space).items()}
-    return [
-        f"The trials of {name}: {fault}"
-        for name, each in sets.items()
-        for fault in filter(None, [*each.faults.values(), each.missing])
-    ]

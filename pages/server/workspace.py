@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
-from pages.server.datasets import Dataset, Datasets, Purpose, Unplaced, reread
+from pages.server.datasets import Dataset, Datasets, Purpose, Unplaced, Upload, reread
 from pages.server.jobs import ASSESSMENT, SECOND_OPINION, Job
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.run import USEFULNESS_SETTINGS, Run
@@ -53,7 +53,11 @@ class Workspace:
     vouched: dict[str, str] = field(default_factory=dict)  # by generator, who vouches for its certificates
     plans: tuple[Plan, ...] = ()  # of trial runs
     waiting: tuple[Unplaced, ...] = ()
+    no_trials: set[object] = field(default_factory=set)  # marked files that the steward has placed anyway
     described: frozenset[str] = frozenset()  # the columns that the settings were made for
+    accepted_gaps: dict[str, tuple[str, ...]] = field(
+        default_factory=dict
+    )  # by release, the columns it lacks
     notice: Notice | None = None  # until it is undone or dismissed, or another or a run follows
     results: Results | None = None
     earlier: tuple[Assessment, ...] = ()  # those that `results` has replaced in this visit, oldest first
@@ -68,17 +72,24 @@ class Workspace:
     def of(self, purpose: Purpose) -> list[Dataset]:
         return [each for each in self.datasets if each.purpose == purpose]
 
+    def uploads(self, *purposes: Purpose) -> list[Upload]:
+        return [upload for each in self.datasets if each.purpose in purposes for upload in each.uploads]
+
+    def hashes(self, purpose: Purpose) -> set[str]:
+        return {sha256 for each in self.of(purpose) for sha256 in each.hashes}
+
     def table(self, purpose: Purpose) -> LoadedTable | None:
         return next((each.table for each in self.of(purpose)), None)
 
     @property
     def generators(self) -> list[str]:
-        return list(dict.fromkeys(each.generator for each in self.of("release") if each.is_sound))
+        return list(dict.fromkeys(each.generator for each in self.of("release") if not each.fault))
 
     @property
     def file_names(self) -> set[str]:
-        placed = [upload for each in self.datasets for upload in each.uploads]
-        return {upload.name for upload in (*placed, *(each.upload for each in self.waiting))}
+        return {
+            each.name for each in (*self.uploads(*get_args(Purpose)), *(file.upload for file in self.waiting))
+        }
 
     @property
     def is_simulated(self) -> bool:
@@ -137,9 +148,20 @@ class Workspace:
                 run = results.run and replace(results.run, assessment=assessment)
                 self.results = replace(results, assessment=assessment, run=run)
 
+    def answer(self, **answers: Any) -> None:
+        """Fills in the brief's form, which is kept in the shown Assessment."""
+        if self.results:
+            self.amend(context=self.results.assessment.context.model_copy(update=answers))
+
     def snapshot(self) -> "Workspace":
         """The files and settings as they are now, for a job to work from."""
         return Workspace(self.datasets, self.settings, self.certificates, self.vouched, self.plans)
+
+    def start_job(self, name: str, work: Callable[[Job], object]) -> None:
+        """Calls `work(job)` in the background, in place of any earlier job of this name."""
+        self.end_jobs(name)
+        self.jobs[name] = job = Job(work, name)
+        job.thread.start()
 
     def end_jobs(self, *names: str) -> None:
         for name in names:
@@ -219,12 +241,12 @@ class Workspace:
                 self._end_patients()
             if was_demo and self._files("cohort") - before._files("cohort") and not self.is_simulated:
                 self.end_jobs(*self.jobs)
-                self.results, self.earlier, self._states = None, (), {}
+                self.results, self.earlier, self.accepted_gaps, self._states = None, (), {}, {}
             self._follow_files(before)
             self._follow_cohort(before)
 
     def _files(self, *purposes: Purpose) -> set[RawFile]:
-        return {upload.source for purpose in purposes for each in self.of(purpose) for upload in each.uploads}
+        return {upload.source for upload in self.uploads(*purposes)}
 
     def _end_patients(self) -> None:
         """The assessment stays, since it holds no patient and does hold the visitor's form and decisions."""

@@ -1,16 +1,21 @@
 """Small pieces that several pages use."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from pages.server.downloads import Content, issue_ticket
 from pages.server.streamlit_internals import drop_uploads
-from pages.server.uploads import largest_upload
+from pages.server.transfers import Content, issue_ticket, largest_upload
 from pages.server.visitors import workspace
 from pages.widgets.text import plain
 from privacy_core.errors import InputError
+
+ONWARD: dict[str, Any] = {"type": "primary", "icon": ":material/arrow_forward:", "icon_position": "right"}
+_MIME = {"csv": "text/csv", "html": "text/html"} | {
+    end: f"application/{end}" for end in ("json", "pdf", "zip")
+}
 
 
 def heading(title: str, lead: str = "") -> None:
@@ -21,7 +26,7 @@ def heading(title: str, lead: str = "") -> None:
     space = workspace()
     if space.notice:
         st.html('<style>[data-testid="stBottomBlockContainer"] { padding-block: 0.5rem; }</style>')
-        with st.bottom, st.container(border=True, horizontal=True, vertical_alignment="center", key="notice"):
+        with st.bottom, row(border=True, key="notice"):
             st.markdown(f":primary[:material/info:] {plain(space.notice.message)}", width="stretch")
             if space.notice.earlier:
                 st.button("Undo", icon=":material/undo:", on_click=space.undo)
@@ -29,10 +34,24 @@ def heading(title: str, lead: str = "") -> None:
 
 
 def go_button(label: str, page: str, *, disabled: bool = False) -> None:
-    if st.button(
-        label, type="primary", icon=":material/arrow_forward:", icon_position="right", disabled=disabled
-    ):
+    if st.button(label, disabled=disabled, **ONWARD):
         st.switch_page(page)
+
+
+def link(label: str, page: str, icon: str) -> None:
+    if st.button(label, icon=f":material/{icon}:"):
+        st.switch_page(page)
+
+
+def point_to(step: str, reason: str) -> NoReturn:
+    """Ends the page with what to do first, and a button to the page of that `step`."""
+    inform(reason)
+    go_button(f"Go to {step}", f"pages/{step.lower()}.py")
+    st.stop()
+
+
+def inform(message: str, icon: str = "info") -> None:
+    st.info(plain(message), icon=f":material/{icon}:")
 
 
 def warn(message: str) -> None:
@@ -43,10 +62,15 @@ def refuse(message: str) -> None:
     st.error(plain(message), icon=":material/error:")
 
 
-def download(label: str, content: Content, file_name: str, mime: str, **more: Any) -> None:
+def row(**more: Any) -> DeltaGenerator:
+    """A container whose elements stand side by side."""
+    return st.container(horizontal=True, vertical_alignment="center", **more)
+
+
+def download(label: str, content: Content, file_name: str, **more: Any) -> None:
     """A button that hands this visitor a file. A callable is called at the click, off the page's thread."""
     space = workspace()
-    downloads = space.downloads
+    downloads, mime = space.downloads, _MIME[file_name.rpartition(".")[2]]
 
     def ticket() -> bytes:
         # Another tab may still show this button after the files behind it have gone.

@@ -7,10 +7,12 @@ from typing import Any
 
 import streamlit as st
 
+from pages.server.setup import missing_step
+from pages.server.visitors import workspace
 from pages.server.workspace import Results
 from pages.widgets import inputs
-from pages.widgets.common import warn
-from pages.widgets.guards import require_results
+from pages.widgets.common import inform, point_to, warn
+from pages.widgets.progress import show_job
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.presentation.charts.exhibits import Chart, Listing, Spec
@@ -27,12 +29,27 @@ _FOLLOW_THEME = """
 
 
 def open_page(title: str, lead: str = "", style: str = "") -> Results:
-    """The visitor's results, under the page's title. Ends the page with what to do first if there are none."""
+    """The visitor's results, under the page's title. Ends the page while they are awaited, or if there are none."""
     add_style(style)
     st.title(title, anchor=False)
     if lead:
         st.markdown(lead)
-    results = require_results()
+    space = workspace()
+    if show_job():
+        st.stop()
+    if (results := space.results) is None:
+        step = missing_step(space)
+        point_to(
+            "Data" if step else "Attacks", f"There are no results yet. {step or 'Run the attacks first.'}"
+        )
+    with st.container():
+        if space.is_stale:
+            st.warning(
+                "The files or settings have changed since this run. Run the attacks again to catch up.",
+                title="These results are out of date",
+                icon=":material/history:",
+            )
+            st.page_link("pages/attacks.py", label="Go to Attacks", icon=":material/arrow_forward:")
     if results.assessment.outdated:
         warn(results.assessment.outdated)
     return results
@@ -41,11 +58,6 @@ def open_page(title: str, lead: str = "", style: str = "") -> Results:
 def add_style(own: str = "") -> None:
     """The style of charts and tables, and a page's `own`."""
     st.html(f"<style>{asset('parts.css')}{_FOLLOW_THEME}{own}</style>")
-
-
-def link(label: str, page: str, icon: str) -> None:
-    if st.button(label, icon=f":material/{icon}:"):
-        st.switch_page(page)
 
 
 def open_report(generator: Generator) -> None:
@@ -62,16 +74,16 @@ def html(macro: str, *arguments: Any) -> None:
 
 def show(*exhibits: Chart | Listing, columns: int = 0) -> None:
     """Draws them side by side, each with its title and notes."""
-    row = st.columns(columns or len(exhibits), gap="medium")
+    places = st.columns(columns or len(exhibits), gap="medium")
     for place, exhibit in enumerate(exhibits):
-        with row[place], st.container(gap="xxsmall"):
+        with places[place], st.container(gap="xxsmall"):
             if isinstance(exhibit, Listing):
                 html("table", exhibit)
                 continue
             if exhibit.title or exhibit.caption:
                 html("lead", exhibit)
             if exhibit.figure:
-                plot(exhibit.figure, exhibit.title, (place, len(row)))
+                plot(exhibit.figure, exhibit.title, (place, len(places)))
             html("notes", exhibit)
 
 
@@ -84,11 +96,8 @@ def plot(figure: Spec, title: str, place: object = None, **more: Any) -> None:
     """Draws the figure alone. `title` names its saved image."""
     from plotly.graph_objects import Figure
 
-    image = {
-        "filename": "-".join(re.findall(r"\w+", title.lower()))[:80] or "chart",
-        "format": "png",
-        "scale": 3,
-    }
+    file_name = "-".join(re.findall(r"\w+", title.lower()))[:80] or "chart"
+    image = {"filename": file_name, "format": "png", "scale": 3}
     config = {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageButtonOptions": image}
     # Plotly's checks would take most of a click's time; the tests make them instead.
     unchecked = Figure(figure, _validate=False)
@@ -96,19 +105,15 @@ def plot(figure: Spec, title: str, place: object = None, **more: Any) -> None:
     st.plotly_chart(unchecked, theme=None, config=config, key=f"chart {title} {place}", **more)
 
 
-def _choices() -> dict[str, Any]:
-    """What this browser tab is looking at. Streamlit itself forgets a widget that is not on the page."""
-    return st.session_state.setdefault("choices", {})
-
-
 def _chosen(key: str, options: Sequence[Any]) -> Any:
-    chosen = _choices().get(key, options[0])
+    """What this browser tab is looking at. Streamlit itself forgets a widget that is not on the page."""
+    chosen = st.session_state.get("choices", {}).get(key, options[0])
     return chosen if chosen in options else options[0]
 
 
 def preselect(key: str, value: object) -> None:
     """Makes the choice with this `key` for a page that is about to open."""
-    _choices()[key] = value
+    st.session_state.setdefault("choices", {})[key] = value
 
 
 def _keep(key: str) -> None:
@@ -164,8 +169,8 @@ def switch(label: str, options: Mapping[Any, str], key: str) -> Any:
 
 
 def needs_data(what: str) -> None:
-    st.info(
+    inform(
         f"{what} needs the patient data, which these results do not hold: they were reopened, or their files "
         "were removed. Load the files and run the attacks again.",
-        icon=":material/lock:",
+        "lock",
     )

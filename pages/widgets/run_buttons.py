@@ -1,39 +1,18 @@
-"""Starts a run, also from a page of results on which a setting has been changed."""
+"""The buttons that start a run or the demo. Each asks first if work would be lost."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
-from pages.server.runs import start_assessment
-from pages.server.setup import missing_step
+from pages.server.runs import start_assessment, start_demo
 from pages.server.visitors import workspace
-from pages.server.workspace import Results, Workspace
-from pages.widgets.draw import needs_data
-
-
-def can_run_again(results: Results) -> bool:
-    return results.run is not None and not missing_step(workspace())
-
-
-def offer_setting(results: Results, title: str, editor: Callable[[Workspace], None], *, unset: bool) -> None:
-    """`editor` in a fold that starts open where the setting is `unset`."""
-    space = workspace()
-    with st.expander(title, expanded=unset, icon=":material/tune:"):
-        if not can_run_again(results):
-            needs_data("This")
-            return
-        before = space.settings
-        editor(space)
-        if space.settings != before:  # so that the note on stale results, drawn earlier, appears
-            st.rerun()
-        run_button("Run the attacks again", key=f"run again {title}", disabled=not space.is_stale)
 
 
 def run_button(
     label: str, changes: Mapping[str, Any] | None = None, *, then: str | None = None, **more: Any
 ) -> None:
-    """Makes these `changes` to the settings, starts a run and goes to `then`. Asks first if work would be lost."""
+    """Makes these `changes` to the settings, starts a run and goes to `then`."""
     space = workspace()
     # The slice is no work of the visitor's where every run asks for it anyway.
     repeated = space.opinion_mode == "slice" and space.settings.anonymeter != "off"
@@ -61,3 +40,24 @@ def _run(changes: Mapping[str, Any], then: str | None) -> None:
     if then:
         st.switch_page(then)
     st.rerun()
+
+
+def demo_button(label: str, **more: Any) -> None:
+    """Runs the demo and opens its results."""
+    if st.button(label, **more):
+        space = workspace()
+        own_results = space.results is not None and not space.results.assessment.simulated
+        own_files = space.waiting or any(not each.simulated for each in space.datasets)
+        (_confirm_demo if own_results or own_files else _run_demo)()
+
+
+@st.dialog("Replace your work with the demo?")
+def _confirm_demo() -> None:
+    st.write("The demo takes the place of the files, settings and results that you have loaded.")
+    if st.button("Replace them", type="primary"):
+        _run_demo()
+
+
+def _run_demo() -> None:
+    start_demo(workspace())
+    st.switch_page("pages/results.py")

@@ -7,7 +7,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from pages.server.demo import demo_datasets
+from pages.server.demo import demo
 from privacy_core.presentation.report import brief_html, render_report
 from tests.browser.driver import PATIENCE
 from tests.pages.cohorts import SMALL_RUN, csv, patients
@@ -197,6 +197,6 @@ def test_a_committee_goes_from_the_story_to_a_brief(visitor):
     one, two = pages_of(brief)
     for text in ("Noisy copy", "A partner", "Do not share this file", "SIMULATED DATA"):
         assert text in one
-    release = next(each for each in demo_datasets() if each.generator == "Noisy copy")
+    release = next(each for each in demo().datasets if each.generator == "Noisy copy")
     assert hashlib.sha256(release.uploads[0].source.content).hexdigest() in one
     assert "Signature" in two

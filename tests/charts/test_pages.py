@@ -94,7 +94,7 @@ def test_every_attack_can_be_seen_in_each_way(open_page, runs, kind, by):
 
 
 def test_the_whole_product_has_at_most_ten_tabs(open_page, runs):
-    sources = [path for path in (ROOT / "pages").rglob("*.py") if path.name != "advanced.py"]
+    sources = [path for path in (ROOT / "pages").rglob("*.py") if path.name != "attacks.py"]
     assert [path.name for path in sources if ".tabs(" in path.read_text()] == ["draw.py"]
     tabbed = [path for path in sources if re.search(r"(?<!def )\bsections\(", path.read_text())]
     assert sum(len(open_page(path.stem, runs("full")).tabs) for path in tabbed) <= 10

@@ -1,7 +1,6 @@
 import pytest
 
-from pages.sections.attacks import checks
-from pages.server import visitors
+from pages.server import checks, visitors
 from tests.browser.driver import PATIENCE
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pages.sections.data.holdout import _part, _roles
 from pages.server import setup
 from pages.server.arrivals import add_release, drop, keep_archives_whole, place_waiting
 from pages.server.checks import checked
-from pages.server.demo import demo_archive, demo_datasets
+from pages.server.demo import demo, demo_archive
+from pages.server.split import part_csv, roles_json
 from pages.server.workspace import Workspace
 from tests.pages.cohorts import csv, halves, loaded, patients, zipped
 from tests.pages.test_screens import assessed
@@ -94,7 +94,7 @@ def test_a_corrected_file_takes_over_its_namesake_s_name_reading_and_generator()
 def test_corrections_made_before_and_after_a_split_reach_its_training_part():
     space = loaded()
     space.change(reading={"real.csv": {"missing_markers": ["no"]}}, roles={"sex": "ignore"})
-    training = _part(space, 10, False)
+    training = part_csv(space, 10, False)
     setup.tag(space, {"sex": "clinical", "age": "ignore"}, {})
     drop(space, "cohort", [("training (1).csv", training)])
     place_waiting(space, "cohort")
@@ -108,7 +108,7 @@ def test_the_demo_s_download_is_sorted_from_any_box(box):
     drop(space, box, [("demo.zip", demo_archive())])
     place_waiting(space, box)
     found, expected = (
-        {(each.purpose, each.name) for each in all} for all in (space.datasets, demo_datasets())
+        {(each.purpose, each.name) for each in all} for all in (space.datasets, demo().datasets)
     )
     assert found == expected
 
@@ -148,14 +148,14 @@ def test_an_archive_of_one_release_is_kept_whole_without_a_question():
     space = loaded()
     drop(space, "release", [zipped("tvae.zip", *halves("x", patients(2)), ("notes.pdf", b"%PDF-1.7"))])
     assert names(space, "release")[1:] == ["tvae.zip"] and not waiting(space)
-    assert checked(space).result().releases[1].doubts
+    assert checked(space).result().study.releases[1].doubts
 
 
 def test_layer_files_with_the_same_genes_are_joined_without_a_question():
     space = Workspace()
     drop(space, "cohort", layered("real", 0))
     drop(space, "release", layered("gan_0", 1) + layered("gan_1", 2))
-    study = checked(space).result()
+    study = checked(space).result().study
     assert {each.name: len(each.places) for each in study.layers} == {"expression": 60, "copy number": 60}
     assert [each.generator for each in study.releases] == ["gan", "gan"] and not waiting(space)
     assert not setup.absent_columns(space)
@@ -183,8 +183,8 @@ def test_the_parts_of_a_split_keep_roles_that_their_one_file_would_not_suggest()
     space = Workspace()
     drop(space, "cohort", [clinical, (name, content.replace(b"GENE", b"marker "))])
     setup.tag(space, {"sex": "ignore"}, {})
-    tags, training = setup.columns(space), ("training.csv", _part(space, 10, False))
-    roles = "roles.json", _roles(space).encode()
+    tags, training = setup.columns(space), ("training.csv", part_csv(space, 10, False))
+    roles = "roles.json", roles_json(space).encode()
     assert list(tags["role"]).count("transcriptomic") == 6
 
     bare, later = Workspace(), Workspace()
@@ -198,16 +198,16 @@ def test_the_parts_of_a_split_keep_roles_that_their_one_file_would_not_suggest()
 
 def test_a_release_from_before_the_split_cannot_be_cleared_against_its_holdout():
     space = loaded()
-    training, holdout = (_part(space, 15, is_holdout) for is_holdout in (False, True))
+    training, holdout = (part_csv(space, 15, is_holdout) for is_holdout in (False, True))
     drop(space, "cohort", [("training.csv", training), ("holdout.csv", holdout)])
     place_waiting(space, "cohort")
     drop(space, "release", [csv("retrained.csv", patients(2))])
-    old, new = checked(space).result().releases
+    old, new = checked(space).result().study.releases
     assert "before the holdout was split off" in old.doubts[0] and not new.doubts
 
 
 def test_a_release_made_from_the_demo_goes_when_the_demo_does():
-    space = Workspace(demo_datasets())
+    space = Workspace(demo().datasets)
     add_release(space, "Protected, ε = 3", *csv("protected.csv", patients(1)))
     assert space.generators[-1] == "Protected, ε = 3"
     drop(space, "cohort", [csv("real.csv", patients(0))])

@@ -39,7 +39,7 @@ def test_a_release_that_only_the_checks_refuse_is_named_and_the_rest_are_run(spa
 def test_an_unread_replicate_counts_against_its_generator_and_a_stray_file_does_not():
     space = loaded()
     drop(space, "release", [("ctgan_1.csv", b""), ("ctgan.pdf", b"%PDF-1.7")])
-    refused = {each.label: each.generator for each in checked(space).result().refused}
+    refused = {each.label: each.generator for each in checked(space).result().study.refused}
     assert refused == {"ctgan_1.csv": "ctgan", "ctgan.pdf": "ctgan.pdf"}
 
 

@@ -30,7 +30,7 @@ def counts(screen):
 
 
 def layers(space):
-    return {layer.name: len(layer.places) for layer in checked(space).result().layers}
+    return {layer.name: len(layer.places) for layer in checked(space).result().study.layers}
 
 
 def test_the_attacker_s_columns_are_chosen_for_a_table_without_genes(space):
@@ -88,7 +88,7 @@ def test_a_column_that_stops_being_clinical_leaves_the_settings_that_name_it():
     space = loaded()
     space.change(secrets=["age"], quasi_identifiers=["age", "sex"], outcome="age", bands={"age": 5})
     setup.tag(space, {"age": "ignore"}, {})
-    assert checked(space).result().clinical_names == ("sex", "relapse")
+    assert checked(space).result().study.clinical_names == ("sex", "relapse")
     assert (space.settings.secrets, space.settings.quasi_identifiers) == (None, ("sex",))
 
 
@@ -128,7 +128,7 @@ def test_a_column_moves_between_layers_and_roles_and_a_layer_takes_any_name():
     tags.save(space, {"GENE2": "lipids", "GENE3": "lipids", "age": "clinical"}, {})
     tags.save(space, {"GENE1": "Transcriptomic"}, {})
     assert layers(space) == {"expression": 58, "Lipids": 2}
-    assert "age" in checked(space).result().clinical_names
+    assert "age" in checked(space).result().study.clinical_names
 
 
 def test_a_layer_of_columns_that_are_gone_is_named_and_can_be_dropped(space):
@@ -173,7 +173,7 @@ def test_another_outcome_is_measured_without_a_new_run_or_attempt(space):
 def test_a_settings_file_with_a_column_in_both_lists_is_mended_and_says_so():
     space = loaded()
     setup.load_settings(space, b'{"quasi_identifiers": ["age", "sex"], "sensitive": ["sex", "relapse"]}')
-    assert checked(space).result().releases and "sex left" in space.notice.message
+    assert checked(space).result().study.releases and "sex left" in space.notice.message
 
 
 def test_the_settings_of_an_old_result_choose_today_s_attacks():
@@ -185,3 +185,11 @@ def test_the_settings_of_an_old_result_choose_today_s_attacks():
         space.change(attacks=["membership"])
         drop(space, "cohort", [("result.json", content)])
         assert space.settings.attacks == ATTACK_NAMES
+
+
+def test_the_table_describes_the_columns_that_are_found_and_may_be_empty(space):
+    loaded(space, patients(0).assign(sex=["F", None] * 20))
+    screen = labelled(page("columns").text_input, "Find a column").set_value("sex").run()
+    assert screen.dataframe[0].value.to_numpy().tolist() == [["sex", "Clinical", "Category", "F", 50]]
+    screen = labelled(screen.text_input, "Find a column").set_value("nonesuch").run()
+    assert not screen.exception and screen.dataframe[0].value.empty

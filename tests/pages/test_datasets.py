@@ -5,7 +5,7 @@ import pytest
 
 from pages.server.arrivals import drop, place_waiting
 from pages.server.datasets import move_release_file, remove_files
-from pages.server.demo import demo_datasets
+from pages.server.demo import demo
 from pages.server.setup import missing_step
 from pages.server.workspace import Workspace
 from privacy_core.settings import Budget
@@ -80,7 +80,7 @@ def test_overruling_reads_the_file_again_and_changes_the_basis():
 
 def test_a_real_cohort_replaces_the_demo_but_not_what_was_added_to_it():
     space = Workspace()
-    space.edit_files(lambda _: demo_datasets())
+    space.edit_files(lambda _: demo().datasets)
     space.change(outcome="stage")
     for seed, purpose in enumerate(("holdout", "release", "cohort")):
         assert space.is_simulated

@@ -8,7 +8,7 @@ from tests.browser.driver import wait_until
 
 def started(work, name="assessment"):
     job = Job(work, name)
-    job.start()
+    job.thread.start()
     return job
 
 

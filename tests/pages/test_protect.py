@@ -7,9 +7,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from pages.sections.protect.domain import DomainForm, chosen_domain, take_file
-from pages.server import runs, spending
+from pages.sections.protect.releases import adopt
+from pages.server import runs
 from pages.server.arrivals import drop
-from pages.server.demo import demo_datasets
+from pages.server.demo import demo
 from privacy_core import InputError
 from privacy_core.assessment.record import Decision
 from privacy_core.demo import protected
@@ -101,7 +102,7 @@ def test_a_certificate_from_elsewhere_is_counted_on_request_and_can_be_removed(s
         )
     next(button for button in page().button if button.label == "Remove").click().run()
     assert (LedgerFile().entries(), space.results.assessment.ledger) == ((), None)
-    spending.adopt(space, real, [certificate])
+    adopt(space, [certificate])
     assert "so far: ε = 3 " in said(page())
 
 
@@ -143,7 +144,7 @@ def test_the_steward_is_warned_of_labels_and_repeated_patients_before_spending(s
 
 
 def test_the_demos_patients_never_reach_the_users_ledger(space):
-    space.datasets = demo_datasets()
+    space.datasets = demo().datasets
     take_file(space, [("domain.json", json.dumps(AGE).encode())])
     make(space)
     assert ("so far: ε = 6 " in said(page()), LedgerFile().path.exists()) == (True, False)

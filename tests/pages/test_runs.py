@@ -67,6 +67,7 @@ def test_a_run_that_fails_leaves_the_results_and_anonymeter_s_work(held_opinion,
     space = loaded()
     first = assessed(space)
     runs.start_second_opinion(space, "full")
+    wait_until(lambda: space.jobs[SECOND_OPINION].message == "Anonymeter", "it is at work")
     monkeypatch.setattr(runs, "run_loaded", refuse)
     runs.start_assessment(space)
     space.jobs[ASSESSMENT].thread.join()
@@ -84,9 +85,9 @@ def test_a_page_s_state_and_job_are_gone_with_the_rest():
 
     space = loaded()
     space.state(Form).text = "kept"
-    runs.start_job(space, "own", lambda progress: 7)
+    space.start_job("own", lambda job: job.report(1, "Done"))
     finish(space)
-    assert (space.state(Form).text, space.jobs["own"].result) == ("kept", 7)
+    assert (space.state(Form).text, space.jobs["own"].message) == ("kept", "Done")
     space.clear()
     assert (space.state(Form).text, space.jobs) == ("", {})
 
@@ -104,3 +105,19 @@ def test_a_run_under_way_ends_with_its_cohort_and_the_typed_title_stays(held_opi
     assert running.cancelled and space.is_stale and [each() for each in held] == [None, None]
     drop(space, "cohort", [csv("real.csv", patients(0))])
     assert assessed(space).title == "Typed"
+
+
+@pytest.mark.parametrize(
+    ("box", "file"),
+    [
+        ("cohort", ("genes.csv", b"")),
+        ("holdout", ("held.csv", b"")),
+        ("release", csv("ctgan_0.csv", patients(2))),
+    ],
+)
+def test_no_run_starts_without_a_file_that_waits_or_was_not_read(box, file):
+    space = loaded()
+    drop(space, box, [file])
+    runs.start_assessment(space)
+    finish(space)
+    assert file[0].removesuffix(".csv") in space.jobs[ASSESSMENT].error and space.results is None

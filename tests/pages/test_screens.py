@@ -3,13 +3,17 @@
 import gc
 import re
 import weakref
+from dataclasses import replace
+from functools import partial
 
 from streamlit.testing.v1 import AppTest
 
 from pages.server import visitors
 from pages.server.arrivals import drop
+from pages.server.datasets import remove_files
 from pages.server.jobs import ASSESSMENT
 from pages.server.runs import start_assessment
+from pages.server.workspace import Results
 from pages.widgets.text import plain
 from privacy_core import memory
 from privacy_core.attacks.registry import METHODS
@@ -33,6 +37,25 @@ def assessed(space):
     wait_until(lambda: not space.is_busy, "the run ends")
     assert space.jobs[ASSESSMENT].error is None
     return space.results.assessment
+
+
+def captions(name):
+    return " ".join(each.value for each in page(name).caption)
+
+
+def test_only_a_result_from_a_file_is_called_reopened(space):
+    assessment = assessed(loaded(space))
+    space.edit_files(partial(remove_files, names=["real.csv"]))
+    space.results = replace(space.results, basis=space.basis)  # AppTest cannot draw a stale result's link
+    assert not space.results.run and "Reopened" not in captions("results")
+    space.show(Results(assessment))
+    assert "Reopened" in captions("results")
+
+
+def test_the_demo_asks_before_it_replaces_files_that_wait(space):
+    drop(space, "cohort", [csv("avatar.csv", patients(0)), csv("leukaemia.csv", patients(1))])
+    screen = labelled(page("home").button, "Run the demo").click().run()
+    assert labelled(screen.button, "Replace them") and len(space.waiting) == 2 and not space.datasets
 
 
 def test_every_setting_is_asked_for_where_its_description_says(space):

@@ -8,18 +8,17 @@ import streamlit as st
 
 from pages.server import setup
 from pages.server.workspace import Workspace
-from pages.widgets.common import refuse, warn
+from pages.widgets.common import inform, refuse, row, warn
 from pages.widgets.text import plain
 from privacy_core.errors import InputError, counted, name_list
 from privacy_core.names.assays import EXPRESSION
 from privacy_core.names.columns import Selection, select_columns
 from privacy_core.study.model import ValueKind
-from privacy_core.values import Array
 
 _MOST_LISTED = 200
 _ROWS_IN_VIEW, _ROW_HEIGHT = 20, 28
 _EXAMPLES = 4
-KINDS = {"number": "Number", "category": "Category", "date": "Date"}
+_KINDS = {"number": "Number", "category": "Category", "date": "Date"}
 
 _ROLES = {"clinical": "Clinical", "identifier": "Identifier", "ignore": "Ignore"}
 _USUAL_LAYERS = (EXPRESSION, "mutations", "copy number", "methylation", "proteins")
@@ -37,7 +36,7 @@ _VALUES: dict[ValueKind, str] = {
 }
 
 
-def layer_wording(layer: str) -> str:
+def _layer_wording(layer: str) -> str:
     if layer == EXPRESSION:
         return "Transcriptomic"
     wording = layer.capitalize() if layer in _USUAL_LAYERS else layer
@@ -49,21 +48,16 @@ def layer_wording(layer: str) -> str:
 def _layers(space: Workspace) -> dict[str, str]:
     """Wording → name, of the cohort's layers and the usual ones."""
     names = [*(layer.name for layer in setup.preview(space).layers), *_USUAL_LAYERS]
-    return {layer_wording(name): name for name in names}
+    return {_layer_wording(name): name for name in names}
 
 
-def choices(space: Workspace) -> list[str]:
+def _choices(space: Workspace) -> list[str]:
     clinical, *others = _ROLES.values()
     return [clinical, *_layers(space), *others]
 
 
-def worded(columns: pd.DataFrame) -> pd.Series:
-    """The tag of each of these rows of `setup.columns`."""
-    return columns["role"].map(_ROLES).astype(object).fillna(columns["layer"].map(layer_wording))
-
-
 def save(space: Workspace, tags: Mapping[str, str], kinds: Mapping[str, str]) -> None:
-    """Takes wordings by column. A tag that is none of the `choices` names a new layer."""
+    """Takes wordings by column. A tag that is none of the `_choices` names a new layer."""
     roles = {wording.casefold(): role for role, wording in _ROLES.items()}
     layers = {wording.casefold(): name for wording, name in _layers(space).items()}
     keys = {column: tag.strip().casefold() for column, tag in tags.items() if tag.strip()}
@@ -86,17 +80,14 @@ def origin_of_tags(space: Workspace) -> str:
 def show_counts(space: Workspace) -> None:
     counts, layers = setup.columns(space)["role"].value_counts(), setup.preview(space).layers
     clinical, *others = [(_ROLES[role], counts.get(role, 0), _MEANINGS[role]) for role in _ROLES]
+    meaning = "An omics layer. Its values are {}."
     omics = [
-        (
-            layer_wording(layer.name),
-            len(layer.places),
-            f"An omics layer. Its values are {_VALUES[layer.kind]}.",
-        )
-        for layer in layers
-    ] or [(layer_wording(EXPRESSION), 0, "Expression values, one column a gene.")]
+        (_layer_wording(each.name), len(each.places), meaning.format(_VALUES[each.kind])) for each in layers
+    ]
+    no_omics = [(_layer_wording(EXPRESSION), 0, "Expression values, one column a gene.")]
     with st.container(horizontal=True):
-        for label, count, meaning in (clinical, *omics, *others):
-            st.metric(plain(label), f"{count:,}", help=meaning, border=True)
+        for label, count, explanation in (clinical, *(omics or no_omics), *others):
+            st.metric(plain(label), f"{count:,}", help=explanation, border=True)
     if len(layers) > 1:
         st.caption(f"The {len(layers)} omics layers are attacked one by one, and all together.")
 
@@ -105,7 +96,7 @@ def show_guesses(space: Workspace) -> None:
     cohort = setup.preview(space)
     with st.container():
         for guess in cohort.guesses:
-            st.info(plain(guess), icon=":material/help:")
+            inform(guess, "help")
         if cohort.layer_fault:
             refuse(cohort.layer_fault)
             st.button(
@@ -115,7 +106,7 @@ def show_guesses(space: Workspace) -> None:
 
 
 def show_editor(space: Workspace) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with row():
         view = _choose_layer(space)
         sought = st.text_input(
             "Find a column",
@@ -129,11 +120,15 @@ def show_editor(space: Workspace) -> None:
     else:
         found = every[every["layer"] == view]
     listed = found[:_MOST_LISTED]
-    table = _described(space, every.index.get_indexer(listed.index)).assign(
-        Column=listed.index,
-        Role=worded(listed).to_numpy(),
-        Kind=listed["kind"].map(KINDS).where(listed["role"].isin(["clinical", "transcriptomic"])).to_numpy(),
-    )
+    cells = setup.preview(space).frame.iloc[:, every.index.get_indexer(listed.index)]
+    described = {
+        "Column": listed.index,
+        "Role": listed["role"].map(_ROLES).astype(object).fillna(listed["layer"].map(_layer_wording)),
+        "Kind": listed["kind"].map(_KINDS).where(listed["role"].isin(["clinical", "transcriptomic"])),
+        "Examples": pd.array([_examples(each) for _, each in cells.items()], dtype="string"),
+        "Missing": cells.isna().mean().to_numpy() * 100,
+    }
+    table = pd.DataFrame(described).reset_index(drop=True)
     key = _editor_key(table)
     st.data_editor(
         table,
@@ -143,26 +138,26 @@ def show_editor(space: Workspace) -> None:
         height="content" if len(table) <= _ROWS_IN_VIEW else _ROWS_IN_VIEW * _ROW_HEIGHT + 20,
         row_height=_ROW_HEIGHT,
         placeholder="",
-        column_order=("Column", "Role", "Kind", "Examples", "Missing"),
         disabled=("Column", "Examples", "Missing"),
         column_config={
-            "Role": st.column_config.SelectboxColumn(options=choices(space), required=True),
-            "Kind": st.column_config.SelectboxColumn(options=list(KINDS.values())),
+            "Role": st.column_config.SelectboxColumn(options=_choices(space), required=True),
+            "Kind": st.column_config.SelectboxColumn(options=list(_KINDS.values())),
             "Examples": st.column_config.TextColumn(width="large"),
             "Missing": st.column_config.NumberColumn(format="%.0f%%", width="small"),
         },
     )
-    shown = (
-        f"The first {len(listed)} of {len(found):,} columns"
-        if len(found) > len(listed)
-        else counted(len(found), "column")
-    )
-    st.caption(f"{shown}. Double-click a role or kind to change it.")
+    first = f"The first {len(listed)} of " if len(found) > len(listed) else ""
+    st.caption(f"{first}{counted(len(found), 'column')}. Double-click a role or kind to change it.")
+
+
+def _examples(cells: pd.Series) -> str:
+    values = cells.dropna().unique()[:_EXAMPLES]
+    return ", ".join(f"{value:g}" if isinstance(value, float) else str(value) for value in values)
 
 
 def _choose_layer(space: Workspace) -> str:
     """The layer whose columns are listed; "" for those of none."""
-    layers = {each.name: plain(layer_wording(each.name)) for each in setup.preview(space).layers}
+    layers = {each.name: plain(_layer_wording(each.name)) for each in setup.preview(space).layers}
     if not layers:
         return ""
     views = {"": "All but omics", **layers}
@@ -173,20 +168,6 @@ def _choose_layer(space: Workspace) -> str:
         required=True,
         format_func=lambda view: views[view],
         label_visibility="collapsed",
-    )
-
-
-def _described(space: Workspace, positions: Array) -> pd.DataFrame:
-    part = setup.preview(space).frame.iloc[:, positions]
-    examples = [
-        ", ".join(
-            f"{value:g}" if isinstance(value, float) else str(value)
-            for value in cells.dropna().unique()[:_EXAMPLES]
-        )
-        for _, cells in part.items()
-    ]
-    return pd.DataFrame(
-        {"Examples": pd.Series(examples, dtype=str), "Missing": part.isna().mean().to_numpy() * 100}
     )
 
 
@@ -223,12 +204,12 @@ def show_bulk_editor(space: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         role = st.selectbox(
             "New role",
-            choices(space),
+            _choices(space),
             index=None,
             placeholder="Choose one, or type a layer's name",
             accept_new_options=True,
         )
-        kind = st.selectbox("New kind", KINDS.values(), index=None, placeholder="Leave as it is")
+        kind = st.selectbox("New kind", _KINDS.values(), index=None, placeholder="Leave as it is")
         if st.button("Apply", type="primary", disabled=not (picked and (role or kind))):
             save(space, *(dict.fromkeys(picked, new) if new else {} for new in (role, kind)))
             st.rerun()

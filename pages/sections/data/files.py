@@ -10,20 +10,18 @@ from pages.sections.data.reading import show_reading, summary
 from pages.server import setup, trials
 from pages.server.checks import HoldoutCheck
 from pages.server.datasets import Dataset, Purpose, Upload, remove_files
+from pages.server.split import trained_on_holdout
 from pages.server.visitors import workspace
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
-from pages.widgets.column_matches import unaccepted_gaps
-from pages.widgets.common import download, refuse, warn
+from pages.widgets.common import download, refuse, row, warn
 from pages.widgets.text import plain, spoken
 from privacy_core.errors import counted, name_list
 from privacy_core.tables import LoadedTable
 
-_FINE, _DOUBTFUL, _FAULTY = (
-    ":green[:material/check_circle:]",
-    ":orange[:material/warning:]",
-    ":red[:material/error:]",
-)
+_FINE = ":green[:material/check_circle:]"
+_DOUBTFUL = ":orange[:material/warning:]"
+_FAULTY = ":red[:material/error:]"
 _UNCHECKED = ":gray[:material/pending:]"
 _PATIENT_DATA = (
     "**These tables are real patients' data**: keep them as you keep the cohort. Give them, and the note inside, "
@@ -41,7 +39,7 @@ def show_files(space: Workspace, box: Purpose) -> None:
         st.markdown("**Not assessed**")
     for dataset in space.of(box):
         if dataset.name in unusable:
-            _show_dataset(dataset, unusable[dataset.name] if dataset.is_sound else dataset.problem, [])
+            _show_dataset(dataset, unusable[dataset.name] if not dataset.fault else dataset.problem, [])
 
 
 def show_holdout(space: Workspace, check: HoldoutCheck | None) -> None:
@@ -55,32 +53,26 @@ def show_holdout(space: Workspace, check: HoldoutCheck | None) -> None:
 def show_trials(space: Workspace) -> None:
     """The training tables to download, and what has come back from each generator."""
     plan = trials.usual_plan(space) if space.table("cohort") else "Add the real cohort first."
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with row():
         tables = partial(trials.training_tables, space)
-        download(
-            "Download the training tables",
-            tables,
-            "trials.zip",
-            "application/zip",
-            disabled=isinstance(plan, str),
-        )
+        download("Download the training tables", tables, "trials.zip", disabled=isinstance(plan, str))
         st.caption(plain(plan) if isinstance(plan, str) else _PATIENT_DATA, width="stretch")
-    for generator, datasets in trials.by_generator(space).items():
+    for generator, found in trials.by_generator(space).items():
         with st.container(border=True, gap="xsmall"):
-            _show_trials_of(space, generator, datasets)
+            _show_trials_of(space, generator, found)
 
 
-def _show_trials_of(space: Workspace, generator: str, datasets: list[Dataset]) -> None:
-    found, offered = trials.sort_out(space, datasets), {name: name for name in space.generators}
+def _show_trials_of(space: Workspace, generator: str, found: trials.TrialSet) -> None:
+    offered = {name: name for name in space.generators}
     inputs.select(
         "Which generator made these?",
         offered if generator in offered else {generator: "Choose…"} | offered,
         generator,
-        partial(space.set_generator, [each.name for each in datasets]),
+        partial(space.set_generator, [each.name for each in found.datasets]),
         key=f"trials_of_{generator}",
         width=340,
     )
-    for each in sorted(datasets, key=lambda each: found.parts.get(each.name, math.inf)):
+    for each in sorted(found.datasets, key=lambda each: found.parts.get(each.name, math.inf)):
         if each.name in found.parts:
             _show_line(each.uploads, _FINE, note=f":blue-badge[Trial {found.parts[each.name] + 1}]")
         else:
@@ -96,9 +88,9 @@ def _show_trials_of(space: Workspace, generator: str, datasets: list[Dataset]) -
 def _doubts(space: Workspace, dataset: Dataset) -> list[str]:
     if dataset.purpose == "cohort":
         return []
-    has_gap = dataset.purpose == "release" and dataset.name in unaccepted_gaps(space)
+    has_gap = dataset.purpose == "release" and dataset.name in setup.unaccepted_gaps(space)
     doubts = [_describe_gap(space, dataset.name)] if has_gap else []
-    doubts += filter(None, [setup.trained_on_holdout(space).get(dataset.name)])
+    doubts += filter(None, [trained_on_holdout(space).get(dataset.name)])
     for other in space.datasets:
         if other.purpose in {"cohort", "holdout"} - {dataset.purpose} and other.hashes & dataset.hashes:
             doubts.append(
@@ -125,7 +117,7 @@ def _show_dataset(dataset: Dataset, fault: str | None, doubts: Sequence[str], ot
     lines = [[each] for each in dataset.uploads if each not in samples] + ([samples] if samples else [])
     with st.container(gap="xsmall"):
         for uploads in lines:
-            is_named = dataset.purpose == "release" and dataset.is_sound and not fault and uploads is lines[0]
+            is_named = dataset.purpose == "release" and not (dataset.fault or fault) and uploads is lines[0]
             _show_line(uploads, mark if uploads[0].parsed else _FAULTY, dataset if is_named else None)
             if uploads[0].problem:
                 refuse(uploads[0].problem)
@@ -164,7 +156,7 @@ def _show_line(uploads: Sequence[Upload], mark: str, release: Dataset | None = N
         title, about = f"{first.name} and {len(uploads) - 1:,} more", "one file for each sample"
     else:
         title, about = first.name, summary(first.parsed) if first.parsed else ""
-    with st.container(horizontal=True, vertical_alignment="center", key=f"line_{first.name}"):
+    with row(key=f"line_{first.name}"):
         words = [f"{mark} **{plain(title)}**", note, f":gray[{plain(about)}]" if about else ""]
         st.markdown("&ensp;".join(filter(None, words)), width="stretch")
         if release:
@@ -179,14 +171,8 @@ def _show_line(uploads: Sequence[Upload], mark: str, release: Dataset | None = N
             )
         if st.button("Details", key=f"details_{first.name}", type="tertiary", icon=":material/table_view:"):
             show_reading(first.name)
-        st.button(
-            "Remove",
-            key=f"remove_{first.name}",
-            type="tertiary",
-            icon=":material/close:",
-            on_click=workspace().edit_files,
-            args=(partial(remove_files, names={each.name for each in uploads}),),
-        )
+        remove = partial(workspace().edit_files, partial(remove_files, names={each.name for each in uploads}))
+        st.button("Remove", f"remove_{first.name}", type="tertiary", icon=":material/close:", on_click=remove)
 
 
 def _rename_generator(old: str, new: str) -> None:

@@ -1,34 +1,28 @@
 """Why a holdout helps, how large it must be, and how to make one."""
 
-import hashlib
 import math
-from concurrent.futures import wait
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
 from pages.server import setup
-from pages.server.checks import HoldoutCheck, holdout_check
-from pages.server.datasets import DataPage, SplitPart
+from pages.server.checks import HoldoutCheck, holdout_check, is_done_soon
+from pages.server.split import Split, part_csv, roles_json
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
 from pages.widgets.common import download
 from pages.widgets.progress import redraw_when_done
-from privacy_core.assessment.storage import settings_to_json
 from privacy_core.errors import counted
 from privacy_core.stats.power import CLEARING_EXCESS, detectable_excess, smallest_split
 from privacy_core.study.checks import FEWEST_PATIENTS
-from privacy_core.tables import ReadOptions, written_rows
 
 _USUAL_SHARE = 0.25
-_PATIENCE = 0.3  # seconds
 
 
 def finished_check(space: Workspace) -> HoldoutCheck | None:
     """None while the holdout is being compared with the cohort, or if either is missing."""
     check = holdout_check(space)
-    return check.result() if check and wait([check], _PATIENCE).done else None
+    return check.result() if check and is_done_soon(check) else None
 
 
 def show_holdout_advice(space: Workspace, check: HoldoutCheck | None) -> None:
@@ -64,7 +58,7 @@ def _reach(patients: int, held: int) -> str:
 
 
 def _show_split(space: Workspace) -> None:
-    page, cohort = space.state(DataPage), setup.preview(space)
+    split, cohort = space.state(Split), setup.preview(space)
     total, fewest = cohort.patients, smallest_split(cohort.patients)
     if fewest:
         st.markdown(
@@ -78,41 +72,25 @@ def _show_split(space: Workspace) -> None:
     most = min(max(total // 2, fewest or 0), total - FEWEST_PATIENTS)
     if most < 2:
         return
-    held = min(page.held_out or max(fewest or most, round(_USUAL_SHARE * total)), most)
-    save = partial(setattr, page, "held_out")
+    held = min(split.held_out or max(fewest or most, round(_USUAL_SHARE * total)), most)
+    save = partial(setattr, split, "held_out")
     inputs.slider("Patients to hold out", held, save, key="held_out", min_value=1, max_value=most, width=520)
     st.markdown(f"That leaves {total - held:,} to train on. The holdout {_reach(total - held, held)}")
     is_held = cohort.held_out(held, space.settings.seed)
     with st.container(horizontal=True):
         for label, name, rows in (("To train on", "training", ~is_held), ("Holdout", "holdout", is_held)):
-            part = partial(_part, space, held, name == "holdout")
-            download(f"{label}: {counted(int(rows.sum()), 'row')}", part, f"{name}.csv", "text/csv")
-        download("Column roles", partial(_roles, space), "roles.json", "application/json")
+            part = partial(part_csv, space, held, name == "holdout")
+            download(
+                f"{label}: {counted(int(rows.sum()), 'row')}",
+                part,
+                f"{name}.csv",
+            )
+        download(
+            "Column roles",
+            partial(roles_json, space),
+            "roles.json",
+        )
     st.caption(
         "Train the generators again on the first file alone: earlier releases have seen the held-out patients. "
         "Then drop it above as the cohort, together with the column roles."
-    )
-
-
-def _part(space: Workspace, held: int, is_holdout: bool) -> bytes:
-    is_held = setup.preview(space).held_out(held, space.settings.seed)
-    rows = np.flatnonzero(is_held == is_holdout)
-    content = written_rows(setup.table_of(space, "cohort"), rows, for_spreadsheet=True)
-    releases = {sha256 for each in space.of("release") for sha256 in each.hashes if is_holdout}
-    part = SplitPart(setup.columns(space).drop(setup.corrected(space)), _options(space), releases)
-    space.state(DataPage).split_parts.setdefault(hashlib.sha256(content).hexdigest(), part)
-    return content
-
-
-def _options(space: Workspace) -> ReadOptions:
-    """The corrections to the cohort's first file that still apply once its cells are written as CSV."""
-    options = space.of("cohort")[0].uploads[0].options
-    return ReadOptions(identifier=options.identifier, missing_markers=options.missing_markers)
-
-
-def _roles(space: Workspace) -> str:
-    """The settings, for the two parts in place of the present files and generators."""
-    reading = dict.fromkeys(("training.csv", "holdout.csv"), _options(space))
-    return settings_to_json(
-        setup.complete_settings(space).model_copy(update={"reading": reading, "budgets": {}})
     )

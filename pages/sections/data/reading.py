@@ -47,11 +47,8 @@ def show_reading(name: str) -> None:
     if upload.parsed:
         corner = upload.parsed.frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]
         st.dataframe(corner, hide_index=True, placeholder="–")
-        st.caption(
-            plain(
-                f"{summary(upload.parsed)}. These are the first. If they look wrong, correct the reading below."
-            )
-        )
+        advice = "These are the first. If they look wrong, correct the reading below."
+        st.caption(plain(f"{summary(upload.parsed)}. {advice}"))
     else:
         refuse(upload.problem or "")
     _show_options(upload)
@@ -75,12 +72,11 @@ def _show_options(upload: Upload) -> None:
 
     def choose(option: str, label: str, wordings: Mapping[Any, str], typed: bool = False) -> None:
         chosen, found = getattr(upload.options, option), understood.get(option)
-        unset = (
-            f"Found: {wordings.get(found, found or 'none')}"
-            if understood and chosen is None
-            else "Work it out"
-        )
-        options = {None: unset, **wordings}
+        is_found = understood and chosen is None
+        options = {
+            None: f"Found: {wordings.get(found, found or 'none')}" if is_found else "Work it out",
+            **wordings,
+        }
         inputs.select(label, options, chosen, accept_new_options=typed, width=_OPTION_WIDTH, **stores(option))
 
     def applies(option: str) -> bool:
@@ -96,9 +92,9 @@ def _show_options(upload: Upload) -> None:
             choose("sheet", "Sheet", {name: name for name in understood.get("sheets", ())}, typed=True)
         if applies("header_row"):
             found = f"Found: {understood['header_row']}" if understood else "Work it out"
-            row = upload.options.header_row
+            header = upload.options.header_row
             inputs.optional_number(
-                "Header row", row, placeholder=found, width=_OPTION_WIDTH, **stores("header_row")
+                "Header row", header, placeholder=found, width=_OPTION_WIDTH, **stores("header_row")
             )
         for option, label, wordings in (
             ("separator", "Separator", _SEPARATORS),
@@ -120,9 +116,7 @@ def _show_options(upload: Upload) -> None:
 
 
 def _show_grouping(dataset: Dataset, name: str) -> None:
-    others = [
-        each.name for release in workspace().of("release") for each in release.uploads if each.name != name
-    ]
+    others = [each.name for each in workspace().uploads("release") if each.name != name]
     partner = next((each.name for each in dataset.uploads if each.name != name), None)
     whole, generator = st.columns(2)
     with whole:

@@ -4,10 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from pages.server.arrivals import keep_archives_whole, namesake, place_waiting
-from pages.server.datasets import Place, Purpose, Unplaced
+from pages.server.arrivals import keep_archives_whole, own_files, place_waiting
+from pages.server.datasets import Place, Purpose, Unplaced, namesake
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
+from pages.widgets.common import row
 from pages.widgets.text import plain, spoken
 from privacy_core.errors import counted
 
@@ -38,13 +39,13 @@ def show_waiting(space: Workspace, box: Purpose) -> None:
 def _choices(space: Workspace, file: Unplaced) -> dict[_Choice, str]:
     choices: dict[_Choice, str] = {} if file.place else {(None, False): "Choose…"}
     choices["release", False] = "A synthetic release"
-    if older := namesake(space, "release", file.upload):
+    if older := namesake(file.upload, own_files(space, "release")):
         choices["release", False] = "A further release: keep both"
         choices["release", True] = f"Replace {older.name}"
     real: tuple[Purpose, ...] = ("cohort", "holdout")
     for purpose in real:
         choices[purpose, False] = "The real cohort" if purpose == "cohort" else "The holdout"
-        if any(not each.simulated for each in space.of(purpose)):
+        if own_files(space, purpose):
             choices[purpose, False] = f"More real data: add to the {purpose}"
             choices[purpose, True] = f"Replace the {purpose}"
     return choices | {("trial", False): "A trial's release", ("nowhere", False): "Leave it out"}
@@ -54,7 +55,7 @@ def _show_choice(space: Workspace, file: Unplaced) -> None:
     upload, choices = file.upload, _choices(space, file)
     file.replaces &= (file.place, True) in choices  # what it was to replace may have been removed meanwhile
     about = counted(len(upload.parsed.frame), "row") if upload.parsed else upload.problem
-    with st.container(horizontal=True, vertical_alignment="center", key=f"line_{upload.name}"):
+    with row(key=f"line_{upload.name}"):
         st.markdown(f"**{plain(upload.name)}**&ensp;:gray[{plain(about)}]", width="stretch")
         inputs.select(
             f"Place of {spoken(upload.name)}",

@@ -10,7 +10,7 @@ from pages.sections.protect.cohort import cohort_files, header, ledger_table, wi
 from pages.sections.protect.domain import chosen_columns, chosen_domain
 from pages.sections.protect.releases import cohort_entries, keep
 from pages.server import setup, spending
-from pages.server.runs import start_job
+from pages.server.jobs import Job
 from pages.server.workspace import Workspace
 from pages.widgets import inputs
 from pages.widgets.common import warn
@@ -140,7 +140,7 @@ def _cohort(space: Workspace) -> Cohort:
 
 def _asked(space: Workspace, cohort: Cohort) -> object:
     """Another domain, or the same for other patients, is asked about anew."""
-    return cohort.domain, [each.hashes for each in space.of("cohort")]
+    return cohort.domain, space.hashes("cohort")
 
 
 def _answer(space: Workspace, cohort: Cohort) -> bool | None:
@@ -156,14 +156,11 @@ def _start(space: Workspace) -> None:
         form, cohort = space.state(BudgetForm), _cohort(space)
     except InputError:
         return  # the page says why
-    make = partial(
-        release.spend,
-        cohort,
-        spending.ledger(space),
-        form.epsilon,
-        form.delta,
-        form.rows,
-        _answer(space, cohort),
-    )
+    terms = spending.ledger(space), form.epsilon, form.delta, form.rows, _answer(space, cohort)
     spent = len(cohort_entries(space))
-    start_job(space, "protect", lambda progress: keep(space, make(progress=progress), spent))
+
+    def make(job: Job) -> None:
+        with job.turn():
+            keep(space, release.spend(cohort, *terms, progress=job.report), spent)
+
+    space.start_job("protect", make)

@@ -33,9 +33,7 @@ class DomainForm:
     pasted: str = ""
     all_genes: bool = False
     scale: Typed = field(default_factory=lambda: Typed.of("unset"))  # a wrong default would waste the budget
-    file: tuple[str, dict[str, Any]] | None = (
-        None  # a domain file's name and content, which replace the above
-    )
+    file: tuple[str, dict[str, Any]] | None = None  # a domain file's name and content, in place of the above
 
 
 def chosen_columns(space: Workspace) -> list[str]:
@@ -92,7 +90,9 @@ def show_domain(space: Workspace) -> None:
         )
         uploader("domain", "Domain file or public table", partial(take_file, space))
         download(
-            "A domain to fill in", partial(presets.template, header(space)), "domain.json", "application/json"
+            "A domain to fill in",
+            partial(presets.template, header(space)),
+            "domain.json",
         )
 
 

@@ -1,1 +1,1 @@
-"""The parts of the Report page, and the reopening of a saved result."""
+"""The parts of the Report page."""

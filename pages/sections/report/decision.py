@@ -40,18 +40,20 @@ def record_decision(assessment: Assessment, generator: Generator) -> None:
     decision = _recorded(assessment, name)
 
     def field(part: str) -> tuple[Any, inputs.Save]:
-        return getattr(decision, part), lambda value: _amend(name, lambda _: {part: value})
+        return getattr(decision, part), lambda value: _amend(name, part, lambda _: value)
 
     def tick(condition: str, is_ticked: bool) -> None:
-        def lines(now: Decision) -> list[str]:
-            return [*now.lines, condition] if is_ticked else [each for each in now.lines if each != condition]
+        def conditions(now: Decision) -> str:
+            others = [each for each in now.lines if each != condition]
+            return "\n".join([*others, condition] if is_ticked else others)
 
-        _amend(name, lambda now: {"conditions": "\n".join(lines(now))})
+        _amend(name, "conditions", conditions)
 
     def write(text: str) -> None:
         _amend(
             name,
-            lambda now: {"conditions": "\n".join([*filter(offered.__contains__, now.lines), text]).strip()},
+            "conditions",
+            lambda now: "\n".join([*filter(offered.__contains__, now.lines), text]).strip(),
         )
 
     # Each release has its own boxes, so that nothing half typed passes to another.
@@ -79,14 +81,13 @@ def _recorded(assessment: Assessment, name: str) -> Decision:
     return assessment.decision_on(hashes) or next(withdrawn, Decision(generator=name))
 
 
-def _amend(name: str, changes: Callable[[Decision], dict[str, Any]]) -> None:
-    """It reads the decision anew, since one click can bring several changes."""
+def _amend(name: str, part: str, value_of: Callable[[Decision], object]) -> None:
+    """Sets one part of the decision. It reads the decision anew, since one click can bring several changes."""
     space = workspace()
     if space.results:
         now = _recorded(space.results.assessment, name)
-        found = space.results.assessment.with_decision(
-            now.model_copy(update=changes(now) | {"generator": name})
-        )
+        changed = now.model_copy(update={part: value_of(now), "generator": name})
+        found = space.results.assessment.with_decision(changed)
         space.amend(decision=found.decision, earlier_decisions=found.earlier_decisions)
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.server.visitors import workspace
 from pages.server.workspace import Results, Workspace
-from pages.widgets.common import download, warn
+from pages.widgets.common import download, inform, warn
 from pages.widgets.draw import choose
 from pages.widgets.text import plain
 from privacy_core.assessment.facts import Generator
@@ -51,28 +51,24 @@ def _hand_over(assessment: Assessment, name: str) -> None:
     for warning in filter(None, [STALE if space.is_stale else "", font_warning("".join(papers.values()))]):
         warn(warning)
     if space.is_asking_anonymeter:
-        st.info(
-            "Anonymeter is still at work, so the annex lacks its opinion.", icon=":material/hourglass_top:"
-        )
+        inform("Anonymeter is still at work, so the annex lacks its opinion.", "hourglass_top")
     for paper, html in papers.items():
         with st.container(horizontal=True):
             pdf = partial(as_pdf, html)
-            download(
-                f"Download the {paper}", pdf, f"{paper}.pdf", "application/pdf", type="primary", width=220
-            )
-            download(f"The {paper} as HTML", html, f"{paper}.html", "text/html", type="tertiary")
+            download(f"Download the {paper}", pdf, f"{paper}.pdf", type="primary", width=220)
+            download(f"The {paper} as HTML", html, f"{paper}.html", type="tertiary")
 
 
 def offer_files(results: Results) -> None:
     with st.container(border=True, gap="xsmall"):
         saved = partial(_saved_result, workspace(), results.assessment)
-        download("Download result.json", saved, "result.json", "application/json", type="tertiary")
+        download("Download result.json", saved, "result.json", type="tertiary")
         st.caption("Reopens on Home with your answers and decisions. It holds no patient data.")
         figures = partial(results_csv, results.assessment)
-        download("Download results.csv", figures, "results.csv", "text/csv", type="tertiary")
+        download("Download results.csv", figures, "results.csv", type="tertiary")
         if results.run:
             content, name = partial(_exposed_patients, results.run), "CONFIDENTIAL-exposed-patients.csv"
-            download("Download the exposed patients", content, name, "text/csv", type="tertiary")
+            download("Download the exposed patients", content, name, type="tertiary")
             st.caption("**Confidential:** it names real patients. Never send it with the report.")
 
 

@@ -1,6 +1,6 @@
-"""Serves a download to the visitor who asked for it and to nobody else.
+"""Files between browser and server: uploads that fit in memory, and downloads for their own visitor alone.
 
-Streamlit would keep the file itself and serve it to anyone with its address. So it is given only a random
+Streamlit would keep a download itself and serve it to anyone with its address. So it is given only a random
 ticket, the file stays in the visitor's workspace, and the address that Streamlit makes is answered from there.
 """
 
@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from urllib.parse import quote
 
 import streamlit as st
+from starlette.datastructures import Headers
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -18,8 +19,38 @@ from pages.server.gate import COOKIE
 from pages.server.streamlit_internals import media_id
 from pages.server.visitors import workspace_of
 from pages.server.workspace import Download, Workspace
+from privacy_core.errors import InputError
+from privacy_core.memory import free_bytes, require_memory
 
+_COPIES = 3  # two while it is received, and room to read it
 Content = str | bytes | Callable[[], str | bytes]
+
+
+def largest_upload() -> int:
+    """In megabytes, for the browser, which words the refusal of a larger file before sending it."""
+    return max(min(st.get_option("server.maxUploadSize"), free_bytes() // _COPIES // 2**20), 1)
+
+
+class UploadGuard:
+    """Middleware that counts the uploads of all visitors that are arriving at once."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app, self._arriving = app, 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["method"] != "PUT":
+            await self._app(scope, receive, send)
+            return
+        size = int(Headers(scope=scope).get("content-length", st.get_option("server.maxUploadSize") * 2**20))
+        self._arriving += size
+        try:
+            require_memory(self._arriving * _COPIES, "Receiving this file", "Try again later.")
+        except InputError as error:
+            await PlainTextResponse(str(error), status_code=413)(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
+        finally:
+            self._arriving -= size
 
 
 def issue_ticket(space: Workspace, content: Content, file_name: str, mime: str) -> bytes:

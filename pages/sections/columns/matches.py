@@ -1,43 +1,15 @@
-"""How other tables' columns were matched to the cohort's: shown, overruled, or accepted as absent."""
+"""How other tables' columns were matched to the cohort's, for the steward to see and overrule."""
 
 import pandas as pd
 import streamlit as st
 
 from pages.server import setup
-from pages.server.datasets import DataPage, Dataset
 from pages.server.workspace import Workspace
-from pages.widgets.common import refuse, warn
-from privacy_core.errors import InputError, counted, name_list
+from pages.widgets.common import refuse
+from privacy_core.errors import InputError, counted
 
 _MOST_OFFERED = 1_000
 _NO_COLUMN = "(nothing: leave it out)"
-
-
-def unaccepted_gaps(space: Workspace) -> dict[str, tuple[str, ...]]:
-    """The columns that each usable release lacks, until the steward has agreed to go on without them."""
-    accepted, absent = space.state(DataPage).accepted_gaps, setup.absent_columns(space)
-    return {
-        each.name: absent[each.name]
-        for each in setup.usable_releases(space)
-        if each.name in absent and accepted.get(each.name) != absent[each.name] and not _is_panel(space, each)
-    }
-
-
-def _is_panel(space: Workspace, release: Dataset) -> bool:
-    """A differentially private release holds a chosen few of the columns."""
-    is_private = release.simulated or release.generator in space.settings.budgets
-    return is_private and not setup.comparisons(space)[release.name].extra
-
-
-def show_gaps(space: Workspace, gaps: dict[str, tuple[str, ...]]) -> None:
-    """Offers to go on without the columns that releases lack."""
-    warn(
-        f"Some of the cohort's columns are not in {name_list(gaps)}, as the Data page shows. If they are there "
-        "under other names, match them on the Columns page."
-    )
-    if st.button("Go on with the shared columns"):
-        space.state(DataPage).accepted_gaps |= gaps
-        st.rerun()
 
 
 def show_matches(space: Workspace) -> None:

@@ -1,24 +1,85 @@
-"""The settings that hold an entry for each gene set or generator."""
+"""The controls for the settings: each made from its description in `Settings`, and the settings file."""
 
+from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import chardet
 import streamlit as st
 
-from pages.server import spending
-from pages.server.workspace import Workspace
+from pages.server import setup, spending
+from pages.server.visitors import workspace
+from pages.server.workspace import DEFAULTS, Workspace
 from pages.widgets import inputs
-from pages.widgets.common import refuse, uploader
+from pages.widgets.common import download, refuse, uploader
 from pages.widgets.text import plain
-from privacy_core.assessment.storage import read_gene_sets
+from privacy_core.assessment.storage import read_gene_sets, settings_to_json
 from privacy_core.errors import InputError, counted, name_list
-from privacy_core.settings import Budget
+from privacy_core.presentation.report.settings import SPECS, in_words
+from privacy_core.settings import ABOUT, Budget, Settings, explanation
 
 _UNITS = {"patient": "A patient", "sample": "A sample"}
 
 
-def show_gene_sets(space: Workspace) -> None:
+def show_setting(name: str, offered: Iterable[str] | None = None, *, suggested: Iterable[str] = ()) -> None:
+    """Draws the control above the sentence that explains it.
+
+    `offered` are the names to choose from, by default the clinical columns. `suggested` ones stand in for None.
+    """
+    space, about, field = workspace(), ABOUT[name], Settings.model_fields[name]
+    value, label, key = getattr(space.settings, name), about.label, f"setting_{name}"
+    if editor := {"gene_sets": _show_gene_sets, "budgets": show_budgets}.get(name):
+        editor(space)
+        return
+    if offered is None:
+        offered = setup.clinical_names(space) if about.names_columns else ()
+
+    def save(chosen: object) -> None:
+        # No secrets chosen means every one, as the empty box says.
+        workspace().change(**{name: (chosen or None) if name == "secrets" else chosen})
+
+    with st.container(gap="xxsmall"):
+        if choices := _choices(name, value):
+            if isinstance(value, tuple):
+                inputs.pills(label, choices, value, save, key=key, wrap=True)
+            else:
+                inputs.select(label, choices, value, save, key=key)
+        elif field.annotation is int:
+            inputs.number(label, value, save, key=key, step=1)
+        elif str in get_args(field.annotation) and field.default is None:
+            inputs.select(label, {None: about.unset} | {each: each for each in offered}, value, save, key=key)
+        else:
+            empty = about.unset if field.default == () or name == "secrets" else "None"
+            more = {"placeholder": empty, "accept_new_options": not about.names_columns, "wrap": True}
+            inputs.multiselect(
+                label, offered, list(suggested if value is None else value), save, key=key, **more
+            )
+        st.caption(explanation(name))
+
+
+def _choices(name: str, value: Any) -> dict[Any, str]:
+    """Numbers are chosen, since "12,5" typed can be read two ways. Those of a settings file are offered too."""
+    about = ABOUT[name]
+    held = value if isinstance(value, tuple) else (value,)
+    choices = sorted({*held, *about.offered}) if about.offered else SPECS.get(name, about.options)
+    return {each: in_words(name, each) for each in choices}
+
+
+def show_settings_file(space: Workspace) -> None:
+    # Opening it takes a click, by which a value just typed has reached the settings that are saved.
+    with st.popover("Save or load settings and roles", icon=":material/save:"), st.container(width=380):
+        st.caption("One file holds every setting and column role. The command line takes it too.")
+        with st.container(horizontal=True):
+            download(
+                "Save settings", lambda: settings_to_json(setup.complete_settings(space)), "settings.json"
+            )
+            notice = "All settings were reset, and with them the column roles and the way files are read."
+            st.button("Reset all settings", on_click=partial(space.change_undoably, notice, **dict(DEFAULTS)))
+        st.caption("Load a saved file in place of the present settings.")
+        uploader("settings", "Settings file", lambda files: setup.load_settings(space, files[0][1]))
+
+
+def _show_gene_sets(space: Workspace) -> None:
     st.markdown(":small[Gene sets]")
     uploader("gene_sets", "Gene sets", partial(_add_gene_file, space), several=True)
     st.caption(
