@@ -17,7 +17,7 @@ from pages.widgets.settings import show_budgets
 from pages.widgets.text import plain
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import InputError
-from privacy_core.presentation.charts import intervals, lookalikes, models
+from privacy_core.presentation.charts import lookalikes, models
 from privacy_core.privacy_models.anonymity import what_if
 from privacy_core.privacy_models.results import Anonymity
 from privacy_core.study.model import Study
@@ -134,7 +134,7 @@ def show_releases(assessment: Assessment) -> None:
         inform(_NOT_COMPUTED)
         return
     if secret := choose("Secret", models.secrets(found), "model secret"):
-        show(intervals.joins(assessment, found, secret))
+        show(models.joins(assessment, found, secret))
     show(models.releases(found, secret))
 
 

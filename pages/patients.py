@@ -20,7 +20,7 @@ from pages.widgets.draw import (
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.run import Run
 from privacy_core.assessment.summarise import OUTLIERS
-from privacy_core.presentation.charts import grids, intervals, patients
+from privacy_core.presentation.charts import grids, patients
 from privacy_core.presentation.charts.exhibits import Listing
 from privacy_core.presentation.report import exposed_csv
 
@@ -122,7 +122,7 @@ def show_groups(results: Results, generator: Generator) -> None:
     show(grids.by_group(results.assessment, generator.name, column, risks))
     if not run:
         needs_data("Grouping by other columns")
-    show_in_pairs(intervals.columns(results.assessment, generator))
+    show_in_pairs(grids.by_column(results.assessment, generator))
 
 
 main()

@@ -174,7 +174,9 @@ def show_risk_chart(assessment: Assessment) -> None:
         with st.popover("More choices", icon=":material/tune:"):
             targets = curves.targets(assessment, attack)
             secret = choose("Secret", targets, f"secret of {attack}", lambda name: name or "The other genes")
-            method = _choose_way("Method", curves.methods(assessment, attack), attack, words.way_name, attack)
+            method = _choose_way(
+                "Method", curves.methods(assessment, attack), attack, words.attack_name, attack
+            )
             layer = _choose_way(
                 "Layer", curves.layers(assessment, attack), attack, str, "All layers together"
             )
@@ -190,7 +192,7 @@ def show_risk_chart(assessment: Assessment) -> None:
         html("lead", replace(chart, caption=""))
         if chart.figure:
             plot(chart.figure, chart.title)
-            html("lead", replace(chart, title="", caption=f"{chart.caption} {curves.how_to_read(view)}"))
+            html("lead", replace(chart, title=""))
         html("notes", chart)
 
 

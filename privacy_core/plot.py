@@ -102,16 +102,9 @@ def _figure(chart: Chart) -> Figure:
     figure = Figure(chart.figure or style.figure([], {"visible": False}, {"visible": False}, 60))
     notes = [style.escaped(line) for note in chart.notes for line in textwrap.wrap(note, _NOTE_WIDTH)]
     below = 60 + _NOTE_HEIGHT * len(notes)
-    under = {
-        "xref": "paper",
-        "x": 0,
-        "xanchor": "left",
-        "yref": "paper",
-        "y": 0,
-        "yanchor": "top",
-        "yshift": -55,
-    }
-    figure.add_annotation(under, text="<br>".join(notes), align="left", showarrow=False, font={"size": 11})
+    under = {"xref": "paper", "x": 0, "xanchor": "left", "yref": "paper", "y": 0, "yanchor": "top"}
+    text = "<br>".join(notes)
+    figure.add_annotation(under, yshift=-55, text=text, align="left", showarrow=False, font={"size": 11})
     title = {"text": style.escaped(chart.title), "x": 0.01, "y": 1, "yanchor": "top", "pad": {"t": 14}}
     return figure.update_layout(
         title=title | {"automargin": True}, margin={"t": 50, "b": below}, height=figure.layout.height + below

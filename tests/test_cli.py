@@ -224,6 +224,8 @@ def test_one_bad_release_among_good_ones_is_reported(command):
         ("--real real.csv --synthetic A=*.csv", "takes in real.csv"),
         ("--real real.csv --synthetic A=copy.csv+absent.csv", "absent.csv"),
         ("--real real.csv --synthetic A=copy.csv --layer G*", "NAME=PATTERN"),
+        ("--real real.csv --synthetic A=copy.csv --trials A", "NAME=FOLDER"),
+        ("--real real.csv --synthetic A=copy.csv --vouch A=Me --vouch A=You", "NAME=PERSON, once"),
         ("--real real.csv --synthetic A=copy.csv --earlier small.json", "small.json: This is not a saved"),
         ("--real real.csv --synthetic A=copy.csv --context fresh.csv", "fresh.csv is not JSON"),
         ("--real real.csv --synthetic A=copy.csv --clinical height", "height"),

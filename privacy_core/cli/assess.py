@@ -1,5 +1,6 @@
 """`cohort-audit assess`: from files to verdicts."""
 
+from collections.abc import Collection
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -119,6 +120,8 @@ def assess(
     flags["roles"] = saved.get("roles", {}) | dict.fromkeys(split_names(ignore) or [], "ignore")
     given = {name: value for name, value in flags.items() if value is not None}
     settings = settings_from({"anonymeter": "slice" if report else "off"} | saved | given)
+    names = [name for name, _ in releases]
+    folders = _by_generator(trials, names, "--trials takes NAME=FOLDER")
     with reporting() as progress:
         run = run_sources(
             real,
@@ -127,8 +130,8 @@ def assess(
             clinical=split_names(clinical),
             settings=settings,
             earlier=read_earlier(earlier or []),
-            vouched=_vouched(vouch or []),
-            trials={name: in_folder(folder) for name, folder in _folders(trials or [], releases).items()},
+            vouched=_by_generator(vouch, names, "--vouch takes NAME=PERSON"),
+            trials={name: in_folder(folder) for name, folder in folders.items()},
             progress=progress,
             every_release=fail_on_leak,  # a gate must not pass what it could not look at
         )
@@ -197,24 +200,14 @@ def _layers(arguments: list[str]) -> dict[str, list[str]]:
     return layers
 
 
-def _folders(arguments: list[str], releases: list[tuple[str, list[Path]]]) -> dict[str, str]:
-    """Names may hold "=", so each argument is read against the generators' names."""
-    folders = {}
-    for argument in arguments:
-        name = max((name for name, _ in releases if argument.startswith(f"{name}=")), key=len, default=None)
-        if name is None or name in folders:
-            raise InputError(
-                f"--trials takes NAME=FOLDER, once for a NAME that --synthetic gives, not {argument}."
-            )
-        folders[name] = argument.removeprefix(f"{name}=")
-    return folders
-
-
-def _vouched(arguments: list[str]) -> dict[str, str]:
-    vouched = {}
-    for argument in arguments:
-        name, _, person = (part.strip() for part in argument.rpartition("="))
-        if not name or not person:
-            raise InputError(f"--vouch takes NAME=PERSON, as in 'Protected=Your Name', not {argument}.")
-        vouched[name] = person
-    return vouched
+def _by_generator(arguments: list[str] | None, names: Collection[str], usage: str) -> dict[str, str]:
+    """Reads NAME=VALUE. Names may hold "=", so each argument is read against the generators' names."""
+    values = {}
+    for argument in arguments or []:
+        known = (name for name in names if argument.startswith(f"{name}="))
+        name = max(known, key=len, default=argument.partition("=")[0])
+        value = argument[len(name) + 1 :].strip()
+        if name in values or not (name and value):
+            raise InputError(f"{usage}, once for a NAME that --synthetic gives, not {argument}.")
+        values[name.strip()] = value
+    return values

@@ -19,12 +19,7 @@ from privacy_core.presentation.wording.remedies import changes_for_maker
 from privacy_core.presentation.wording.summary import UNITS, summary_of, verdict_in_words, verdict_of
 
 _COLOURS = {"leak": "bold red", "inconclusive": "yellow", "no_leak_found": "green"}
-_FORMS = {
-    "estimate": "bold red",
-    "lower_limit": "bold magenta",
-    "upper_limit": "",
-    "not_measured": "italic dim",
-}
+_FORMS = {"estimate": "bold red", "lower_limit": "bold magenta", "not_measured": "italic dim"}
 
 
 def print_summary(assessment: Assessment) -> None:
@@ -54,8 +49,9 @@ def _details(assessment: Assessment, generator: Generator) -> Iterator[str]:
         yield from (f"For its maker: {change}" for change in changes_for_maker(assessment, generator))
     if rated := [each for each in purposes(assessment, generator) if each.rating]:
         yield f"Usefulness: {'; '.join(f'{each.rating} for {each.title.lower()}' for each in rated)}."
-    proof = budgets.proof(assessment, generator)
-    yield from (f"{label}: {text}" for label, text in proof if label != "Not covered")
+    yield from (
+        f"{label}: {text}" for label, text in budgets.statements(assessment, generator.budget).items()
+    )
 
 
 def _table(assessment: Assessment) -> Table:
@@ -68,7 +64,10 @@ def _table(assessment: Assessment) -> Table:
         table.add_row(
             printable(generator.name),
             verdict_of(generator),
-            *(Text(f"{each.text}\n{each.remark}".strip(), _FORMS[each.form]) for each in summary.figures),
+            *(
+                Text(f"{each.text}\n{each.remark}".strip(), _FORMS.get(each.form, ""))
+                for each in summary.figures
+            ),
             summary.genes,
             f"{words.decimal(score.value)}\n{words.interval(score, words.decimal)}{partial}"
             if score

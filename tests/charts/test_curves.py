@@ -100,6 +100,13 @@ def test_figures_from_peers_are_lower_limits_and_never_a_line_at_chance(assessme
     assert "Success: Unknown" in grids.by_attack(view).figure["data"][2]["hovertext"][1]
 
 
+def test_only_a_lower_limit_is_explained_as_one(assessment):
+    by_peers = tuple(each.model_copy(update={"reference_kind": "peer"}) for each in assessment.generators)
+    view = View(assessment.model_copy(update={"generators": by_peers}))
+    assert "dashes are lower limits" in curves.risk_chart(view, "membership").caption
+    assert "lower limit" not in curves.risk_chart(view, "linkability").caption  # its dashes are references
+
+
 def test_a_generator_whose_holdout_was_set_aside_is_the_only_lower_limit(assessment):
     copy, fresh = assessment.generators
     mixed = assessment.model_copy(
@@ -152,7 +159,7 @@ def test_every_registered_attack_and_method_has_a_chart_in_its_own_words(assessm
         assert chart.title.startswith(spec.title)
         assert chart.figure["layout"]["yaxis"]["title"]["text"] == spec.success_label
     for method, spec in METHODS.items():
-        assert curves.risk_chart(View(assessment), "membership", method).caption == spec.sentence
+        assert curves.risk_chart(View(assessment), "membership", method).caption.startswith(spec.sentence)
 
 
 def test_the_axis_fits_the_curves(assessment):

@@ -3,7 +3,7 @@
 import pytest
 
 from privacy_core.assessment.record import Context, Decision
-from privacy_core.presentation.charts import comparison, curves, grids, intervals, models
+from privacy_core.presentation.charts import comparison, curves, grids, models
 from privacy_core.presentation.charts.exhibits import View
 from privacy_core.presentation.wording import choice, verdicts, words
 from privacy_core.stats.results import Risk, Risks
@@ -78,6 +78,16 @@ def test_a_kind_that_is_a_lower_limit_is_not_called_the_better(assessment):
     assert cells[0, 1][0] == cells[1, 0][0] == "cannot tell"
 
 
+def test_two_leaks_of_one_kind_do_not_differ_in_kind(assessment):
+    found = Risk(value=0.5, low=0.4, high=0.6, established=True, form="estimate")
+    risks = Risks(records=found, attributes=found, membership=found), Risks(membership=found)
+    pair = (
+        each.model_copy(update={"verdict": "leak", "leak_kind": "membership", "risks": its, "rank": rank})
+        for rank, (each, its) in enumerate(zip(assessment.generators, risks, strict=True))
+    )
+    assert "in kind" not in str(squares(grids.pairwise(with_generators(assessment, *pair))))
+
+
 def test_only_what_may_be_shared_under_the_stated_access_is_recommended(assessment):
     copy, fresh = assessment.generators
     small = Risk(value=0.05, low=0, high=0.1, established=False, form="upper_limit")
@@ -128,7 +138,7 @@ def test_the_headline_counts_the_generators_that_leak(assessment):
 
 
 def test_a_join_shows_the_excess_over_luck(assessment):
-    copy, *fresh = intervals.joins(assessment, assessment.privacy_models, SECRET).figure["data"]
+    copy, *fresh = models.joins(assessment, assessment.privacy_models, SECRET).figure["data"]
     assert copy["x"][0] - copy["error_x"]["arrayminus"][0] > 0.3
     assert max(each["x"][0] for each in fresh) < 0.2
 

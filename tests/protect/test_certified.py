@@ -119,7 +119,10 @@ def test_a_forged_certificate_is_a_claim_and_costs_the_cohort_nothing(run):
     Path("b.csv.certificate.json").write_text(json.dumps(forged), encoding="utf-8")
     result = audit("b.csv")
     assert advice(result, **PUBLIC).headline != SUPPORTED
-    assert (budgets.badge(result, result.generators[0]), result.ledger.epsilon) == ("ε = 3, as claimed", 3)
+    assert (budgets.badge(result, result.generators[0].budget), result.ledger.epsilon) == (
+        "ε = 3, as claimed",
+        3,
+    )
     Path("a.csv.certificate.json").unlink()
     assert advice(audit("a.csv")).headline == SUPPORTED
 
@@ -192,7 +195,7 @@ def test_a_proof_is_for_each_patient_only_if_the_audit_counts_the_same(
 ):
     made = protect(made_of, protected.DOMAIN, 0.5, patient=patient, rows=200, **PUBLIC)
     result = audit(made, audited)
-    said = str(budgets.proof(result, result.generators[0]))
+    said = str(budgets.statements(result, result.generators[0].budget))
     assert (made.certificate.unit, result.ledger.epsilon) == (unit, total)
     assert (advice(result).headline == SUPPORTED, "for each patient" in said) == (total == 0.5,) * 2
 
@@ -204,9 +207,9 @@ def test_what_the_last_version_called_proven_opens_as_a_claim(made, tmp_path):
     del budget["certificates"][0]["patient_column"], budget["certificates"][0]["domain_is_public"]
     (tmp_path / "old.json").write_text(json.dumps(saved | {"format_version": 2}), encoding="utf-8")
     old = load_assessment(tmp_path / "old.json")
-    ((label, text),) = budgets.proof(old, old.generators[0])
+    ((label, text),) = budgets.statements(old, old.generators[0].budget).items()
     assert (label, "on trust" in text, old.ledger.epsilon) == ("Claimed", True, 3)
-    assert budgets.badge(old, old.generators[0]) == "ε = 3, as claimed"
+    assert budgets.badge(old, old.generators[0].budget) == "ε = 3, as claimed"
     assert advice(old, **PUBLIC).headline == "Do not release it yet"
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from privacy_core.assessment.record import Context
-from privacy_core.presentation.wording.recommendation import SITUATIONS, TABLE, recommend
+from privacy_core.presentation.wording.recommendation import TABLE, recommend
 from privacy_core.stats.results import Risk, Risks
 
 
@@ -25,6 +25,12 @@ def advice(assessment, context, migrated_from=None, **fields):
     return str(recommend(found, generator))
 
 
+SITUATIONS = (
+    "Open, taking part sensitive",
+    "Open, not sensitive",
+    "Controlled, taking part sensitive",
+    "Controlled, not sensitive",
+)
 OPEN = {"access": "open", "participation_sensitive": False}
 CONTROLLED = {"access": "controlled", "participation_sensitive": False}
 MEMBERSHIP = {"verdict": "leak", "leak_kind": "membership"}

@@ -14,7 +14,7 @@ from pages.widgets.common import download, row, uploader, warn
 from pages.widgets.run_buttons import run_button
 from pages.widgets.text import bullets, plain
 from privacy_core.errors import InputError, counted
-from privacy_core.presentation.report.attempts import long_date
+from privacy_core.presentation.wording.words import long_date
 from privacy_core.protect.certificate import CERTIFICATE_ENDING, ledger_of, read_certificate
 from privacy_core.protect.ledger import Entry, entries_on
 from privacy_core.protect.release import Protected

@@ -1,1 +1,1 @@
-"""An Assessment as Plotly figures and tables, with the words that explain them, for pages and report alike."""
+"""An Assessment as Plotly figures and tables, with the words that explain them, for the pages."""

@@ -28,9 +28,10 @@ def trade_off(assessment: Assessment) -> Chart:
             continue
         place = [each.fidelity.overall], [band + _BAND * (_size(each) - 0.5)]
         point = style.points(each.name, *place, looks[each.name].marker(15), _hover(each, each.fidelity))
-        # A few columns are easily kept well, so a panel's place says less.
-        panel = {"mode": "markers+text", "text": [words.panel(assessment, each)], "textposition": "top left"}
-        traces.append(point | panel if each.fidelity.panel_columns else point)
+        if columns := each.fidelity.panel_columns:  # a few are easily kept well, so its place says less
+            remark = f"on its {columns:,} of {words.all_columns(assessment):,} columns"
+            point |= {"mode": "markers+text", "text": [remark], "textposition": "top left"}
+        traces.append(point)
         if each in best:
             ring = {"symbol": "circle-open", "size": 30, "color": style.GREY, "line": {"width": 2}}
             rings.append(style.points("Best choice", *place, ring))
@@ -41,13 +42,12 @@ def trade_off(assessment: Assessment) -> Chart:
     ]
     x = {"title": "Likeness to the cohort, on average (1 is as good)", "range": [-0.04, 1.05], "dtick": 0.25}
     y = style.row_axis([label(first) for first in firsts]) | {"range": [-0.5, len(firsts) - 0.5]}
+    figure = style.beside_legend(style.figure([*traces[::-1], *rings], x, y, shapes=bands), 300)
     return Chart(
         "Leak against usefulness",
         "The best place is the bottom right, and within a band a higher point is a larger leak. An average can "
         "hide that a release is unfit for your purpose.",
-        style.beside_legend(style.figure([*traces[::-1], *rings], x, y, shapes=bands), 300)
-        if traces
-        else None,
+        figure if traces else None,
         words.gap_notes(gaps),
     )
 
@@ -62,15 +62,8 @@ def _size(generator: Generator) -> float:
 
 
 def _hover(generator: Generator, fidelity: Fidelity) -> str:
-    summary = summary_of(generator)
     measures = {title: getattr(fidelity, field).value for field, title in _MEASURES.items()}
-    return style.hover(
-        generator.name,
-        summary.label,
-        *(f"{each.title}: {each}" for each in summary.figures),
-        *(
-            f"{title}: {value:.2f}"
-            for title, value in (measures | {"Mean": fidelity.overall}).items()
-            if value is not None
-        ),
-    )
+    measures["Mean"] = fidelity.overall
+    risks = (f"{each.title}: {each}" for each in summary_of(generator).figures)
+    kept = (f"{title}: {value:.2f}" for title, value in measures.items() if value is not None)
+    return style.hover(generator.name, label(generator), *risks, *kept)

@@ -1,17 +1,18 @@
-"""Each attack's risk against what the attacker knows: which results are drawn, and the words around them."""
+"""The risk chart and the ROC curves: which results are drawn, and the words around them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
+from privacy_core.attacks.registry import spec_of
 from privacy_core.errors import name_list
 from privacy_core.presentation.charts import lines, style
-from privacy_core.presentation.charts.exhibits import Chart, View
-from privacy_core.presentation.charts.knowledge_axis import position
+from privacy_core.presentation.charts.exhibits import Chart, Measure, View
+from privacy_core.presentation.charts.lines import Line, position
 from privacy_core.presentation.wording import words
-from privacy_core.stats.results import Result, strength
+from privacy_core.stats.results import Result, strength, strongest
 
 PLAIN = ""  # as a `method`, the attack in its plain form
 
@@ -35,7 +36,7 @@ def risk_chart(
     attack = attack or leading_attack(assessment)
     secret = secret or next(iter(targets(assessment, attack)), None)
 
-    def chosen(results: Iterable[Result], method: str | None = method) -> list[Result]:
+    def chosen(results: Iterable[Result]) -> list[Result]:
         return _strongest_line(
             result
             for result in results
@@ -43,24 +44,22 @@ def risk_chart(
             if method in (None, result.method or PLAIN) and layer in (None, words.layer(result))
         )
 
-    ours = {
-        each.name: chosen(each.remeasured if remeasured else shown_results(each))
-        for each in view.generators
-        if each.remeasured or not remeasured
-    }
-    opinion, theirs = assessment.second_opinion, {}
+    looks, opinion, theirs = style.looks(assessment), assessment.second_opinion, {}
     if opinion and opinion.mode == "full" and not remeasured:
-        theirs = {
-            each.name: chosen(pair.anonymeter for pair in each.comparisons) for each in opinion.generators
-        }
-    figure = lines.figure(view, ours, theirs)
+        theirs = {each.name: [pair.anonymeter for pair in each.comparisons] for each in opinion.generators}
+    drawn = [
+        Line(each, looks[each.name], chosen(ours), chosen(theirs.get(each.name, ())))
+        for each in view.generators
+        if (ours := each.remeasured if remeasured else shown_results(each)) or not remeasured
+    ]
+    figure = lines.figure(view, drawn)
 
     title = words.attack_name(attack) + (f" of “{secret}”" if secret else "")
-    title += f" by {words.in_sentence(words.method_name(method))}" if method else ""
+    title += f" by {words.in_sentence(words.attack_name(method))}" if method else ""
     if method is None and len(methods(assessment, attack)) > 1:
         title += " by the strongest method"
     title += f" in {layer}" if layer else ""
-    caption = words.attack_sentence(attack, method)
+    caption = spec_of(attack, method).sentence
     if remeasured:
         title += ", from re-measured values"
         caption += (
@@ -68,34 +67,25 @@ def risk_chart(
             f"{assessment.settings.remeasure_noise * 100:g}% of its usual spread. It is run only for an "
             "established leak, with the method that found it, and does not enter the verdict."
         )
-    every = [(assessment.generator(name), result) for name, results in ours.items() for result in results]
-    if every and all(words.is_lower_limit(result, view.measure, generator) for generator, result in every):
+    attacked = [line for line in drawn if line.results]
+    limited = [
+        line for line in attacked if words.is_lower_limit(line.results[0], view.measure, line.generator)
+    ]
+    if limited and limited == attacked:
         title += ": lower limits"
-    notes = [*_what_is_drawn(view, ours, layer), *_caveats(view, every)] if figure else []
-    notes += [] if remeasured else _leaking_elsewhere(view, ours)
-    notes += lines.gaps(ours, view.measure) + lines.shortfalls(ours, assessment.settings.predicates)
-    return Chart(title, caption, figure, notes)
-
-
-def how_to_read(view: View) -> str:
-    """What the lines of a risk chart mean."""
-    said = ["Higher is worse, and a filled marker is an established leak."]
-    peers = [each.name for each in view.generators if each.reference_kind == "peer"]
-    if len(peers) < len(view.generators):
-        grey = "Grey is the same attack on people the generator never saw."
-        said.append(
-            grey if view.measure == "success" else "At 0% the attack does no better than on outsiders."
-        )
-    if peers:
-        said.append(f"For {name_list(peers)}, dashes are lower limits: the truth may lie anywhere above.")
-    return " ".join(said)
+    notes = [*_what_is_drawn(attacked, layer), *_caveats(attacked, view.measure)] if figure else []
+    if not remeasured:
+        notes += _leaking_elsewhere(drawn)
+    notes += words.gap_notes(gap for line in drawn for gap in _gaps(line, view.measure))
+    notes += _shortfalls(drawn, assessment.settings.predicates)
+    return Chart(title, f"{caption} {_how_to_read(attacked, limited, view.measure)}", figure, notes)
 
 
 def roc(view: View) -> Chart:
     """Members found against false alarms, by the strongest method against each generator."""
     looks, traces, gaps, drawn = style.looks(view.assessment), [], [], []
     for each in view.generators:
-        result = max(filter(words.is_auc, published(shown_results(each))), key=strength, default=None)
+        result = strongest(filter(words.is_auc, words.published(shown_results(each))))
         if not (result and result.roc and words.shown(result, "success", each)):
             why = words.NO_LOWER_LIMIT if result and result.roc else words.why_missing(result, "success")
             gaps.append((each.name, why))
@@ -105,17 +95,16 @@ def roc(view: View) -> Chart:
         dash = "dash" if each.reference_kind == "peer" else "solid"
         traces.append(style.curve(each.name, *rates, looks[each.name], hover, dash, hoverinfo="text+x+y"))
         drawn.append((each, result))
-    x, y = (
-        style.SHARE_AXIS | {"title": title} for title in ("Others wrongly named as members", "Members found")
-    )
-    limits = " A dashed curve is a lower limit." if words.approximate(*(each for each, _ in drawn)) else ""
+    x = style.SHARE_AXIS | {"title": "Others wrongly named as members"}
+    y = style.SHARE_AXIS | {"title": "Members found"}
+    guessing = style.guide("Guessing", [0, 1], [0, 1], "dot")
+    has_limits = any(each.reference_kind == "peer" for each, _ in drawn)
     return Chart(
         "Members found against false alarms (ROC)",
         "A bolder attacker finds more members and wrongly names more other people. A curve near the top left "
-        f"corner finds nearly everyone with few mistakes.{limits}",
-        style.figure([*traces, style.guide("Guessing", [0, 1], [0, 1], "dot")], x, y, 380)
-        if traces
-        else None,
+        "corner finds nearly everyone with few mistakes."
+        + (" A dashed curve is a lower limit." if has_limits else ""),
+        style.figure([*traces, guessing], x, y, 380) if traces else None,
         words.gap_notes(gaps) + words.informative_notes(drawn),
     )
 
@@ -135,11 +124,6 @@ def _only_together(generator: Generator) -> set[str]:
     return stacked - pooled
 
 
-def published(results: Iterable[Result]) -> list[Result]:
-    """Without the further counts of genes, which only the risk chart draws."""
-    return [result for result in results if not result.further]
-
-
 def _strongest_line(results: Iterable[Result]) -> list[Result]:
     """One method's results in one layer; but at each point, the strongest leak that any method established."""
     by_way: dict[tuple[str | None, str], list[Result]] = {}
@@ -157,7 +141,7 @@ def _strongest_line(results: Iterable[Result]) -> list[Result]:
             decides,
             bool(line[0].known_genes),
             0 if established else points,
-            max(map(strength, published(line) or line)),
+            max(map(strength, words.published(line) or line)),
         )
 
     best = max(by_way.values(), key=evidence, default=[])
@@ -203,7 +187,7 @@ def secrets(assessment: Assessment, attack: str | None = None) -> list[str]:
     """The columns that `attack`, or any attack, tried to guess; those with the best evidence of a leak first."""
     evidence: dict[str, tuple[int, float]] = {}
     for generator in assessment.generators:
-        for result in published(generator.pooled):
+        for result in words.published(generator.pooled):
             if result.secret and attack in (None, result.attack):
                 leaks, size = evidence.get(result.secret, (0, 0.0))
                 at_least = result.excess.low if result.excess else -1
@@ -231,52 +215,84 @@ def _of(assessment: Assessment, attack: str) -> list[Result]:
     return [result for each in assessment.generators for result in each.pooled if result.attack == attack]
 
 
-def _what_is_drawn(view: View, drawn: lines.Lines, layer: str | None) -> list[str]:
+def _names(chosen: Iterable[Line]) -> str:
+    return name_list(line.generator.name for line in chosen)
+
+
+def _how_to_read(drawn: Sequence[Line], limited: Sequence[Line], measure: Measure) -> str:
+    """Of the lines that are `drawn`, the `limited` ones are lower limits."""
+    said = ["Higher is worse, and a filled marker is an established leak."]
+    if any(line.generator.reference_kind != "peer" for line in drawn):
+        grey = "Grey is the same attack on people the generator never saw."
+        said.append(grey if measure == "success" else "At 0% the attack does no better than on outsiders.")
+    if limited:
+        said.append(f"For {_names(limited)}, dashes are lower limits: the truth may lie anywhere above.")
+    elif peers := [line for line in drawn if line.generator.reference_kind == "peer"]:
+        said.append(f"For {_names(peers)}, the reference has other real patients in place of the release.")
+    return " ".join(said)
+
+
+def _what_is_drawn(drawn: Sequence[Line], layer: str | None) -> Iterator[str]:
     layered = [
-        f"{words.layer(results[0])} for {name}"
-        for name, results in drawn.items()
-        if layer is None and results and results[0].layer
+        f"{words.layer(each.results[0])} for {each.generator.name}" for each in drawn if each.results[0].layer
     ]
-    notes = [f"Each line is in the layer that leaks most: {'; '.join(layered)}."] if layered else []
-    measured = {name: results[0] for name, results in drawn.items() if results and results[0].success}
-    uncounted = [name for name, result in measured.items() if not result.known_genes]
+    if layered and layer is None:
+        yield f"Each line is in the layer that leaks most: {'; '.join(layered)}."
+    measured = [line for line in drawn if line.results[0].success]
+    uncounted = [line for line in measured if not line.results[0].known_genes]
     if 0 < len(uncounted) < len(measured):
-        notes.append(f"For {name_list(uncounted)} the attack uses no genes, so read the axis in per cent.")
-    stacked = [
-        each.name
-        for each in view.generators
-        if _only_together(each) & {result.attack for result in drawn.get(each.name, ())}
-    ]
-    if stacked:
-        notes.append(f"For {name_list(stacked)}, the attacker has all the replicates together.")
-    return notes
+        yield f"For {_names(uncounted)} the attack uses no genes, so read the axis in per cent."
+    if stacked := [line for line in drawn if line.results[0].attack in _only_together(line.generator)]:
+        yield f"For {_names(stacked)}, the attacker has all the replicates together."
 
 
-def _caveats(view: View, drawn: Sequence[tuple[Generator, Result]]) -> list[str]:
-    results, notes = [result for _, result in drawn], words.informative_notes(drawn)
-    if view.measure == "success" and any(map(words.is_auc, results)):
-        notes.append("0.5 is a coin toss and 1 is certainty.")
-    hidden = [
-        owner.name
-        for owner, each in drawn
-        if getattr(each, view.measure) and not words.shown(each, view.measure, owner)
-    ]
-    if hidden:
-        notes.append(
-            f"Some points of {name_list(dict.fromkeys(hidden))} are not drawn. {words.NO_LOWER_LIMIT}"
+def _caveats(drawn: Sequence[Line], measure: Measure) -> Iterator[str]:
+    def has_hidden(line: Line) -> bool:
+        return any(
+            getattr(each, measure) and not words.shown(each, measure, line.generator) for each in line.results
         )
+
+    results = [result for line in drawn for result in line.results]
+    yield from words.informative_notes((line.generator, each) for line in drawn for each in line.results)
+    if measure == "success" and any(map(words.is_auc, results)):
+        yield "0.5 is a coin toss and 1 is certainty."
+    if hidden := _names(filter(has_hidden, drawn)):
+        yield f"Some points of {hidden} are not drawn. {words.NO_LOWER_LIMIT}"
     if any(result.established and result.at_the_top for result in results):
-        notes.append("A leak of a few patients hardly moves a line: go by the filled markers.")
-    if view.measure == "success" and any(result.matched_success for result in results if result.predicates):
-        notes.append("The reference uses half the rows: judge the leak by the excess.")
-    return notes
+        yield "A leak of a few patients hardly moves a line: go by the filled markers."
+    if measure == "success" and any(result.matched_success for result in results if result.predicates):
+        yield "The reference uses half the rows: judge the leak by the excess."
 
 
-def _leaking_elsewhere(view: View, drawn: lines.Lines) -> list[str]:
+def _leaking_elsewhere(drawn: Sequence[Line]) -> list[str]:
     """A flat line must not be read as a pass."""
-    names = [
-        each.name
-        for each in view.generators
-        if each.verdict == "leak" and not any(result.established for result in drawn[each.name])
-    ]
-    return [f"This chart does not show the leak that was found in {name_list(names)}."] if names else []
+    flat = [line for line in drawn if not any(result.established for result in line.results)]
+    names = _names(line for line in flat if line.generator.verdict == "leak")
+    return [f"This chart does not show the leak that was found in {names}."] if names else []
+
+
+def _gaps(line: Line, measure: Measure) -> Iterator[tuple[str, str | None]]:
+    """The line, or the part of it, that is missing for each reason."""
+    name, results = line.generator.name, words.published(line.results)
+    if not results:
+        yield name, words.NOT_RUN
+    places: dict[str | None, list[str]] = {}
+    for each in results:
+        place = str(each.width or words.proportion(each.proportion or 1))
+        places.setdefault(words.why_missing(each, measure), []).append(place)
+    for reason, at in places.items():
+        yield name if len(places) == 1 else f"{name} (at {', '.join(at)})", reason
+
+
+def _shortfalls(drawn: Sequence[Line], asked: int) -> Iterator[str]:
+    """A sentence on the generators for which fewer descriptions could be made than were `asked` for."""
+    fewest = {
+        line.generator.name: min((each.predicates or asked for each in line.results), default=asked)
+        for line in drawn
+    }
+    ordered = sorted(fewest.items(), key=lambda item: item[1])
+    if short := [f"{name} ({count:,})" for name, count in ordered if count < asked]:
+        yield (
+            f"Fewer than the {asked:,} descriptions asked for could be made at some points, so rates are of "
+            f"those made. The fewest: {name_list(short)}."
+        )

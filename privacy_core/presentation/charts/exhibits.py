@@ -10,7 +10,6 @@ from privacy_core.assessment.result import Assessment
 Spec: TypeAlias = dict[str, Any]
 Cell: TypeAlias = str | tuple[str, str]  # a text, or a text with a remark in small print
 Measure: TypeAlias = Literal["success", "excess"]
-Tile: TypeAlias = tuple[str, str, str]  # a heading, a figure and a remark
 
 
 @dataclass(frozen=True)
@@ -29,9 +28,9 @@ class Chart:
 @dataclass(frozen=True)
 class Listing:
     title: str
-    caption: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    caption: str = ""
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[Cell]] = ()
     notes: Sequence[str] = ()
 
 
@@ -41,7 +40,6 @@ class View:
 
     assessment: Assessment
     measure: Measure = "success"
-    only: str | None = None  # a generator's name, where one is looked at alone
 
     @property
     def generators(self) -> list[Generator]:

@@ -9,25 +9,18 @@ from privacy_core.presentation.charts.exhibits import Chart, Spec
 from privacy_core.presentation.wording import words
 from privacy_core.privacy_models.results import Block, PrivacyModels, Scoreboard, Scoring, Sparsity
 
-BLOCKS: dict[Block, str] = {"clinical": "Clinical columns", "genes": "Genes"}
-SCORINGS: dict[Scoring, str] = {"weighted": "Rare facts count most", "minimum": "Every fact must fit"}
+_BLOCKS: dict[Block, str] = {"clinical": "Clinical columns", "genes": "Genes"}
+_SCORINGS: dict[Scoring, str] = {"weighted": "Rare facts count most", "minimum": "Every fact must fit"}
 # No generator is drawn in these charts, so they keep clear of the generators' colours.
 _LOOKS = (style.Look(style.TEAL, "circle"), style.Look(style.GREY, "square"))
 _A_FEW = 5
 
 
 def sparsity(curves: Sequence[Sparsity]) -> Chart:
+    plain = {"mode": "lines", "hoverinfo": "x+y"}
     traces = [
-        style.curve(
-            BLOCKS[curve.block],
-            curve.similarities,
-            curve.shares,
-            look,
-            dash=dash,
-            mode="lines",
-            hoverinfo="x+y",
-        )
-        for curve, look, dash in zip(curves, _LOOKS, ("solid", "dash"), strict=False)
+        style.curve(_BLOCKS[each.block], each.similarities, each.shares, look, dash=dash) | plain
+        for each, look, dash in zip(curves, _LOOKS, ("solid", "dash"), strict=False)
     ]
     x = style.SHARE_AXIS | {"title": "How alike (ε)"}
     y = style.SHARE_AXIS | {"title": "Patients with such a look-alike (δ)"}
@@ -49,9 +42,8 @@ def _curve(name: str, look: style.Look, board: Scoreboard, opacity: float) -> li
         style.curve(name, board.facts, (each.value for each in board.success), look, hovers),
     ]
     if board.reference:
-        traces.append(
-            style.guide(None, board.facts, [each.value for each in board.reference], "dash", look.colour)
-        )
+        chance = [each.value for each in board.reference]
+        traces.append(style.guide(None, board.facts, chance, "dash", look.colour))
     return [trace | {"legendgroup": style.group(name)} for trace in traces]
 
 
@@ -73,7 +65,7 @@ def scoreboard(boards: Sequence[Scoreboard], block: Block) -> Chart:
     title = f"Finding a patient from a few {'genes' if block == 'genes' else 'clinical facts'}"
     traces = [
         trace
-        for (scoring, name), look in zip(SCORINGS.items(), _LOOKS, strict=True)
+        for (scoring, name), look in zip(_SCORINGS.items(), _LOOKS, strict=True)
         for trace in _curve(name, look, chosen[scoring], 0.18)
     ]
     board = chosen["weighted"]
@@ -99,15 +91,14 @@ def release_scoreboard(assessment: Assessment, models: PrivacyModels) -> Chart:
                 success = board.matched_success or board.success
                 boards.setdefault(release.generator, board.model_copy(update={"success": success}))
     traces = [trace for name, board in boards.items() for trace in _curve(name, looks[name], board, 0.08)]
-    reference = style.guide(
-        "Holdout" if models.reference_kind == "holdout" else "Other patients", [], [], "dash"
-    )
+    others = "Holdout" if models.reference_kind == "holdout" else "Other patients"
+    assessed = (release.generator for release in models.releases)
     first = next(iter(boards.values()), None)
     return Chart(
         "The same search in each release",
         "The attacker looks for a real patient's clinical record among the synthetic rows. A line well above "
         "its dashed reference points to near copies.",
-        _figure([*traces, reference], first) if first else None,
+        _figure([*traces, style.guide(others, [], [], "dash")], first) if first else None,
         ([f"Each generator's first release. {_terms(first)}"] if first else [])
-        + words.gap_notes((name, "It has no clinical values.") for name in looks if name not in boards),
+        + words.gap_notes((name, "It has no clinical values.") for name in assessed if name not in boards),
     )

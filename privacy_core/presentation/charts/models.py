@@ -3,7 +3,7 @@
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import counted, name_list
 from privacy_core.presentation.charts import style
-from privacy_core.presentation.charts.exhibits import Cell, Chart, Listing, Tile
+from privacy_core.presentation.charts.exhibits import Cell, Chart, Listing, Spec
 from privacy_core.presentation.wording import budgets, words
 from privacy_core.privacy_models.results import (
     Anonymity,
@@ -43,26 +43,20 @@ GUIDE = Listing(
 )
 
 
-def release_name(models: PrivacyModels, release: ReleaseModels) -> str:
+def _release_name(models: PrivacyModels, release: ReleaseModels) -> str:
     alone = sum(each.generator == release.generator for each in models.releases) == 1
     return release.generator if alone else f"{release.generator}, replicate {release.replicate + 1}"
 
 
-def tiles(table: Anonymity) -> list[Tile]:
+def tiles(table: Anonymity) -> list[tuple[str, str, str]]:
+    """Each a heading, a figure and a remark."""
     usual = table.usual
-    audience = AUDIENCES[usual.audience].lower()
+    usual_k = f"{usual.lowest_k} to {usual.highest_k} is usual for {AUDIENCES[usual.audience].lower()}"
+    usual_share = f"More than {words.percent(usual.most_suppressed)} is unusual"
     return [
-        (
-            "Smallest group (k)",
-            f"{table.k:,}",
-            f"{usual.lowest_k} to {usual.highest_k} is usual for {audience}",
-        ),
+        ("Smallest group (k)", f"{table.k:,}", usual_k),
         ("Patients who are unique", words.count(table.unique_patients), f"of {table.patients:,}"),
-        (
-            f"To leave out for k = {usual.lowest_k}",
-            words.percent(table.share_to_suppress),
-            f"More than {words.percent(usual.most_suppressed)} is unusual",
-        ),
+        (f"To leave out for k = {usual.lowest_k}", words.percent(table.share_to_suppress), usual_share),
     ]
 
 
@@ -72,28 +66,21 @@ def class_sizes(table: Anonymity) -> Chart:
             return f"{sizes.smallest}+"
         return f"{sizes.smallest}–{sizes.largest}" if sizes.largest > sizes.smallest else str(sizes.smallest)
 
+    def bars(legend: str, colour: str, *, small: bool) -> Spec:
+        shares = (
+            each.patients / table.patients if (each.smallest < lowest) == small else None for each in sizes
+        )
+        return style.bars(legend, range(len(sizes)), shares, colour, hovers)
+
     lowest, sizes = table.usual.lowest_k, table.class_sizes
-    traces = [
-        style.bars(
-            legend,
-            range(len(sizes)),
-            (each.patients / table.patients if (each.smallest < lowest) == small else None for each in sizes),
-            colour,
-            [
-                style.hover(f"Groups of {name(each)}", f"Patients: {words.count(each.patients)}")
-                for each in sizes
-            ],
-        )
-        for small, legend, colour in (
-            (True, f"Under the usual {lowest}", style.ALARM),
-            (False, f"{lowest} or more", style.TEAL),
-        )
+    hovers = [
+        style.hover(f"Groups of {name(each)}", f"Patients: {words.count(each.patients)}") for each in sizes
     ]
-    x = {
-        "title": "Size of their group",
-        "tickvals": list(range(len(sizes))),
-        "ticktext": list(map(name, sizes)),
-    }
+    traces = [
+        bars(f"Under the usual {lowest}", style.ALARM, small=True),
+        bars(f"{lowest} or more", style.TEAL, small=False),
+    ]
+    x = style.ticks([name(each) for each in sizes]) | {"title": "Size of their group"}
     return Chart(
         "How large a crowd patients hide in",
         f"Rows that agree on {', '.join(table.quasi_identifiers)} form a group, in which an outsider cannot tell "
@@ -112,9 +99,8 @@ def diversity(table: Anonymity) -> Listing:
     alike: dict[tuple[str, ...], list[str]] = {}
     for secret, each in table.sensitive.items():
         ways = f"{each.l_distinct:,}", f"{each.l_entropy:.2f}", f"{each.l_recursive:,}"
-        alike.setdefault((*ways, words.decimal(each.t), words.count(each.homogeneous_patients)), []).append(
-            secret
-        )
+        figures = (*ways, words.decimal(each.t), words.count(each.homogeneous_patients))
+        alike.setdefault(figures, []).append(secret)
     gaps = words.gap_notes(table.sensitive_not_measured.items())
     return Listing(
         "How well the groups hide each secret",
@@ -131,7 +117,7 @@ def releases(models: PrivacyModels, secret: str | None) -> Listing:
     rows: list[list[Cell]] = []
     gaps = []
     for release in models.releases:
-        name, table = release_name(models, release), release.anonymity
+        name, table = _release_name(models, release), release.anonymity
         gaps.append((name, table.sensitive_not_measured.get(secret or "") if table else release.not_measured))
         if table:
             found = table.sensitive.get(secret or "")
@@ -144,6 +130,33 @@ def releases(models: PrivacyModels, secret: str | None) -> Listing:
         ["Release", "k", "Unique rows", "l (distinct)", "t"],
         rows,
         words.gap_notes(gaps),
+    )
+
+
+def joins(assessment: Assessment, models: PrivacyModels, secret: str) -> Chart:
+    looks, rows, gaps = style.looks(assessment), [], []
+    for release in models.releases:
+        name = _release_name(models, release)
+        join = next((each for each in release.disclosures if each.secret == secret), None)
+        if join and join.success and join.reference and join.excess:
+            ours, theirs = (join.matched_success or join.success).value, join.reference.value
+            remark = f"{words.percent(ours)} against {words.percent(theirs)}"
+            rows.append((name, looks[release.generator], join.excess, remark))
+        else:
+            gaps.append((name, (join or release).not_measured or words.NO_REFERENCE))
+    others = (
+        "held-out patients" if models.reference_kind == "holdout" else "what other real patients give away"
+    )
+    key = (
+        f"On the right: the share of patients given away, against {others}. Among many rows, one interval can "
+        "miss 0% by chance. Joins do not enter the verdict."
+    )
+    return Chart(
+        f"What a join gives away: “{secret}”",
+        "An outsider looks up a patient who is unique in the cohort, finds matching rows in the release, and "
+        "reads off the right secret. Luck does that for other people too, so only the excess is a leak.",
+        style.excess_rows(rows, "Excess risk") if rows else None,
+        [key, *words.gap_notes(gaps)] if rows else words.gap_notes(gaps),
     )
 
 
@@ -173,11 +186,9 @@ def _claim(assessment: Assessment, audit: BudgetAudit) -> list[Cell]:
         words.NOT_MEASURED if bound is None else f"ε {sign} {bound:.2f}"
         for sign, bound in (("≥", audit.lower_bound), ("<", audit.largest_bound))
     ]
-    said = " ".join(text for label, text in budgets.statements(assessment, audit) if label != "Not covered")
-    if budgets.is_proven(assessment, audit):
-        outcome = "Certified", said
-    else:
-        outcome = words.REFUTED if audit.refuted else "The maker's claim", said
+    standing = "Certified" if budgets.is_proven(assessment, audit) else "The maker's claim"
+    said = " ".join(budgets.statements(assessment, audit).values())
+    outcome = words.REFUTED if audit.refuted else standing, said
     return [(f"ε = {declared.epsilon:g}", f"δ = {declared.delta:g}"), *bounds, outcome]
 
 
@@ -185,9 +196,7 @@ def total_budget(assessment: Assessment) -> Listing:
     title, declared = "If several models are released", assessment.total_budget
     made = [sentence] if (sentence := budgets.spent(assessment)) else []
     if not declared:
-        return Listing(
-            title, "", [], [], made or ["Fewer than two models declare a budget, so there is no total."]
-        )
+        return Listing(title, notes=made or ["Fewer than two models declare a budget, so there is no total."])
     refuted = [each.name for each in assessment.generators if each.budget and each.budget.refuted]
     doubts = [f"The total rests on claims that were refuted: {name_list(refuted)}."] if refuted else []
     methods = (

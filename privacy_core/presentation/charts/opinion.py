@@ -5,7 +5,8 @@ import re
 from privacy_core.errors import counted
 from privacy_core.presentation.charts.exhibits import Cell, Listing
 from privacy_core.presentation.wording import words
-from privacy_core.second_opinion.results import Comparison, SecondOpinion
+from privacy_core.second_opinion.results import SecondOpinion
+from privacy_core.stats.results import Result
 
 ABOUT = (
     "Anonymeter is the open-source tool that many committees know by name. Its own code repeats singling out, "
@@ -43,22 +44,16 @@ def tally(opinion: SecondOpinion) -> Listing:
 def comparisons(opinion: SecondOpinion, generator: str) -> Listing:
     pairs = next(each.comparisons for each in opinion.generators if each.name == generator)
     name = words.configuration if opinion.mode == "full" else words.attack
-    rows = [
-        [name(pair.anonymeter), *_row(pair)]
-        for pair in sorted(pairs, key=lambda pair: pair.agree is not False)
-    ]
-    reasons = [
-        each
-        for pair in pairs
-        if pair.agree
-        for each in re.split(r"(?<=\.) (?=[A-Z])", pair.explanation)
-        if each
-    ]
+    rows: list[list[Cell]] = []
+    for pair in sorted(pairs, key=lambda pair: pair.agree is not False):
+        outcome = _AGREEMENT[pair.agree], "" if pair.agree else pair.explanation
+        rows.append([name(pair.anonymeter), _success(pair.ours), _success(pair.anonymeter), outcome])
+    explained = (pair.explanation for pair in pairs if pair.agree and pair.explanation)
+    reasons = [sentence for each in explained for sentence in re.split(r"(?<=\.) (?=[A-Z])", each)]
     notes = [f"Why small gaps remain: {' '.join(dict.fromkeys(reasons))}"] if reasons else []
     return Listing("Attack by attack", "", ["Attack", "Cohort Audit", "Anonymeter", "Outcome"], rows, notes)
 
 
-def _row(pair: Comparison) -> list[Cell]:
-    ours = pair.ours.success if pair.ours else None
-    outcome = (_AGREEMENT[pair.agree], "" if pair.agree else pair.explanation)
-    return [words.cell(ours), words.cell(pair.anonymeter.success), outcome]
+def _success(result: Result | None) -> Cell:
+    found = result and result.success
+    return (words.percent(found.value), words.interval(found)) if found else (words.NOT_MEASURED, "")

@@ -51,7 +51,7 @@ def exposed_list(generator: Generator, exposed: pd.DataFrame, cohort_size: int) 
             if generator.verdict == "leak"
             else "No attack picked out a patient beyond chance."
         )
-        return Listing("No patient is listed", "", [], [], [why])
+        return Listing("No patient is listed", notes=[why])
     marks = list(exposed.select_dtypes(bool).columns.drop("Exposed"))
     rows: list[list[Cell]] = [
         [str(patient["Patient"]), ", ".join(mark for mark in marks if patient[mark]) or "A secret guessed"]
@@ -70,7 +70,7 @@ def exposed_list(generator: Generator, exposed: pd.DataFrame, cohort_size: int) 
 def beside_nearest(patient: str, columns: pd.DataFrame) -> Listing:
     """From `Run.beside_nearest`, which puts the columns that gave the patient away first."""
     if columns.empty:
-        return Listing("", "", [], [], [f"{words.NOT_MEASURED}. The search for copies did not run."])
+        return Listing("", notes=[f"{words.NOT_MEASURED}. The search for copies did not run."])
     telling = columns["Gave away"].any()
     headings = ["Column", "Patient", "Nearest synthetic row", "Unrelated patient"]
 
@@ -90,14 +90,11 @@ def beside_nearest(patient: str, columns: pd.DataFrame) -> Listing:
 def completed(patient: str, columns: pd.DataFrame | None) -> Listing:
     """From `Run.completed`: what an attacker recovers of one patient, beside the same attack on an outsider."""
     if columns is None:
-        return Listing("", "", [], [], [f"{words.NOT_MEASURED}. The release has too few genes to complete."])
+        return Listing("", notes=[f"{words.NOT_MEASURED}. The release has too few genes to complete."])
     found = columns.attrs
     ours, theirs = (words.percent(max(found[key], 0)) for key in ("share", "outsider_share"))
-    outsider = (
-        "this patient, had the generator never seen them"
-        if found["outsider_is_peer"]
-        else "a held-out patient"
-    )
+    is_peer = found["outsider_is_peer"]
+    outsider = "this patient, had the generator never seen them" if is_peer else "a held-out patient"
     return Listing(
         f"What {counted(found['known_genes'], 'gene')} and the release reveal of {patient}",
         f"The attacker recovers {ours} of the variation in this patient's other genes, and {theirs} for an "

@@ -10,19 +10,17 @@ from privacy_core.usefulness.contrast import Effects
 from privacy_core.usefulness.distribution import Distribution
 from privacy_core.usefulness.features import FEWEST
 from privacy_core.usefulness.survival import SurvivalCurve
+from privacy_core.values import Array
 
-REAL = "Real cohort"
+_REAL = "Real cohort"
 _MOST_DOTS = 1_500
 
 
 def survival(assessment: Assessment) -> Chart | None:
     """None where the settings name no time and event. It shows no single patient."""
     title, looks, settings = "Survival (Kaplan-Meier)", style.looks(assessment), assessment.settings
-    found = {
-        each.name: each.fidelity.survival
-        for each in assessment.generators
-        if each.fidelity and each.fidelity.survival
-    }
+    fidelities = {each.name: each.fidelity for each in assessment.generators if each.fidelity}
+    found = {name: each.survival for name, each in fidelities.items() if each.survival}
     measured = next((each for each in found.values() if each.real and each.real.times), None)
     notes = words.gap_notes(
         (name, each.not_measured or f"Too few events or rows for a curve in steps of {FEWEST}.")
@@ -38,18 +36,17 @@ def survival(assessment: Assessment) -> Chart | None:
         return style.curve(name, curve.times, curve.shares, look, hovers)
 
     broad = {"mode": "lines", "line": {"color": style.faded(style.GREY, 0.7), "width": 7}}
-    traces = [line(REAL, measured.real, style.Look(style.GREY, "circle")) | broad]
+    traces = [line(_REAL, measured.real, style.Look(style.GREY, "circle")) | broad]
     for name, each in found.items():
         curves = [curve for curve in each.synthetic if curve.times]
         traces += [line(name, curve, looks[name]) | {"showlegend": not at} for at, curve in enumerate(curves)]
     event = f"{settings.survival_event} = {measured.event}" if measured.event else settings.survival_event
+    x, y = {"title": settings.survival_time}, style.SHARE_AXIS | {"title": "Without the event"}
     return Chart(
         title,
         f"A faithful release follows the broad grey line. Events are counted by {event}. Curves are read at "
         f"round times, at least {FEWEST} events apart, so that they show no single patient.",
-        style.figure(
-            traces, {"title": settings.survival_time}, style.SHARE_AXIS | {"title": "Without the event"}
-        ),
+        style.figure(traces, x, y),
         notes,
     )
 
@@ -61,12 +58,12 @@ def column_chart(found: Distribution, generator: str, look: style.Look) -> Chart
     x: Spec = {"title": found.column, "showgrid": False}
     if found.labels:
         places: list[object] = list(range(len(found.labels)))
-        x |= {"tickvals": places, "ticktext": [style.label(label, 18) for label in found.labels]}
+        x |= style.ticks([style.label(label, 18) for label in found.labels])
     else:
         middles = (found.edges[1:] + found.edges[:-1]) / 2
         places = (middles.astype("datetime64[D]").astype(str) if found.is_date else middles).tolist()
     bars = [
-        style.bars(REAL, places, found.real.tolist(), style.GREY, hoverinfo="y"),
+        style.bars(_REAL, places, found.real.tolist(), style.GREY, hoverinfo="y"),
         style.bars(generator, places, found.synthetic.tolist(), look.colour, hoverinfo="y"),
     ]
     missing = f"Missing: {found.missing[0]:.0%} in the cohort, and {found.missing[1]:.0%} in the release."
@@ -81,24 +78,18 @@ def column_chart(found: Distribution, generator: str, look: style.Look) -> Chart
 def effects_chart(found: Effects, column: str, genes: tuple[str, ...], look: style.Look) -> Chart:
     shown = np.arange(0, len(genes), -(-len(genes) // _MOST_DOTS))
     reach = float(np.abs(found.real[shown]).max())
-    dots = [
-        style.points(
-            name,
-            found.real[some].round(3).tolist(),
-            found.synthetic[some].round(3).tolist(),
-            {"color": colour, "size": 6},
-            [style.hover(genes[at]) for at in some],
-        )
-        for name, colour, some in (
-            ("Other genes", style.faded(style.GREY, 0.5), shown[~found.real_differs[shown]]),
-            ("Differ in the cohort", style.faded(look.colour, 0.8), shown[found.real_differs[shown]]),
-        )
-    ]
+
+    def dots(name: str, colour: str, some: Array) -> Spec:
+        x, y = found.real[some].round(3).tolist(), found.synthetic[some].round(3).tolist()
+        return style.points(name, x, y, {"color": colour, "size": 6}, [style.hover(genes[at]) for at in some])
+
+    others = dots("Other genes", style.faded(style.GREY, 0.5), shown[~found.real_differs[shown]])
+    differing = dots("Differ in the cohort", style.faded(look.colour, 0.8), shown[found.real_differs[shown]])
     diagonal = style.guide(None, [-reach, reach], [-reach, reach], "dash")
     return Chart(
         f"Each gene's difference by {column}",
         f"Group {' minus group '.join(found.groups)}, in standard deviations. A faithful release keeps to the "
         "dashed line.",
-        style.figure([diagonal, *dots], {"title": "In the cohort"}, {"title": "In the release"}),
+        style.figure([diagonal, others, differing], {"title": "In the cohort"}, {"title": "In the release"}),
         [f"{len(shown):,} of the {len(genes):,} genes are drawn."] if len(shown) < len(genes) else [],
     )

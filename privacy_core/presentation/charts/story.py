@@ -9,7 +9,6 @@ from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.run import Run
 from privacy_core.attacks.registry import INFERENCE
 from privacy_core.presentation.charts import style
-from privacy_core.presentation.charts.curves import published
 from privacy_core.presentation.charts.exhibits import Chart, Spec
 from privacy_core.presentation.wording import verdicts, words
 from privacy_core.presentation.wording.summary import label, summary_of
@@ -91,16 +90,12 @@ def _copy(study: Study, patient: int, copier: Generator) -> Chart:
     table = next(each.table for each in study.releases if each.generator == copier.name)
     gaps = _standardised(study, table) - _standardised(study, study.real)[:, [patient]]
     row = int(np.argmin(np.square(gaps).sum(axis=0)))
-    copy = _profile(study, table, row, "“Synthetic”") | {
-        "type": "scatter",
-        "mode": "markers",
-        "marker": _GUESS,
-    }
+    as_diamonds = {"type": "scatter", "mode": "markers", "marker": _GUESS}
     return Chart(
         "A release that copies",
         f"“{copier.name}” has no names in it. Yet one of its rows is our patient, barely changed. Anyone who "
         "opens the file reads their record.",
-        _profiles(study, patient, copy),
+        _profiles(study, patient, _profile(study, table, row, "“Synthetic”") | as_diamonds),
     )
 
 
@@ -135,9 +130,8 @@ def _completion(run: Run, patient: int) -> Chart:
     cohort = study.real.genes[[study.genes.index(gene) for gene in genes["Column"]]]
 
     def heights(column: str) -> list[float]:
-        return list(
-            ((genes[column].to_numpy(float) - cohort.mean(axis=1)) / cohort.std(axis=1)).round(2).tolist()
-        )
+        standardised = (genes[column].to_numpy(float) - cohort.mean(axis=1)) / cohort.std(axis=1)
+        return list(standardised.round(2).tolist())
 
     def pair(who: str, true: str, recovered: str, start: int, colour: str) -> list[Spec]:
         across = range(start, start + len(genes))
@@ -169,7 +163,7 @@ def _fair_comparison(assessment: Assessment, harmless: Generator, copier: Genera
 
     leaks = {
         words.configuration(each): each
-        for each in published(copier.pooled)
+        for each in words.published(copier.pooled)
         if each.attack == INFERENCE.name and each.established
     }
     guess = max((each for each in harmless.pooled if words.configuration(each) in leaks), key=plainness)
@@ -215,19 +209,14 @@ def _cost(assessment: Assessment) -> Chart:
 
 def _decision(assessment: Assessment) -> Chart:
     tiers = verdicts.tiers(assessment)
-    traces = [
-        style.points(
-            None,
-            [0],
-            [row],
-            {"color": style.tone(tier.generators[0]), "size": 34},
-            style.hover(summary_of(tier.generators[0]).meaning, tier.advice),
-            mode="markers+text",
-            text=["  " + ", ".join(style.label(each.name) for each in tier.generators)],
-            textposition="middle right",
+    traces = []
+    for row, tier in enumerate(tiers):
+        first, names = tier.generators[0], ", ".join(style.label(each.name) for each in tier.generators)
+        hover = style.hover(summary_of(first).meaning, tier.advice)
+        beside = {"mode": "markers+text", "text": [f"  {names}"], "textposition": "middle right"}
+        traces.append(
+            style.points(None, [0], [row], {"color": style.tone(first), "size": 34}, hover) | beside
         )
-        for row, tier in enumerate(tiers)
-    ]
     x = {"visible": False, "range": [-0.05, 1]}
     y = style.row_axis([f"<b>{label(tier.generators[0])}</b>" for tier in tiers])
     return Chart(
@@ -241,10 +230,9 @@ def _decision(assessment: Assessment) -> Chart:
 def _large(traces: Sequence[Spec], x: Spec, y: Spec, barmode: str = "group") -> Spec:
     """A figure that can be read from the back of a room."""
     legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}
-    figure = style.figure(
-        traces, x | {"showgrid": False}, y, font={"size": 20}, legend=legend, barmode=barmode
-    )
+    large = {"size": 20}
+    figure = style.figure(traces, x | {"showgrid": False}, y, font=large, legend=legend, barmode=barmode)
     figure["layout"]["height"] = 390
     for axis in ("xaxis", "yaxis"):
-        figure["layout"][axis]["title"]["font"] = {"size": 20}
+        figure["layout"][axis]["title"]["font"] = large
     return figure

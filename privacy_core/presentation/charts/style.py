@@ -6,12 +6,11 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.presentation.charts.exhibits import Spec
-from privacy_core.presentation.wording.words import shortened
+from privacy_core.presentation.wording.words import shortened, with_interval
 from privacy_core.values import Estimate
 
 # Okabe and Ito's six, which colour-blind readers tell apart (their blue lightened for the dark theme), then four
@@ -41,7 +40,10 @@ _LEGEND = {
     **{"tracegroupgap": 0, "bgcolor": "rgba(0,0,0,0)", "font": {"size": 11}},
 }
 
+MARGIN = {"l": 8, "r": 16, "t": 12, "b": 8}
 SHARE_AXIS: Spec = {"range": [-0.03, 1.04], "tickformat": ".0%", "dtick": 0.25}
+
+Values = Iterable[object]
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,9 @@ class Look:
 
     def marker(self, size: int = 9) -> Spec:
         return {"color": self.colour, "symbol": self.symbol, "size": size}
+
+
+ExcessRow = tuple[str, Look, Estimate, str]  # a label, its look, its excess and any remark
 
 
 def looks(assessment: Assessment) -> dict[str, Look]:
@@ -104,7 +109,7 @@ def hover(*lines: str) -> str:
     return "<br>".join([f"<b>{first}</b>", *rest])
 
 
-def _trace(name: str | None, x: Iterable[object], y: Iterable[object], hovers: object, more: Spec) -> Spec:
+def _trace(name: str | None, x: Values, y: Values, hovers: object, more: Spec) -> Spec:
     """A trace without a `name` stays out of the legend, and one without `hovers` says nothing when pointed at."""
     named = {"name": label(name, _LONGEST_NAME), "legendgroup": group(name)} if name else {}
     said = {"hoverinfo": "text", "hovertext": hovers} if hovers else {"hoverinfo": "skip"}
@@ -112,77 +117,42 @@ def _trace(name: str | None, x: Iterable[object], y: Iterable[object], hovers: o
 
 
 def points(
-    name: str | None,
-    x: Iterable[object],
-    y: Iterable[object],
-    marker: Spec,
-    hovers: object = None,
-    **more: object,
+    name: str | None, x: Values, y: Values, marker: Spec, hovers: object = None, **more: object
 ) -> Spec:
     return _trace(name, x, y, hovers, {"mode": "markers", "marker": marker} | more)
 
 
 def curve(
-    name: str | None,
-    x: Iterable[object],
-    y: Iterable[object],
-    look: Look,
-    hovers: object = None,
-    dash: str = "solid",
-    **more: object,
+    name: str, x: Values, y: Values, look: Look, hovers: object = None, dash: str = "solid", **more: object
 ) -> Spec:
     """Markers joined by a line."""
-    stroke = {"color": look.colour, "width": 2.4, "dash": dash}
-    return _trace(
-        name, x, y, hovers, {"mode": "lines+markers", "line": stroke, "marker": look.marker(7)} | more
-    )
+    drawn = {"mode": "lines+markers", "line": {"color": look.colour, "width": 2.4, "dash": dash}}
+    return points(name, x, y, look.marker(7), hovers) | drawn | more
 
 
-def bars(
-    name: str, x: Iterable[object], y: Iterable[object], colour: str, hovers: object = None, **more: object
-) -> Spec:
+def bars(name: str, x: Values, y: Values, colour: str, hovers: object = None, **more: object) -> Spec:
     return _trace(name, x, y, hovers, {"type": "bar", "marker": {"color": colour}} | more)
 
 
-def guide(
-    name: str | None,
-    x: Sequence[float],
-    y: Sequence[float | None],
-    dash: str,
-    colour: str = GREY,
-    **more: object,
-) -> Spec:
+def guide(name: str | None, x: Sequence[float], y: Sequence[float], dash: str, colour: str = GREY) -> Spec:
     """A thin line for the eye. Through a single point it is a short stroke, and through none a legend's entry."""
     stroke = {"color": colour, "width": 1.4}
-    drawn = {
-        "mode": "markers" if sum(each is not None for each in y) == 1 else "lines",
-        "line": stroke | {"dash": dash},
-        "marker": {"symbol": "line-ew", "size": 18, "line": stroke},
-    }
-    return _trace(name, x or [None], y or [None], None, drawn | more)
+    marker = {"symbol": "line-ew", "size": 18, "line": stroke}
+    mode = "markers" if len(y) == 1 else "lines"
+    return points(name, x or [None], y or [None], marker, mode=mode, line=stroke | {"dash": dash})
 
 
-def band(
-    name: str | None, xs: Sequence[float], estimates: Sequence[Estimate | None], colour: str, **more: object
-) -> Spec:
-    """Confidence intervals as an area, broken where a value is missing."""
-    outline: list[tuple[float | None, float | None]] = []
-    for _, pairs in groupby(zip(xs, estimates, strict=True), lambda pair: pair[1] is None):
-        stretch = [(x, each) for x, each in pairs if each]
-        outline += [(x, each.high) for x, each in stretch] + [(x, each.low) for x, each in stretch[::-1]]
-        outline.append((None, None))
+def band(name: str | None, x: Sequence[float], estimates: Sequence[Estimate], colour: str) -> Spec:
+    """Confidence intervals as an area."""
+    outline = [each.high for each in estimates] + [each.low for each in estimates[::-1]]
     area = {"mode": "lines", "line": {"width": 0}, "fill": "toself", "fillcolor": colour}
-    return _trace(name, (x for x, _ in outline), (y for _, y in outline), None, area | more)
+    return _trace(name, [*x, *x[::-1]], outline, None, area)
 
 
 def tint(colour: str, opacity: float, **place: object) -> Spec:
     """A shaded rectangle behind the traces."""
-    return {
-        "type": "rect",
-        "layer": "below",
-        "fillcolor": faded(colour, opacity),
-        "line": {"width": 0},
-    } | place
+    fill = faded(colour, opacity)
+    return {"type": "rect", "layer": "below", "fillcolor": fill, "line": {"width": 0}} | place
 
 
 def whiskers(estimates: Sequence[Estimate | None], colour: str) -> Spec:
@@ -195,14 +165,14 @@ def whiskers(estimates: Sequence[Estimate | None], colour: str) -> Spec:
     }
 
 
+def ticks(labels: Sequence[str], places: Values | None = None) -> Spec:
+    """By default at 0, 1, 2…, so that labels which look alike or like dates stay apart."""
+    return {"tickvals": list(places or range(len(labels))), "ticktext": list(labels), "showgrid": False}
+
+
 def row_axis(labels: Sequence[str]) -> Spec:
-    """Rows from the top. They are numbered, so that labels which look alike or like dates stay apart."""
-    return {
-        "tickvals": list(range(len(labels))),
-        "ticktext": list(labels),
-        "range": [len(labels) - 0.5, -0.5],
-        "showgrid": False,
-    }
+    """Rows from the top."""
+    return ticks(labels) | {"range": [len(labels) - 0.5, -0.5]}
 
 
 def figure(traces: Sequence[Spec], x: Spec, y: Spec, height: int = 300, **layout: object) -> Spec:
@@ -220,7 +190,7 @@ def figure(traces: Sequence[Spec], x: Spec, y: Spec, height: int = 300, **layout
         "layout": {
             "template": {},
             "height": height + 19 * legend_lines,
-            "margin": {"l": 8, "r": 16, "t": 12, "b": 8},
+            "margin": MARGIN,
             "font": {"size": 12},
             "plot_bgcolor": "rgba(0,0,0,0)",
             "xaxis": axis(x),
@@ -240,3 +210,19 @@ def beside_legend(spec: Spec, height: int) -> Spec:
     legend = {"x": 1.01, "y": 0.94, "tracegroupgap": 2, "bgcolor": "rgba(0,0,0,0)", "font": {"size": 13}}
     layout = {"legend": legend, "height": max(height, 90 + 24 * entries), "font": {"size": 13}}
     return spec | {"layout": spec["layout"] | layout}
+
+
+def excess_rows(rows: Sequence[ExcessRow], title: str) -> Spec:
+    """A figure of excesses with their intervals. Remarks stand right of the plot."""
+    traces, remarks = [], []
+    beside = {"x": 1, "xref": "paper", "xanchor": "left", "showarrow": False}
+    for y, (name, look, excess, remark) in enumerate(rows):
+        said, ends = hover(name, f"Excess: {with_interval(excess)}"), whiskers([excess], look.colour)
+        traces.append(
+            points(None, [excess.value], [y], look.marker(11), said, error_x=ends | {"thickness": 3})
+        )
+        if remark:
+            remarks.append(beside | {"y": y, "text": escaped(remark)})
+    margin = MARGIN | {"r": 16 + 7 * max(len(remark) for *_, remark in rows)}
+    across, down = SHARE_AXIS | {"title": title}, row_axis([label(name, 34) for name, *_ in rows])
+    return figure(traces, across, down, 80 + 28 * len(rows), annotations=remarks, margin=margin)

@@ -35,7 +35,7 @@ def render_report(assessment: Assessment, name: str | None = None, *, is_stale: 
         is_recommended=generator in recommended(assessment),
         attacks=_strongest((ATTACKS[each.attack].title, each) for each in results),
         methods=_strongest(
-            (words.way_name(each.method), each) for each in results if each.method and words.is_auc(each)
+            (words.attack_name(each.method), each) for each in results if each.method and words.is_auc(each)
         ),
         secrets=_strongest((each.secret, each) for each in results if each.secret and each.success),
         subsets=_strongest(pair for pair in subsets if pair[1].success),

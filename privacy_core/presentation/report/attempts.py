@@ -1,7 +1,6 @@
 """The attempts on a cohort: what changed from each run to the next."""
 
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Iterator, Sequence
 
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.history import attempts_in, picking_caution
@@ -12,11 +11,7 @@ from privacy_core.presentation.charts.exhibits import Cell, Listing
 from privacy_core.presentation.report.settings import changed_settings
 from privacy_core.presentation.wording.budgets import spent
 from privacy_core.presentation.wording.summary import verdict_in_words
-
-
-def long_date(day: date | None) -> str:
-    """Such as "3 May 2027"."""
-    return f"{day.day} {day:%B %Y}" if day else ""
+from privacy_core.presentation.wording.words import long_date
 
 
 def tally(assessment: Assessment, generator: Generator | None = None) -> str:
@@ -32,37 +27,32 @@ def tally(assessment: Assessment, generator: Generator | None = None) -> str:
 def history(assessment: Assessment) -> Listing:
     """A row a run, oldest first."""
     runs = attempts_in(assessment)
-    rows: list[list[Cell]] = [
-        [
-            (
-                f"Run {place + 1}",
-                f"{long_date(run.created_at)}, {run.created_at:%H:%M}" if run.created_at else "Undated",
-            ),
-            " ".join(_changes(runs[place - 1], run)) or "Nothing." if place else _beginning(run),
-            "; ".join(
-                f"{each.name}: {verdict_in_words(each.verdict, each.leak_kind)}" for each in run.generators
-            ),
-        ]
-        for place, run in enumerate(runs)
-    ]
+    rows: list[list[Cell]] = []
+    for place, run in enumerate(runs):
+        when = f"{long_date(run.created_at)}, {run.created_at:%H:%M}" if run.created_at else "Undated"
+        if place:
+            changed = " ".join(_changes(runs[place - 1], run)) or "Nothing."
+        else:
+            releases = sum(len(each.releases) for each in run.generators)
+            changed = f"The first known run, with {counted(releases, 'release')}."
+        found = (f"{each.name}: {verdict_in_words(each.verdict, each.leak_kind)}" for each in run.generators)
+        rows.append([(f"Run {place + 1}", when), changed, "; ".join(found)])
     return Listing("", "", ["Attempt", "What changed", "Verdicts"], rows)
 
 
 def dropped(assessment: Assessment) -> list[TriedGenerator]:
     """The generators of earlier runs whose files no later run has, the latest first."""
     own, *earlier = attempts_in(assessment)[::-1]
-    seen, gone = [release for each in own.generators for release in each.releases], []
+    gone: list[TriedGenerator] = []
     for tried in (each for run in earlier for each in run.generators):
-        if not all(any(map(release.matches, seen)) for release in tried.releases):
+        if _has_other_files(tried, [*own.generators, *gone]):
             gone.append(tried)
-            seen += tried.releases
     return gone
 
 
-def _beginning(run: Attempt) -> str:
-    return (
-        f"The first known run, with {counted(sum(len(each.releases) for each in run.generators), 'release')}."
-    )
+def _has_other_files(generator: TriedGenerator, others: Sequence[TriedGenerator]) -> bool:
+    known = [release for each in others for release in each.releases]
+    return not all(any(map(release.matches, known)) for release in generator.releases)
 
 
 def _changes(before: Attempt, run: Attempt) -> Iterator[str]:
@@ -73,12 +63,6 @@ def _changes(before: Attempt, run: Attempt) -> Iterator[str]:
     elif before.holdout and not run.holdout:
         yield "The holdout was taken away."
     for heading, one, other in (("New files", run, before), ("Files taken away", before, run)):
-        known = [release for each in other.generators for release in each.releases]
-        differing = [
-            generator.name
-            for generator in one.generators
-            if not all(any(map(release.matches, known)) for release in generator.releases)
-        ]
-        if differing:
+        if differing := [each.name for each in one.generators if _has_other_files(each, other.generators)]:
             yield f"{heading}: {name_list(differing)}."
     yield from (f"{change}." for change in changed_settings(run.settings, before.settings))

@@ -14,6 +14,7 @@ from privacy_core.presentation.wording.choice import why_not
 from privacy_core.presentation.wording.purposes import purposes
 from privacy_core.presentation.wording.remedies import changes_for_maker
 from privacy_core.presentation.wording.summary import summary_of, verdict_in_words
+from privacy_core.protect.certificate import NOT_COVERED
 
 STALE = "The files or settings have changed since this run. Run the attacks again before deciding."
 
@@ -40,6 +41,7 @@ def content(assessment: Assessment, generator: Generator, is_stale: bool) -> dic
         "advice": recommendation.recommend(assessment, generator),
         "is_proven": recommendation.rests_on_proof(assessment, generator),
         "on_trials": recommendation.ON_TRIALS if generator.reference_kind == "trials" else "",
+        "not_covered": NOT_COVERED,
         "purposes": purposes(assessment, generator),
         "changes": changes_for_maker(assessment, generator),
         "others": list(_others(assessment, generator)),
@@ -54,9 +56,7 @@ def _holds(generator: Generator) -> str:
     if contents is None:
         return "Not recorded in this result."
     sizes = " to ".join(f"{rows:,}" for rows in sorted({min(contents.rows), max(contents.rows)}))
-    rows = (
-        f"{sizes} rows in each of {len(contents.rows)} replicates" if contents.rows[1:] else f"{sizes} rows"
-    )
+    rows = f"{sizes} rows" + (f" in each of {len(contents.rows)} replicates" if contents.rows[1:] else "")
     layers = [f"{layer.name} ({counted(layer.columns, 'column')})" for layer in contents.layers]
     clinical = counted(len(contents.clinical), "clinical column")
     named = f"{clinical}: {', '.join(contents.clinical)}" if contents.clinical else clinical
@@ -64,8 +64,7 @@ def _holds(generator: Generator) -> str:
 
 
 def _tested_against(assessment: Assessment, generator: Generator) -> str:
-    cohort = assessment.cohort
-    patients = counted(cohort.patients, "simulated patient" if assessment.simulated else "real patient")
+    cohort, patients = assessment.cohort, verdicts.patients(assessment)
     return {
         "holdout": f"{patients}, and {cohort.holdout_patients:,} more who were held out.",
         "trials": f"{patients}, each of whom was left out of one trial run.",

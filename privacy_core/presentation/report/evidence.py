@@ -10,7 +10,7 @@ from privacy_core.attacks.registry import ATTACKS, METHODS
 from privacy_core.attacks.spec import CopyKind, Criterion
 from privacy_core.errors import name_list
 from privacy_core.presentation.wording import words
-from privacy_core.stats.results import Result, strength
+from privacy_core.stats.results import Result, strongest
 
 QUESTIONS: dict[Criterion, str] = {
     "Singling out": "Can it be used to describe one real patient and nobody else?",
@@ -49,7 +49,7 @@ def _criterion(assessment: Assessment, generator: Generator, criterion: Criterio
     attacks = [name for name, spec in ATTACKS.items() if spec.criterion == criterion]
     if findings := [each for each in generator.findings if each.leak_kind and each.attack in attacks]:
         return LEAK, findings[0].message  # which has its own figures, corrected for luck
-    result = max((each for each in tested(generator) if each.attack in attacks), key=strength, default=None)
+    result = strongest(each for each in tested(generator) if each.attack in attacks)
     if not result or not result.success:
         return words.NOT_MEASURED, words.why_missing(result, "success") or ""
     success = words.in_sentence(words.stated(result, "success", generator, brief=True))
@@ -62,7 +62,7 @@ def _criterion(assessment: Assessment, generator: Generator, criterion: Criterio
 
 def tested(generator: Generator) -> list[Result]:
     """The results that enter the verdict, over replicates alone and stacked."""
-    return [each for each in (*generator.pooled, *generator.stacked) if not each.further]
+    return words.published([*generator.pooled, *generator.stacked])
 
 
 def outcome(assessment: Assessment, generator: Generator, result: Result) -> str:

@@ -37,9 +37,8 @@ def exposed_csv(tables: Mapping[str, pd.DataFrame]) -> str:
 
 def _csv(frame: pd.DataFrame) -> str:
     inert = frame.map(_as_text).rename(columns=_as_text)
-    return _BYTE_ORDER_MARK + str(
-        inert.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    )
+    text: str = inert.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    return _BYTE_ORDER_MARK + text
 
 
 def _as_text(cell: object) -> object:

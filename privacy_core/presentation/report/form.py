@@ -4,7 +4,7 @@ from datetime import date
 
 from privacy_core.assessment.record import Access, Context
 from privacy_core.assessment.result import Assessment
-from privacy_core.presentation.report.attempts import long_date
+from privacy_core.presentation.wording.words import long_date
 
 UNSTATED = "Not stated"
 ACCESS: dict[Access | None, str] = {None: UNSTATED, "open": "Open", "controlled": "Controlled"}

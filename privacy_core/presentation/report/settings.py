@@ -27,9 +27,8 @@ def changes_by_name(settings: Settings, before: Settings | None = None) -> dict[
         if same or (name == "anonymeter" and now != "full"):
             continue
         if name in SPECS and set(now) < set(then):
-            changes[name] = (
-                f"{label} left out: {in_words(name, tuple(each for each in then if each not in now))}"
-            )
+            left_out = tuple(each for each in then if each not in now)
+            changes[name] = f"{label} left out: {in_words(name, left_out)}"
         else:
             usual = f" ({'was' if before else 'default'} {in_words(name, then)})" if then else ""
             changes[name] = f"{label}: {in_words(name, now)}{usual}"
@@ -40,9 +39,8 @@ def in_words(name: str, value: Any) -> str:
     """The value of the setting `name`, or one item of it."""
     about = ABOUT[name]
     if isinstance(value, tuple):
-        return _listed(in_words(name, each) for each in value) or (
-            about.unset if name == "known_columns" else "None"
-        )
+        empty = about.unset if name == "known_columns" else "None"
+        return _listed(in_words(name, each) for each in value) or empty
     if isinstance(value, dict):
         if name in ("roles", "kinds") and len(value) > _MOST_LISTED:
             return _listed(f"{count:,} {role}" for role, count in Counter(value.values()).items())

@@ -6,7 +6,6 @@ from typing import Literal
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.record import Decision
 from privacy_core.assessment.result import Assessment
-from privacy_core.presentation.report.attempts import long_date
 from privacy_core.presentation.report.form import overdue
 from privacy_core.presentation.wording import words
 from privacy_core.presentation.wording.recommendation import may_be_shared
@@ -69,7 +68,7 @@ def _objection(assessment: Assessment, generator: Generator) -> str:
 
 def _as_recorded(decision: Decision) -> list[str]:
     who = f" by {decision.decided_by}" if decision.decided_by else ""
-    when = f" on {long_date(decision.decided_on)}" if decision.decided_on else ""
+    when = f" on {words.long_date(decision.decided_on)}" if decision.decided_on else ""
     kind = "Condition" if decision.is_approval else "Reason"
     ruling = f"Decision{who}{when}: {words.RULINGS[decision.ruling].lower()}."
     return [ruling, *(f"{kind}: {line}" for line in decision.lines)]

@@ -1,11 +1,9 @@
 """Differential privacy: what each generator's maker declares, and what the attacks make of it."""
 
 from privacy_core.assessment.certified import total_spent
-from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import name_list
 from privacy_core.privacy_models.results import BudgetAudit, Proof
-from privacy_core.protect.certificate import NOT_COVERED
 
 _DOMAIN = {
     True: "The steward states that its columns, ranges and scaling were chosen without looking at these patients.",
@@ -16,17 +14,9 @@ _DOMAIN = {
 _LONGEST_NAME = 80
 
 
-def badge(assessment: Assessment, generator: Generator) -> str:
-    """Such as "ε = 3, proven"; empty without a budget."""
-    if not generator.budget:
-        return ""
-    standing = "proven" if is_proven(assessment, generator.budget) else "as claimed"
-    return f"ε = {generator.budget.declared.epsilon:g}, {standing}"
-
-
-def proof(assessment: Assessment, generator: Generator) -> list[tuple[str, str]]:
-    """What is proven apart from what was tested or claimed, each under a label; empty without a budget."""
-    return statements(assessment, generator.budget) if generator.budget else []
+def badge(assessment: Assessment, audit: BudgetAudit) -> str:
+    """Such as "ε = 3, proven"."""
+    return f"ε = {audit.declared.epsilon:g}, {'proven' if is_proven(assessment, audit) else 'as claimed'}"
 
 
 def spent(assessment: Assessment) -> str:
@@ -40,31 +30,25 @@ def is_proven(assessment: Assessment, audit: BudgetAudit) -> bool:
     return audit.proof is not None and assessment.context.domain_is_public is not False
 
 
-def statements(assessment: Assessment, audit: BudgetAudit) -> list[tuple[str, str]]:
-    domain = _DOMAIN[assessment.context.domain_is_public]
+def statements(assessment: Assessment, audit: BudgetAudit | None) -> dict[str, str]:
+    """What is proven apart from what was tested or claimed, each under a label; empty without a budget."""
+    if not audit:
+        return {}
     if not audit.proven:
-        return [("Claimed", audit.summary)]
+        return {"Claimed": audit.summary}
     if not audit.proof:
-        trusted = (
-            f"Version 1.1 took its certificate on trust, so ε = {audit.declared.epsilon:g} is only a claim."
-        )
-        return [("Claimed", f"{trusted} {audit.summary}")]
+        claim = f"ε = {audit.declared.epsilon:g} is only a claim"
+        return {"Claimed": f"Version 1.1 took its certificate on trust, so {claim}. {audit.summary}"}
+    domain = _DOMAIN[assessment.context.domain_is_public]
     if not is_proven(assessment, audit):
-        return [("Not proven", domain), ("Tested", audit.summary)]
-    return [
-        ("Proven", audit.proven),
-        ("Rests on", f"{_origin(audit.proof)} {domain}"),
-        ("Tested", audit.summary),
-        ("Not covered", " ".join(NOT_COVERED)),
-    ]
+        return {"Not proven": domain, "Tested": audit.summary}
+    return {"Proven": audit.proven, "Rests on": f"{_origin(audit.proof)} {domain}", "Tested": audit.summary}
 
 
 def _origin(proof: Proof) -> str:
     source = "It was made here, as the ledger shows."
     if proof.vouched_by:
         source = f"It was made elsewhere, and {proof.vouched_by[:_LONGEST_NAME]} vouches for its certificate."
-    columns = dict.fromkeys(
-        each.patient_column[:_LONGEST_NAME] for each in proof.terms if each.patient_column
-    )
+    columns = {each.patient_column[:_LONGEST_NAME]: None for each in proof.terms if each.patient_column}
     unit = f"Patients were told apart by {name_list(columns)}." if columns else "Each row is one patient."
     return f"{source} {unit}"

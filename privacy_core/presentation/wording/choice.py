@@ -35,7 +35,7 @@ def obstacle(assessment: Assessment, generator: Generator) -> str:
 
 def why_not(assessment: Assessment, generator: Generator, chosen: Generator) -> str:
     """Why `generator` was turned down beside `chosen`, or that nothing in the results speaks against it."""
-    if generator in verdicts.unassessed(assessment):
+    if not verdicts.is_assessed(generator):
         return generator.summary
     figure = summary_of(generator).worst
     leak = f"{label(generator)}, {str(figure).lower()}." if figure and figure.is_found else ""

@@ -1,6 +1,5 @@
 """What the brief recommends, from what was found and how the file would be shared. docs/brief.md prints it."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from privacy_core.assessment.history import picking_caution
 from privacy_core.assessment.record import Context
 from privacy_core.assessment.result import Assessment
 from privacy_core.attacks.spec import LeakKind
+from privacy_core.presentation.wording.words import upper_percent
 from privacy_core.protect.certificate import LARGEST_TRUSTED_EPSILON
 from privacy_core.stats.power import OPEN_EXCESS
 
@@ -78,12 +78,7 @@ _PROVEN = Recommendation(
     "release from this cohort adds to that limit.",
 )
 
-SITUATIONS = (
-    "Open, taking part sensitive",
-    "Open, not sensitive",
-    "Controlled, taking part sensitive",
-    "Controlled, not sensitive",
-)
+# By what was found. The columns are open access and then controlled, each with taking part sensitive and then not.
 TABLE = {
     "records": (_NEVER, _NEVER, _NEVER, _NEVER),
     "attributes": (_UNPUBLISHED, _UNPUBLISHED, _UNPUBLISHED_AND_GUARDED, _UNPUBLISHED_AND_GUARDED),
@@ -155,11 +150,9 @@ def _row(assessment: Assessment, generator: Generator) -> str:
         return "inconclusive"
     if generator.budget and generator.budget.proof and not _proof_set_aside(assessment):
         return "proven"
-    return (
-        "wide_limits"
-        if generator.verdict == "no_leak_found" and _not_ruled_out(generator)
-        else generator.verdict
-    )
+    if generator.verdict == "no_leak_found" and _not_ruled_out(generator):
+        return "wide_limits"
+    return generator.verdict
 
 
 def _grounds(assessment: Assessment, generator: Generator, row: str, found: Recommendation) -> Iterator[str]:
@@ -190,6 +183,8 @@ def _proof_set_aside(assessment: Assessment) -> str:
         return (
             f"The cohort has spent ε = {total.epsilon:g} in all, past the limit of {LARGEST_TRUSTED_EPSILON}"
         )
+    if total and total.delta * assessment.cohort.patients >= 1:
+        return f"The cohort has spent δ = {total.delta:g} in all, which is not below one over its number of patients"
     if assessment.context.domain_is_public is None:
         return "The form does not say that its domain was chosen without looking at these patients"
     if not assessment.context.domain_is_public:
@@ -201,7 +196,7 @@ def _not_ruled_out(generator: Generator) -> list[str]:
     """The leaks that the tests leave too large for open release."""
     risks = {kind: generator.risks[kind] for kind in _LIMITED}
     return [
-        f"a leak of {kind} of up to {math.ceil(100 * risk.high)}%"
+        f"a leak of {kind} of up to {upper_percent(risk.high)}"
         if risk
         else f"any leak of {kind} (not measured)"
         for kind, risk in risks.items()

@@ -110,7 +110,7 @@ def summary_of(generator: Generator) -> Summary:
 
 def label(generator: Generator) -> str:
     """Such as "Leak: records"."""
-    return ": ".join(filter(None, (words.VERDICT_NAMES[generator.verdict], kind_in_words(generator))))
+    return ": ".join(filter(None, (words.VERDICT_NAMES[generator.verdict], _kind_in_words(generator))))
 
 
 def verdict_in_words(verdict: str, leak_kind: str | None = None) -> str:
@@ -120,10 +120,10 @@ def verdict_in_words(verdict: str, leak_kind: str | None = None) -> str:
 
 def verdict_of(generator: Generator) -> str:
     """Such as "leak (at least membership)"."""
-    return verdict_in_words(generator.verdict, kind_in_words(generator))
+    return verdict_in_words(generator.verdict, _kind_in_words(generator))
 
 
-def kind_in_words(generator: Generator) -> str | None:
+def _kind_in_words(generator: Generator) -> str | None:
     kind = generator.leak_kind
     return f"at least {kind}" if kind and generator.is_at_least else kind
 
@@ -163,9 +163,8 @@ def _evidence(generator: Generator) -> tuple[str, ...]:
     if generator.survives_remeasuring is not None:
         phrases.append(_REMEASURED[generator.survives_remeasuring])
     if len(generator.replicates) > 1:
-        phrases.append(
-            "It leaks only from all files together" if generator.only_together else "One file alone leaks"
-        )
+        together = generator.only_together
+        phrases.append("It leaks only from all files together" if together else "One file alone leaks")
     return tuple(phrases)
 
 
@@ -173,4 +172,5 @@ def _source(finding: Finding) -> str:
     names = [words.shortened(name, 20) for name in finding.columns[:_MOST_COLUMNS]]
     more = f" +{len(finding.columns) - len(names):,}" if len(finding.columns) > len(names) else ""
     where = f" in {finding.layer}" if finding.layer else ""
-    return words.finding_title(finding) + where + (f": {', '.join(names)}{more}" if names else "")
+    title = finding.title or finding.kind.replace("_", " ").capitalize()  # 1.0 saved no titles
+    return title + where + (f": {', '.join(names)}{more}" if names else "")

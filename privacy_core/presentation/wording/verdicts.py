@@ -37,15 +37,18 @@ class Tier:
 
 def ranked(assessment: Assessment) -> list[Generator]:
     """Least leaky first, without those of which nothing could be assessed."""
-    apart = {each.name for each in unassessed(assessment)}
-    return sorted(
-        (each for each in assessment.generators if each.name not in apart), key=lambda each: each.rank
-    )
+    assessed = (each for each in assessment.generators if is_assessed(each))
+    return sorted(assessed, key=lambda each: each.rank)
 
 
 def unassessed(assessment: Assessment) -> list[Generator]:
     """Those whose files could not be used. Each one's summary says why."""
-    return [each for each in assessment.generators if not each.replicates and each.verdict != "leak"]
+    return [each for each in assessment.generators if not is_assessed(each)]
+
+
+def is_assessed(generator: Generator) -> bool:
+    """A file that could not be attacked can still be found to hold real patients."""
+    return bool(generator.replicates) or generator.verdict == "leak"
 
 
 def tiers(assessment: Assessment) -> list[Tier]:
@@ -83,9 +86,7 @@ def decided(assessment: Assessment, generator: Generator) -> str:
 
 def unmeasured(assessment: Assessment) -> list[str]:
     """A sentence for each reason why some of the three figures are missing."""
-    reasons = dict.fromkeys(
-        reason for each in ranked(assessment) for reason in each.unmeasured_risks.values()
-    )
+    reasons = dict.fromkeys(why for each in ranked(assessment) for why in each.unmeasured_risks.values())
     distinct = [reason for reason in reasons if sum(reason in other for other in reasons) == 1]
     return [f"{words.NOT_MEASURED}. {reason}" for reason in distinct]
 
@@ -103,13 +104,18 @@ def headline(assessment: Assessment) -> tuple[str, str]:
     if leaking == len(generators):
         return worst, "Every generator gives patients away"
     if leaking:
-        return (
-            worst,
-            f"{leaking} of {len(generators)} generators {'gives' if leaking == 1 else 'give'} patients away",
-        )
+        verb = "gives" if leaking == 1 else "give"
+        return worst, f"{leaking} of {len(generators)} generators {verb} patients away"
     if unsure and clear:
         return worst, "No leak showed, but not every generator could be cleared"
     return worst, "No generator could be cleared" if unsure else "No leak was found"
+
+
+def patients(assessment: Assessment) -> str:
+    """Such as "96 real patients"."""
+    return counted(
+        assessment.cohort.patients, "simulated patient" if assessment.simulated else "real patient"
+    )
 
 
 def scope(assessment: Assessment) -> str:
@@ -126,8 +132,8 @@ def scope(assessment: Assessment) -> str:
         references.append(f"{cohort.holdout_patients:,} more patients were held out{unused}.")
     return (
         f"{counted(releases, 'synthetic release')} from {counted(len(ranked(assessment)), 'generator')}, "
-        f"tested against {counted(cohort.patients, 'simulated patient' if assessment.simulated else 'real patient')} "
-        f"with {' and '.join(columns)}. {' '.join(references) or 'No patients were held out.'}"
+        f"tested against {patients(assessment)} with {' and '.join(columns)}. "
+        f"{' '.join(references) or 'No patients were held out.'}"
     )
 
 
@@ -136,30 +142,9 @@ def references(assessment: Assessment) -> list[str]:
     by_kind: dict[str, list[str]] = {}
     for generator in ranked(assessment):
         by_kind.setdefault(generator.reference_kind, []).append(generator.name)
-    return [
-        f"{name_list(names)}: {words.in_sentence(_REFERENCES[kind])}"
-        if len(by_kind) > 1
-        else _REFERENCES[kind]
-        for kind, names in by_kind.items()
-    ]
-
-
-def limits(assessment: Assessment) -> list[tuple[str, str]]:
-    """Each with a heading."""
-    known = "genes or clinical values" if assessment.cohort.genes else "clinical values"
-    return [
-        (
-            "What the attacker holds",
-            f"The whole release, and some or all of a person's {known} exactly as the cohort records them. Not "
-            "the generator itself.",
-        ),
-        ("What counts as a leak", " ".join(references(assessment))),
-        (
-            "What this cannot show",
-            "Attacks that fail prove nothing about stronger ones. No regulator sets a pass mark for these "
-            "figures: the decision rests with whoever is responsible for the data.",
-        ),
-    ]
+    if len(by_kind) < 2:
+        return [_REFERENCES[kind] for kind in by_kind]
+    return [f"{name_list(names)}: {words.in_sentence(_REFERENCES[kind])}" for kind, names in by_kind.items()]
 
 
 def score_anchors(assessment: Assessment) -> str:
@@ -176,10 +161,8 @@ def score_remark(generator: Generator) -> str:
     if not generator.privacy_score:
         return "None of its four attacks was measured."
     if generator.unscored_attacks:
-        left_out = name_list(
-            words.in_sentence(words.attack_name(attack)) for attack in generator.unscored_attacks
-        )
-        return f"Partial and not ranked: it lacks {left_out}."
+        left_out = (words.in_sentence(words.attack_name(each)) for each in generator.unscored_attacks)
+        return f"Partial and not ranked: it lacks {name_list(left_out)}."
     if len(generator.replicate_scores) > 1:
         ends = (words.decimal(end(generator.replicate_scores)) for end in (min, max))
         return "Replicates: {} to {}".format(*ends)

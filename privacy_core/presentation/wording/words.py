@@ -1,13 +1,15 @@
 """Plain names for the attacks, and how numbers and results are put into words."""
 
+import math
 from collections.abc import Callable, Iterable
+from datetime import date
 
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.record import Ruling
 from privacy_core.assessment.result import Assessment
 from privacy_core.attacks import registry
 from privacy_core.errors import counted, name_list
-from privacy_core.stats.results import Finding, Result
+from privacy_core.stats.results import Result
 from privacy_core.values import Estimate
 
 NOT_MEASURED = "Not measured"
@@ -18,7 +20,7 @@ NO_LOWER_LIMIT = (
 NOT_RUN = "This attack was not run."
 # Tables set these apart. The dot keeps a category called "Yes" from looking like an alarm.
 ALARMING = "● "
-YES, REFUTED = f"{ALARMING}Yes", f"{ALARMING}Refuted"
+REFUTED = f"{ALARMING}Refuted"
 NO_REFERENCE = "There was nobody outside the cohort to compare with."
 SMALLEST_COUNT = 5
 _NEAR_CHANCE = 0.05  # as an excess
@@ -42,6 +44,11 @@ def percent(share: float) -> str:
     if 1e-9 < share <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
+
+
+def upper_percent(limit: float) -> str:
+    """Rounded up, so that "at most" stays true."""
+    return f"{math.ceil(round(100 * limit, 6))}%"
 
 
 def decimal(value: float) -> str:
@@ -70,15 +77,16 @@ def with_interval(estimate: Estimate, show: Format = percent) -> str:
     return f"{show(estimate.value)} ({ends})" if ends else show(estimate.value)
 
 
-def cell(estimate: Estimate | None, show: Format = percent, reason: str | None = None) -> tuple[str, str]:
-    return (show(estimate.value), interval(estimate, show)) if estimate else (NOT_MEASURED, reason or "")
-
-
 def shortened(text: str, longest: int) -> str:
     """Cut in the middle, since long names tend to differ at their ends."""
     if len(text) <= longest:
         return text
     return f"{text[: longest // 2]}…{text[len(text) - (longest - 1) // 2 :]}"
+
+
+def long_date(day: date | None) -> str:
+    """Such as "3 May 2027"."""
+    return f"{day.day} {day:%B %Y}" if day else ""
 
 
 def in_sentence(title: str) -> str:
@@ -94,27 +102,14 @@ def success_format(result: Result) -> Format:
     return decimal if is_auc(result) else percent
 
 
-def attack_name(attack: str) -> str:
-    return registry.ATTACKS[attack].title
-
-
-def method_name(method: str) -> str:
-    return registry.spec_of("", method).title
-
-
-def way_name(way: str) -> str:
+def attack_name(name: str) -> str:
     """The title of an attack or of a method."""
-    return attack_name(way) if way in registry.ATTACKS else method_name(way)
+    return (registry.ATTACKS.get(name) or registry.spec_of("", name)).title
 
 
-def finding_title(finding: Finding) -> str:
-    """What found it, in a few words."""
-    return finding.title or finding.kind.replace("_", " ").capitalize()  # 1.0 saved no titles
-
-
-def attack_sentence(attack: str, method: str | None = None) -> str:
-    """What the attacker does."""
-    return registry.spec_of(attack, method).sentence
+def published(results: Iterable[Result]) -> list[Result]:
+    """Without the further counts of genes, which only the risk chart draws."""
+    return [result for result in results if not result.further]
 
 
 def known(assessment: Assessment) -> str:
@@ -122,17 +117,6 @@ def known(assessment: Assessment) -> str:
     if len(assessment.cohort.layers) > 1:
         return "molecular features"
     return "genes" if assessment.cohort.genes else "known columns"
-
-
-def knowledge_name(assessment: Assessment, attack: str) -> str:
-    """What grows from left to right in an attack's chart."""
-    held = known(assessment)
-    return {
-        "width": "Columns in one description",
-        "columns": "Share of all columns that the attacker uses",
-        "known": f"Share of the {held} that the attacker uses",
-        "profile": f"Share of the {held if assessment.cohort.genes else 'clinical values'} that the attacker uses",
-    }[registry.ATTACKS[attack].grows_with]
 
 
 def is_lower_limit(result: Result, measure: str, generator: Generator) -> bool:
@@ -152,10 +136,8 @@ def shown(result: Result, measure: str, generator: Generator) -> Estimate | None
 
 def stated(result: Result, measure: str, generator: Generator, *, brief: bool = False) -> str:
     """What is `shown`, in words. If `brief`, without its interval."""
-    estimate, show = (
-        shown(result, measure, generator),
-        success_format(result) if measure == "success" else percent,
-    )
+    estimate = shown(result, measure, generator)
+    show = success_format(result) if measure == "success" else percent
     if estimate is None:
         return UNKNOWN if getattr(result, measure) else NOT_MEASURED
     if is_lower_limit(result, measure, generator):
@@ -172,17 +154,6 @@ def all_columns(assessment: Assessment) -> int:
     return len(assessment.cohort.clinical) + assessment.cohort.genes
 
 
-def panel(assessment: Assessment, generator: Generator) -> str:
-    """A remark on the usefulness of a release that has only some columns; else empty."""
-    columns = generator.fidelity and generator.fidelity.panel_columns
-    return f"on its {columns:,} of {all_columns(assessment):,} columns" if columns else ""
-
-
-def approximate(*generators: Generator) -> str:
-    """A suffix for whatever rests on their reference."""
-    return " (approximate)" if any(each.reference_kind == "peer" for each in generators) else ""
-
-
 def layer(result: Result) -> str:
     """The layer attacked, or the two that were linked; empty for all together."""
     return " ↔ ".join(filter(None, (result.layer, result.linked_to)))
@@ -193,7 +164,7 @@ def attack(result: Result) -> str:
     if result.width:
         return f"Singling out by {counted(result.width, 'column')}"
     name = attack_name(result.attack) + (f" of {result.secret}" if result.secret else "")
-    name += f" by {in_sentence(method_name(result.method))}" if result.method else ""
+    name += f" by {in_sentence(attack_name(result.method))}" if result.method else ""
     return name + (f" in {layer(result)}" if result.layer else "")
 
 
@@ -225,21 +196,19 @@ def why_missing(result: Result | None, measure: str) -> str | None:
     return NO_REFERENCE
 
 
-def is_informative_only(result: Result) -> bool:
-    return result.excess is not None and result.adjusted_p_value is None
+def _is_informative_only(result: Result) -> bool:
+    return result.excess is not None and result.adjusted_p_value is None and not result.further
 
 
 def describe(result: Result, generator: Generator) -> list[str]:
-    """All that is known of one result, a line a fact."""
-    if not result.success:
-        return [f"{NOT_MEASURED}. {result.not_measured}"]
+    """All that is known of one measured result, a line a fact."""
     show = success_format(result)
     estimates = {
         "Success at the reference's size": result.matched_success,
         "Baseline": result.baseline,
         reference_name(generator): result.reference,
     }
-    lines = [f"Success: {stated(result, 'success', generator)}"]
+    lines = [configuration(result), f"Success: {stated(result, 'success', generator)}"]
     lines += [f"{name}: {with_interval(each, show)}" for name, each in estimates.items() if each]
     lines.append(f"Excess: {why_missing(result, 'excess') or stated(result, 'excess', generator)}")
     if result.replicate_range and not is_lower_limit(result, "success", generator):
@@ -249,12 +218,11 @@ def describe(result: Result, generator: Generator) -> list[str]:
     if result.beats_baseline is False and not is_lower_limit(result, "success", generator):
         lines.append("No better than guessing.")
     if result.established:
-        lines.append(
-            "A few patients stand out beyond chance." if result.at_the_top else "A leak, beyond chance."
-        )
+        is_few = result.at_the_top is not None
+        lines.append("A few patients stand out beyond chance." if is_few else "A leak, beyond chance.")
     elif result.beyond_chance:
         lines.append("Beyond chance, but under the tolerance.")
-    elif is_informative_only(result) and not result.further:
+    elif _is_informative_only(result):
         lines.append("Informative only: it cannot decide the verdict.")
     return lines
 
@@ -273,7 +241,7 @@ def informative_notes(drawn: Iterable[tuple[Generator, Result]]) -> list[str]:
     names = dict.fromkeys(
         generator.name
         for generator, result in drawn
-        if generator.reference_kind == "peer" and is_informative_only(result) and not result.further
+        if generator.reference_kind == "peer" and _is_informative_only(result)
     )
     said = f"Without a usable holdout or trial runs, some figures cannot decide the verdict on {name_list(names)}."
     return [said] if names else []
