@@ -95,8 +95,9 @@ def ledger_of(spendings: Iterable[Spending]) -> Ledger:
     """The total, in which a model counts once however often it is listed, at the most that it is said to cost."""
     dearest: dict[str, Spending] = {}
     for each in spendings:
-        if each.model not in dearest or each.epsilon > dearest[each.model].epsilon:
-            dearest[each.model] = Spending(model=each.model, epsilon=each.epsilon, delta=each.delta)
+        known = dearest.get(each.model, each)
+        epsilon, delta = max(each.epsilon, known.epsilon), max(each.delta, known.delta)
+        dearest[each.model] = Spending(model=each.model, epsilon=epsilon, delta=delta)
     once = tuple(dearest.values())
     return Ledger(
         spendings=once,

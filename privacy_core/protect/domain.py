@@ -5,8 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from numbers import Real
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -29,14 +28,16 @@ class Range:
 
     low: float
     high: float
-    is_date: bool = False
-    day_first: bool | None = None  # how to read 03/04/2020
-    is_whole: bool = False
+    is_date: bool
+    day_first: bool | None  # how to read 03/04/2020
+    is_whole: bool
+    entry: dict[str, Any] = field(compare=False)  # as a domain file has it
 
 
 @dataclass(frozen=True)
 class Categories:
     labels: tuple[str | float, ...]
+    entry: dict[str, Any] = field(compare=False)
 
 
 Domain: TypeAlias = dict[str, Range | Categories]
@@ -100,23 +101,7 @@ def _filled(entry: Mapping[str, Any]) -> dict[str, Any]:
 
 def describe(domain: Domain) -> dict[str, dict[str, Any]]:
     """The domain as its file has it."""
-    described: dict[str, dict[str, Any]] = {}
-    for name, column in domain.items():
-        if isinstance(column, Categories):
-            described[name] = {"categories": list(column.labels)}
-            continue
-        ends = [written(end, column) for end in (column.low, column.high)]
-        options = {"day_first": column.day_first, "whole": column.is_whole or None}
-        described[name] = {"range": ends} | {
-            key: value for key, value in options.items() if value is not None
-        }
-    return described
-
-
-def written(value: float, column: Range) -> str | float:
-    if column.is_date:
-        return str(np.datetime64(int(value), "D"))
-    return int(value) if float(value).is_integer() else value
+    return {name: column.entry for name, column in domain.items()}
 
 
 def _column(name: str, entry: object) -> Range | Categories:
@@ -124,7 +109,7 @@ def _column(name: str, entry: object) -> Range | Categories:
     if set(given) == {"categories"}:
         return _categories(name, given["categories"])
     if set(given) - {"day_first", "whole"} == {"range"}:
-        return _range(name, _listed(given["range"]), given.get("day_first"), given.get("whole", False))
+        return _range(name, given | {"range": _listed(given["range"])})
     raise InputError(f'In the domain, {name} needs either "range" or "categories", as in {_EXAMPLE}.')
 
 
@@ -134,10 +119,11 @@ def _listed(values: object) -> list[Any]:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and abs(value) <= _LARGEST_NUMBER  # type: ignore[operator]
+    return isinstance(value, int | float) and abs(value) <= _LARGEST_NUMBER
 
 
-def _range(name: str, ends: list[Any], day_first: object, is_whole: object) -> Range:
+def _range(name: str, entry: dict[str, Any]) -> Range:
+    ends, day_first, is_whole = entry["range"], entry.get("day_first"), entry.get("whole", False)
     if not (isinstance(day_first, bool | None) and isinstance(is_whole, bool)):
         raise InputError(f'In the domain, "day_first" and "whole" of {name} must be true or false.')
     is_date = all(isinstance(end, str) and end[:4].isdigit() for end in ends)
@@ -151,7 +137,7 @@ def _range(name: str, ends: list[Any], day_first: object, is_whole: object) -> R
         raise InputError(
             f"In the domain, {name} holds whole numbers, so the ends of its range must be whole too."
         )
-    return Range(float(numbers[0]), float(numbers[1]), is_date, day_first, is_whole)
+    return Range(float(numbers[0]), float(numbers[1]), is_date, day_first, is_whole, entry)
 
 
 def _categories(name: str, given: object) -> Categories:
@@ -165,4 +151,4 @@ def _categories(name: str, given: object) -> Categories:
     counts = Counter(tidy(as_text(label)) for label in labels)
     if repeated := [text for text, count in counts.items() if count > 1]:
         raise InputError(f"In the domain, the categories of {name} list {name_list(repeated)} twice.")
-    return Categories(tuple(labels))
+    return Categories(tuple(labels), {"categories": labels})

@@ -187,7 +187,8 @@ def _typed_rows(file: Unpacked, options: ReadOptions) -> Iterator[Row]:
             return _sheet_rows(file.name, CalamineWorkbook.from_filelike(stream), options)
         if file.format in ("Parquet", "Feather"):
             table = (parquet if file.format == "Parquet" else feather).read_table(stream)
-            frame = table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+            # As Python's own dates, one past the year 9999 would raise.
+            frame = table.to_pandas(ignore_metadata=True, integer_object_nulls=True, date_as_object=False)
             frame = frame.rename(columns={"__index_level_0__": ROW_NAME_COLUMN})
         elif file.format in READERS:
             read = getattr(import_extra(file.name, "pyreadstat", "stats"), READERS[file.format])

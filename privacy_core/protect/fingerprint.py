@@ -17,7 +17,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc
+from scipy.special import bdtr, bdtrc
 
 from privacy_core.names.id_columns import may_identify
 from privacy_core.protect.patients import cell_text, cells_in, first_rows, patient_column_of, patient_keys
@@ -26,13 +26,14 @@ from privacy_core.tables.cells.dates import as_days
 from privacy_core.tables.missing import MISSING_MARKERS
 from privacy_core.values import Array, Frozen
 
+# "unlikely" patients are not counted as shared unless the steward says so; "none" not even then.
 Overlap = Literal["shared", "unlikely", "none"]
 
 COLUMNS_SEEN = 60  # the first of a table, among which the filters choose theirs
 _COLUMNS_A_FILTER = 6
 _BITS_A_KEY = 32
 _FEWEST_KEYS = 5  # fewer could all pass by chance
-_FALSE_MATCH = 1e-6
+_FALSE_MATCH, _MISSED_MATCH = 1e-6, 1e-3
 # Keys that repeat, or that few columns make, come from so small a set that a reader could try them all.
 _MOST_REPEATING, _FEWEST_COLUMNS = 0.01, 3
 
@@ -59,13 +60,24 @@ class Filter(Frozen):
         return cls(columns=tuple(columns), salt=salt, bits=packed, chance=float(bits.mean()) + repeating)
 
     def matches(self, keys: Collection[str]) -> bool | None:
-        """Whether more of the keys pass than chance explains. None if they are too few to tell."""
+        """Whether more of the keys pass than chance explains.
+
+        None if they are too few to tell, or so many that their chance passes could hide the whole cohort.
+        """
         distinct = set(keys) - {""}
         if self.chance ** len(distinct) > _FALSE_MATCH:
             return None
         bits = np.unpackbits(np.frombuffer(base64.b64decode(self.bits), np.uint8))
         passing = int(bits[_places(distinct, self.salt, len(bits))].sum())
-        return passing > 0 and bool(bdtrc(passing - 1, len(distinct), self.chance) <= _FALSE_MATCH)
+        if passing and bdtrc(passing - 1, len(distinct), self.chance) <= _FALSE_MATCH:
+            return True
+        smaller = min(len(bits) // _BITS_A_KEY, len(distinct))  # so many pass if one side holds the other
+        if (
+            passing < smaller
+            or bdtr(passing - smaller, len(distinct) - smaller, self.chance) <= _MISSED_MATCH
+        ):
+            return False
+        return None
 
 
 class Fingerprint(Frozen):
@@ -103,18 +115,21 @@ class Fingerprint(Frozen):
             for each in self.values
             if names.issuperset(each.columns)
         ]
-        by_identifiers = set()
-        if self.identifiers:
-            columns = {*names.intersection(self.identifiers.columns), patient_column_of(table)}
-            by_identifiers = {self.identifiers.matches(patient_keys(table, each)) for each in columns if each}
+        same_named = names.intersection(self.identifiers.columns if self.identifiers else ())
+        by_identifiers = [
+            self.identifiers.matches(patient_keys(table, each))
+            for each in {*same_named, patient_column_of(table)}
+            if each and self.identifiers
+        ]
         if True in by_values:
             return "shared"
         if True in by_identifiers:
             # One kind of value may have changed for the same patients, but hardly both.
             return "unlikely" if self.are_serial and by_values == [False, False] else "shared"
-        if False in by_identifiers:
+        # Identifiers under another name, such as the samples', differ for the same patients too.
+        if False in by_identifiers and (same_named or False in by_values):
             return "none"
-        if False in by_values:
+        if False in by_identifiers or False in by_values:
             return "unlikely"
         common = len(names.intersection(self.columns))
         is_alike = 2 * common >= min(len(self.columns), len(_first_columns(table, None)))

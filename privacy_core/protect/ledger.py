@@ -1,6 +1,8 @@
 """The one record of the protected models made here: whose patients, at what cost, and which files."""
 
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Lock
@@ -12,13 +14,17 @@ from filelock import FileLock
 from pydantic import AwareDatetime, Field, ValidationError
 
 from privacy_core.errors import InputError
-from privacy_core.files import write_atomically
+from privacy_core.files import write_together
 from privacy_core.protect.certificate import Ledger, Spending, Terms, ledger_of
 from privacy_core.protect.fingerprint import Fingerprint
 from privacy_core.protect.patients import patient_column_of
 from privacy_core.values import Frozen
 
 _PATIENCE = 120  # seconds to wait for another writer
+_MEMORY_LOCK = Lock()
+_OTHER_PATIENTS = (
+    "An earlier release was made here from other patients, so it is not added to this cohort's total."
+)
 
 
 class Entry(Frozen):
@@ -60,69 +66,57 @@ class LedgerStore:
     """Entries in memory, for simulated patients. `LedgerFile` keeps those of real ones."""
 
     def __init__(self, entries: Entries = ()) -> None:
-        self._entries, self._lock = entries, Lock()
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return LedgerStore, (self._entries,)
+        self._entries = entries
 
     def entries(self) -> Entries:
         return self._entries
 
-    def _change(self, change: Callable[[Entries], Entries]) -> None:
-        with self._lock:
-            self._entries = change(self._entries)
+    @contextmanager
+    def _editing(self) -> Iterator[list[Entry]]:
+        """The entries, for one writer at a time. They are kept unless the block raises."""
+        with _MEMORY_LOCK:
+            yield (entries := list(self._entries))
+            self._entries = tuple(entries)
 
     def record(self, terms: Terms, table: pd.DataFrame, sha256: str) -> Ledger:
         """Enters a model made of `table`, with its first file. Returns the cohort's total."""
-        cohort, own = Fingerprint.of(table, terms.patient_column), list[Entry]()
-
-        def entered(entries: Entries) -> Entries:
-            own.extend(entries_on(entries, table))
-            return (*entries, Entry(terms=terms, cohort=cohort, files=(sha256,), follows=_models(own)))
-
-        self._change(entered)
+        cohort = Fingerprint.of(table, terms.patient_column)
+        with self._editing() as entries:
+            own = entries_on(entries, table)
+            entries.append(Entry(terms=terms, cohort=cohort, files=(sha256,), follows=_models(own)))
         return ledger_of([*(each.terms for each in own), terms])
 
     def add_file(self, model: str, sha256: str) -> None:
         """Enters another file of a model that was made here."""
-        self._change(
-            lambda entries: tuple(
-                each.model_copy(update={"files": (*each.files, sha256)})
-                if each.terms.model == model and each.files
-                else each
-                for each in entries
-            )
-        )
+        with self._editing() as entries:
+            for place, each in enumerate(entries):
+                if each.terms.model == model and each.files:
+                    entries[place] = each.model_copy(update={"files": (*each.files, sha256)})
 
     def adopt(self, spendings: Sequence[Spending], table: pd.DataFrame) -> list[str]:
-        """Counts models made elsewhere against the table's patients.
+        """Counts models made elsewhere against the table's patients, each at the most that it is said to cost.
 
         Returns a warning if it leaves out some that it knows to be another cohort's.
         """
-        others = set[str]()
-
-        def entered(entries: Entries) -> Entries:
-            overlaps = [(each, each.cohort.overlap(table)) for each in entries]
-            own = _models(each for each, overlap in overlaps if overlap == "shared")
-            others.update(_models(each for each, overlap in overlaps if overlap == "none" and each.files))
-            others.difference_update(own)
-            new = [each for each in ledger_of(spendings).spendings if each.model not in {*own, *others}]
-            if not new:
-                return entries
-            cohort = Fingerprint.of(table, patient_column_of(table))
-            return (*entries, *(Entry(terms=Terms(**dict(each)), cohort=cohort, follows=own) for each in new))
-
-        if spendings:
-            self._change(entered)
-        if others.isdisjoint(each.model for each in spendings):
+        if not spendings:
             return []
-        return [
-            "An earlier release was made here from other patients, so it is not added to this cohort's total."
-        ]
+        cohort, warnings = Fingerprint.of(table, patient_column_of(table)), set()
+        with self._editing() as entries:
+            own = entries_on(entries, table)
+            # What was made here costs what its entry says, whatever a certificate does.
+            counted = {each.terms.model: math.inf if each.files else each.terms.epsilon for each in own}
+            made = {each.terms.model: each.cohort for each in entries if each.files and each not in own}
+            for each in ledger_of(spendings).spendings:
+                if each.model in made and made[each.model].overlap(table) == "none":
+                    warnings.add(_OTHER_PATIENTS)
+                elif each.epsilon > counted.get(each.model, 0):
+                    entries.append(Entry(terms=Terms(**dict(each)), cohort=cohort, follows=_models(own)))
+        return list(warnings)
 
     def remove(self, entry: Entry) -> None:
         """Takes back an entry that was adopted. What was made here stays spent."""
-        self._change(lambda entries: tuple(each for each in entries if each != entry or each.files))
+        with self._editing() as entries:
+            entries[:] = [each for each in entries if each != entry or each.files]
 
     def brought_up_to_date(self, total: Ledger) -> Ledger:
         """A saved total, with the models that its patients have had since."""
@@ -152,13 +146,9 @@ class LedgerFile(LedgerStore):
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or platformdirs.user_data_path("cohort-audit", appauthor=False) / "ledger.json"
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return LedgerFile, (self.path,)
-
     def entries(self) -> Entries:
         try:
-            content = self.path.read_bytes()
-            return _Saved.model_validate_json(content).entries if content else ()
+            return _Saved.model_validate_json(self.path.read_bytes()).entries
         except FileNotFoundError:
             return ()
         except OSError as error:
@@ -169,13 +159,15 @@ class LedgerFile(LedgerStore):
                 "backup, or move it away and add the cohort's certificates as earlier releases."
             ) from None
 
-    def _change(self, change: Callable[[Entries], Entries]) -> None:
+    @contextmanager
+    def _editing(self) -> Iterator[list[Entry]]:
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self.path.with_suffix(".lock"), _PATIENCE, mode=0o600):
-                entries = change(self.entries())
-                self.path.touch(mode=0o600)  # the file that replaces it takes its mode
-                write_atomically(self.path, _Saved(entries=entries).model_dump_json())
+                yield (entries := list(self.entries()))
+                write_together(
+                    {self.path: _Saved(entries=tuple(entries)).model_dump_json()}, private=[self.path]
+                )
         except OSError as error:
             raise self._unusable(error) from None
 

@@ -47,9 +47,8 @@ def cells_in(table: pd.DataFrame, name: str) -> pd.Series | pd.Index | None:
 
 
 def cell_text(cell: object) -> str:
-    if isinstance(cell, str):
-        return tidy(cell)
-    return "" if pd.isna(cell) is True else tidy(as_text(cell))
+    """Any cell as tidy text, even one that holds a list; "" for a gap."""
+    return tidy(as_text(cell) if isinstance(cell, str) or pd.api.types.is_scalar(cell) else str(cell))
 
 
 def patient_keys(table: pd.DataFrame, patient: str) -> list[str]:

@@ -53,7 +53,7 @@ def read_cohort(
     real: pd.DataFrame | Sequence[CohortFile],
     described: object,
     patient: str | None = None,
-    missing: Collection[str] = (),
+    missing: Collection[object] = (),
     also: Collection[str] = (),
 ) -> Cohort:
     """Each patient's first row, in the `described` domain. Of files, `table` `also` keeps these columns.
@@ -74,7 +74,7 @@ def read_cohort(
         missing = [*missing, *(marker for file in real for marker in file.options.missing_markers or ())]
 
     places = {str(name): place for place, name in reversed(list(enumerate(table.columns)))}
-    markers = frozenset([*MISSING_MARKERS, *(marker.strip() for marker in missing)])
+    markers = frozenset([*MISSING_MARKERS, *map(cell_text, missing)])
     rows = first_rows(table, patient)
     records, unread, clipped = np.empty((len(domain), len(rows))), {}, {}
     for at, (name, column) in enumerate(domain.items()):
@@ -143,22 +143,24 @@ def _joined(
 def _read(
     file: CohortFile, patient: str | None, wanted: Collection[str], labels: Collection[str]
 ) -> tuple[pd.DataFrame, int]:
-    own = SAMPLE_COLUMN if file.is_turned else patient or ""
+    # A matrix's header stands for the patient column, unless the matrix has a row of that name.
+    own = SAMPLE_COLUMN if file.is_turned and patient not in file.columns else patient or ""
     table, overlong = file.read({own, *wanted, *file.columns[:COLUMNS_SEEN]} - {""}, [own, *labels])
     return table.rename(columns={own: patient or own}), overlong
 
 
 def _values(cells: pd.Series, column: Range | Categories, markers: Collection[str]) -> tuple[Array, int]:
     """The cells as numbers or places of labels, and how many are neither that nor marked as missing."""
+    read = cache(_reader(column, markers))
     is_number = isinstance(column, Range) and not column.is_date
     if is_number and isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "fiub":
         values, unread = cells.to_numpy(np.float64), 0
     else:
         texts = [*map(cell_text, cells.tolist())]
-        values = np.fromiter(map(cache(_reader(column, markers)), texts), np.float64, len(texts))
+        values = np.fromiter(map(read, texts), np.float64, len(texts))
         unread = sum(texts[at] not in markers for at in np.flatnonzero(np.isnan(values)))
-    if is_number:
-        values = np.where(np.isin(values, [as_number(marker) for marker in markers]), np.nan, values)
+    if isinstance(column, Range):  # a code such as -99 or 1900-01-01, however it is written
+        values = np.where(np.isin(values, [*map(read, markers)]), np.nan, values)
     return values, unread
 
 

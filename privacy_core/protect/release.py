@@ -27,14 +27,13 @@ from privacy_core.protect.certificate import (
 from privacy_core.protect.domain import Categories, describe
 from privacy_core.protect.files import open_files
 from privacy_core.protect.ledger import LedgerFile, LedgerStore, columns_known
-from privacy_core.protect.model import NoisyModel, fit_model
+from privacy_core.protect.model import NoisyModel, draw_rows, fit_model
 from privacy_core.protect.records import Cohort, read_cohort
 from privacy_core.protect.review import budget_faults, domain_faults
-from privacy_core.protect.sampling import draw_rows
 from privacy_core.tables import RawFile, ReadOptions
 
 DEFAULT_DELTA = 1e-6
-LEAST_EPSILON, MOST_EPSILON = 0.001, 1_000
+_LEAST_EPSILON, _MOST_EPSILON = 0.001, 1_000
 _LEAST_DELTA, _MOST_DELTA = 1e-30, 0.01
 _MOST_CELLS = 20_000_000
 _FEWEST_ROWS = 10
@@ -86,7 +85,7 @@ def protect(
     delta: float = DEFAULT_DELTA,
     rows: int | None = None,
     patient: str | None = None,
-    missing_markers: Collection[str] = (),
+    missing_markers: Collection[str | float] = (),
     reading: Mapping[str, Mapping[str, Any] | ReadOptions] | None = None,
     domain_is_public: bool | None = None,
     earlier: Ledger | None = None,
@@ -120,6 +119,8 @@ def protect(
             be used. No value in the cohort can cause an error.
     """
     check_budget(epsilon, delta)
+    if not isinstance(earlier, Ledger | None):
+        raise InputError("earlier must be the `ledger` of a certificate or of an Assessment.")
     ledger = LedgerFile()
     cohort = _cohort(real, domain, patient, missing_markers, reading, columns_known(ledger.entries()))
     check_rows(rows, len(cohort.domain))
@@ -136,7 +137,7 @@ def check(
     *,
     delta: float = DEFAULT_DELTA,
     patient: str | None = None,
-    missing_markers: Collection[str] = (),
+    missing_markers: Collection[str | float] = (),
     reading: Mapping[str, Mapping[str, Any] | ReadOptions] | None = None,
 ) -> list[str]:
     """What would waste the budget, such as labels that the domain lacks. It spends nothing.
@@ -159,7 +160,7 @@ def _cohort(
     real: Any,
     domain: object,
     patient: str | None,
-    missing: Collection[str],
+    missing: Collection[object],
     reading: Any,
     also: Collection[str],
 ) -> Cohort:
@@ -178,7 +179,8 @@ def _cohort(
                 f"reading cannot be used at {name_list(fault['loc'])}. {fault['msg']}."
             ) from None
         real = open_files(files, options)
-    return read_cohort(real, domain, patient, missing, also)
+    # One word would be read letter by letter, so that -99 blanked every 9.
+    return read_cohort(real, domain, patient, [missing] if isinstance(missing, str) else missing, also)
 
 
 def spend(
@@ -227,9 +229,9 @@ def check_out(path: Path) -> None:
 
 def check_budget(epsilon: Any, delta: Any) -> None:
     """Raises InputError unless both are numbers that can be spent."""
-    if not _is_within(epsilon, LEAST_EPSILON, MOST_EPSILON):
+    if not _is_within(epsilon, _LEAST_EPSILON, _MOST_EPSILON):
         raise InputError(
-            f"ε must be a number from {LEAST_EPSILON:g} to {MOST_EPSILON:,}. Usual values are 1 to 5."
+            f"ε must be a number from {_LEAST_EPSILON:g} to {_MOST_EPSILON:,}. Usual values are 1 to 5."
         )
     if not _is_within(delta, _LEAST_DELTA, _MOST_DELTA):
         raise InputError(
@@ -256,11 +258,11 @@ def _most_rows(columns: int) -> int:
 def _draw(model: NoisyModel, rows: int | None) -> tuple[pd.DataFrame, bytes, dict[str, Any]]:
     """A table, its file, and what a certificate says of that file."""
     rows = rows or min(max(round(model.patients), _FEWEST_ROWS), _most_rows(len(model.margins)))
-    table = draw_rows(model.margins, model.dependence, rows)
+    table = draw_rows(model, rows)
     csv = table.to_csv(index=False, lineterminator="\n", float_format="%.15g").encode()
     of_file = {
         "sha256": hashlib.sha256(csv).hexdigest(),
-        "rows": rows,
+        "rows": len(table),
         "created_at": datetime.now(UTC).replace(microsecond=0),
     }
     return table, csv, of_file

@@ -42,7 +42,7 @@ def seeded_rows(monkeypatch):
     """Strangers stand in for the drawn rows, which have no seed and so would raise a false alarm now and then."""
     random = np.random.default_rng(0)
     monkeypatch.setattr(
-        release, "draw_rows", lambda margins, *_: simulate_patients(200, 80, random)[list(margins)]
+        release, "draw_rows", lambda model, rows: simulate_patients(200, 80, random)[list(model.margins)]
     )
 
 

@@ -6,9 +6,11 @@ import io
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pyarrow import parquet
 
 from privacy_core import InputError
 from privacy_core.protect.files import open_files
@@ -196,6 +198,20 @@ def test_typed_files_give_their_labels(tmp_path):
 def test_a_list_of_mutations_cannot_be_passed_off_as_a_matrix():
     with pytest.raises(InputError, match="is a list and no matrix"):
         read({"g.csv": "Hugo_Symbol,Tumor_Sample_Barcode\nTP53,S1\nBRCA1,S2"}, MUTATED, TURNED)
+
+
+def test_a_matrix_with_a_row_of_patients_counts_them_and_not_its_samples():
+    cohort = read({"g.csv": "gene,S1,S2,S3\npatient_id,a,a,b\nG,1,2,3"}, GENE, TURNED)
+    assert (cohort.patient, cohort.records.tolist()) == ("patient_id", [[1, 3]])
+
+
+@pytest.mark.parametrize(
+    "cells", [pa.array([[1], [1, 2]]), pa.array([0, 10**7], pa.date32())], ids=["list", "date"]
+)
+def test_no_typed_cell_turns_a_release_into_an_error(cells):
+    content = io.BytesIO()
+    parquet.write_table(pa.table({"other": cells, "age": [40, 50]}), content)
+    assert read(content.getvalue(), AGE).records.tolist() == [[40, 50]]
 
 
 def test_a_stated_identifier_and_missing_code_are_followed():

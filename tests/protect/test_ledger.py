@@ -11,7 +11,7 @@ import pytest
 from privacy_core import InputError, protect, read_table
 from privacy_core.protect.certificate import Terms, ledger_of
 from privacy_core.protect.fingerprint import Fingerprint
-from privacy_core.protect.ledger import LedgerFile, entries_on
+from privacy_core.protect.ledger import LedgerFile, entries_on, total_of
 
 AGE = {"age": {"range": [18, 100]}}
 
@@ -54,6 +54,12 @@ def test_a_cohort_is_known_again(change, identifiers):
 def test_another_cohort_is_not_even_under_the_same_serial_numbers(identifiers, columns):
     ours, theirs = (cohort(seed, identifiers=identifiers).loc[:, columns] for seed in (0, 1))
     assert Fingerprint.of(ours, "patient_id" if "patient_id" in ours else None).overlap(theirs) != "shared"
+
+
+def test_a_few_patients_are_not_ruled_out_of_a_table_large_enough_to_hide_them():
+    biobank = cohort(size=8_000)
+    assert Fingerprint.of(biobank.head(20), "patient_id").overlap(biobank) == "shared"
+    assert Fingerprint.of(cohort(1), "patient_id").overlap(biobank) == "none"
 
 
 def test_values_that_a_reader_could_try_one_by_one_are_not_kept():
@@ -101,6 +107,20 @@ def test_an_earlier_release_is_added_once_and_can_be_removed_but_not_what_was_ma
     assert [each.terms.epsilon for each in ledger.entries()] == [8, 1, 1, 1]
 
 
+def test_the_steward_is_believed_that_another_assay_under_other_identifiers_has_the_same_patients():
+    first = protect(cohort(), AGE, 2).certificate.ledger
+    assay = pd.DataFrame({"sample_id": [f"S{number}" for number in range(200)], "CRP": 3.0})
+    assert protect(assay, {"CRP": {"range": [0, 50]}}, 1, earlier=first).certificate.ledger.epsilon == 3
+
+
+def test_a_model_from_elsewhere_counts_at_the_most_that_it_is_said_to_cost():
+    ledger = LedgerFile()
+    for epsilon in (1, 8, 2):
+        ledger.adopt([Terms(model="old", epsilon=epsilon, delta=1e-6)], cohort())
+    assert total_of(ledger.entries()).epsilon == 8
+    assert ledger_of(Terms(model="old", epsilon=1, delta=delta) for delta in (1e-6, 0.01)).delta == 0.01
+
+
 WRITER = """
 import os, pathlib, sys
 import pandas as pd
@@ -140,10 +160,11 @@ def test_a_crash_leaves_the_ledger_whole_and_unlocked():
     assert protect(cohort(), AGE, 1).certificate.ledger.epsilon == 2
 
 
-def test_a_damaged_ledger_is_kept_and_nothing_is_made():
+@pytest.mark.parametrize("end", [-9, 0], ids=["cut short", "emptied"])
+def test_a_damaged_ledger_is_kept_and_nothing_is_made(end):
     protect(cohort(), AGE, 1)
     path = LedgerFile().path
-    path.write_bytes(damaged := path.read_bytes()[:-9])
+    path.write_bytes(damaged := path.read_bytes()[:end])
     with pytest.raises(InputError, match="is damaged"):
         protect(cohort(), AGE, 1)
     assert path.read_bytes() == damaged

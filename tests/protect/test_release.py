@@ -87,8 +87,8 @@ def test_the_certificate_describes_the_saved_file(made, tmp_path):
 
 
 def test_more_rows_cost_nothing_and_another_model_adds_up(made):
-    more = made.more(7)
-    assert (len(more.table), more.certificate.rows) == (7, 7)
+    more = made.more(np.int64(7))
+    assert (len(more.table), json.loads(more.certificate.to_json())["rows"]) == (7, 7)
     assert more.certificate.ledger == made.certificate.ledger
     assert more.certificate.sha256 != made.certificate.sha256
     again = protect(cohort(50), DOMAIN, 1, earlier=more.certificate.ledger).certificate.ledger
@@ -219,6 +219,7 @@ def test_the_patient_is_found_by_the_names_alone(names, found):
         ({"domain": {"age": {"rang": [0, 1]}}}, "age needs either"),
         ({"domain": {"age": {"range": [0.5, 9], "whole": True}}}, "must be whole too"),
         ({"domain": {"MUT_*": {"categories": [0, 1]}}}, "No column of the cohort fits MUT_"),
+        ({"earlier": "a.csv.certificate.json"}, "must be the `ledger`"),
         ({"domain_is_public": "yes"}, "must be True, False or None"),
         ({"domain": {"age": {"range": [5, 5]}}}, "range of age"),
         ({"domain": {"age": {"range": [0, float("inf")]}}}, "range of age"),
@@ -231,6 +232,13 @@ def test_unfit_arguments_are_refused_before_anything_is_spent(changes, message):
     with pytest.raises(InputError, match=message):
         protect(cohort(5), **{"domain": DOMAIN, "epsilon": 1} | changes)
     assert LedgerFile().entries() == ()
+
+
+@pytest.mark.parametrize(("markers", "blank"), [("-99", "age"), ([-99], "age"), (["1900-01-01"], "seen")])
+def test_a_code_for_a_missing_value_may_be_one_word_a_number_or_a_date(markers, blank):
+    real = pd.DataFrame({"age": [-99], "seen": ["1900-01-01"], "TP53": [9]})
+    said = protect.check(real, {name: DOMAIN[name] for name in real}, 1, missing_markers=markers)
+    assert f"No patient has a value in {blank}." in said
 
 
 def test_a_domain_file_is_read_as_editors_save_it():
