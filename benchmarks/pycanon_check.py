@@ -13,7 +13,7 @@ import sys
 import numpy as np
 import pandas as pd
 
-from privacy_core.privacy_models.anonymity import what_if
+from privacy_core.privacy_models.anonymity import measure_anonymity
 from privacy_core.settings import Settings
 from privacy_core.study.build import build_study
 
@@ -52,7 +52,7 @@ def draw(seed: int) -> tuple[pd.DataFrame, list[str]]:
 def ours(table: pd.DataFrame, keys: list[str]) -> list[float]:
     settings = Settings(kinds={"age": "number", "dose": "number"})
     study = build_study(table, [("copy", "copy", table)], clinical=list(table), settings=settings)
-    found = what_if(study, keys, SECRETS, {"age": 20}, "internal")
+    found = measure_anonymity(study, keys, SECRETS, {"age": 20}, "internal")
     assert found
     diversities = (found.sensitive[secret] for secret in SECRETS)
     return [found.k, *(value for each in diversities for value in (each.l_distinct, each.l_entropy, each.t))]

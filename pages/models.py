@@ -18,7 +18,7 @@ from pages.widgets.text import plain
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import InputError
 from privacy_core.presentation.charts import lookalikes, models
-from privacy_core.privacy_models.anonymity import what_if
+from privacy_core.privacy_models.anonymity import measure_anonymity
 from privacy_core.privacy_models.results import Anonymity
 from privacy_core.study.model import Study
 
@@ -81,7 +81,7 @@ def show_anonymity(results: Results) -> None:
             help="Keeps these choices and runs the attacks again.",
             disabled=state.tried == assessed or bool(missing_step(workspace())),
         )
-    if table := what_if(study, **state.tried, recursive_c=settings.recursive_c):
+    if table := measure_anonymity(study, **state.tried, recursive_c=settings.recursive_c):
         _show_classes(table)
     else:
         inform("Choose at least one column that outsiders could know.")

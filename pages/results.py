@@ -30,7 +30,7 @@ from privacy_core.presentation.charts.exhibits import View
 from privacy_core.presentation.report.settings import changed_settings
 from privacy_core.presentation.wording import verdicts, words
 from privacy_core.presentation.wording.remedies import changes_for_maker
-from privacy_core.second_opinion import why_absent
+from privacy_core.second_opinion.internals import why_absent
 
 # Close set, so that the chart is in view under five generators on a laptop. The headline stands for the title.
 STYLE = """

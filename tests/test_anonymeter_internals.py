@@ -1,4 +1,4 @@
-"""Each of these fails when Anonymeter moves something that `anonymeter_run/internals.py` relies on."""
+"""Each of these fails when Anonymeter moves something that `second_opinion/internals.py` relies on."""
 
 import numpy as np
 import pandas as pd

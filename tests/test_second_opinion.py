@@ -8,7 +8,10 @@ import pytest
 
 from privacy_core.assessment.measure import bare_outcomes
 from privacy_core.errors import Cancelled
-from privacy_core.second_opinion import evaluators, opinion, run_protocol, second_opinion, slice_study
+from privacy_core.second_opinion import opinion
+from privacy_core.second_opinion.opinion import second_opinion
+from privacy_core.second_opinion.protocol import run_protocol
+from privacy_core.second_opinion.slicing import slice_study
 from privacy_core.stats.estimators import estimate
 from tests.privacy_models.studies import patients, study_of
 
@@ -35,7 +38,8 @@ def compared(real, release, **choices):
 
 
 def theirs(real, release, **choices):
-    return run_protocol(*study_of(real, release, **(SHORT | choices)))["gen0"]
+    study, settings = study_of(real, release, **(SHORT | choices))
+    return list(run_protocol(study, study.releases[0], settings, lambda share, step: None))
 
 
 def partly_leaked():
@@ -146,7 +150,7 @@ def test_one_failing_evaluator_is_not_measured_and_quotes_no_value(monkeypatch):
     def fail(*args, **kwargs):
         raise KeyError("Crohn's")
 
-    monkeypatch.setattr(evaluators, "linkability", fail)
+    monkeypatch.setattr("anonymeter.evaluators.LinkabilityEvaluator", fail)
     linkability, inference = compared(REAL, REAL, attacks=NEAREST, secrets=("sex",))
     assert (linkability.agree, linkability.explanation) == (None, "Anonymeter failed with KeyError.")
     assert inference.agree
@@ -203,5 +207,5 @@ def test_a_table_without_genes_is_attacked_through_its_quasi_identifiers():
 
 
 def test_anonymeter_is_imported_only_to_run():
-    check = "import sys, privacy_core.second_opinion; sys.exit('anonymeter' in sys.modules)"
+    check = "import sys, privacy_core.second_opinion.opinion; sys.exit('anonymeter' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

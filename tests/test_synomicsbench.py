@@ -6,9 +6,10 @@ import pytest
 
 from privacy_core import InputError
 from privacy_core import synomicsbench as bench
-from privacy_core.second_opinion import internals, second_opinion
-from privacy_core.second_opinion.results import Tally
+from privacy_core.second_opinion import internals
+from privacy_core.second_opinion.opinion import second_opinion
 from privacy_core.synomicsbench import rates
+from privacy_core.synomicsbench.items import Item
 from tests.privacy_models.studies import CLINICAL, patients, study_of
 
 REAL, FRESH, CONTROL = (patients(60, seed, genes=20) for seed in range(3))
@@ -18,7 +19,7 @@ RELEASES = {"copy": REAL, "half": pd.concat([REAL[:30], FRESH[30:]]), "fresh": F
 def test_singling_out_gives_an_item_a_configuration_in_the_order_asked():
     univariate = bench.eval_singling_out_univariate(REAL, RELEASES, n_attacks=200, proportions=(1.0, 0.5))
     multivariate = bench.eval_singling_out_multivariate(REAL, RELEASES, n_cols_list=(5, 2, 99), n_attacks=200)
-    whole = rates.evaluation({"success": Tally(200, 200), "baseline": Tally(0, 200)}, 0.95).risk()
+    whole = Item(((200, 200, 200), 200, 0, None)).risk()
     assert [item.risk() for item in (*univariate["copy"], *multivariate["copy"][:2])] == [whole] * 4
     assert univariate["half"][0].risk().value == pytest.approx(0.5, abs=0.1)
     assert univariate["fresh"][0].risk(baseline=True).value < 0.1
@@ -31,10 +32,7 @@ def test_linkability_takes_names_or_positions_and_gives_the_excess_with_a_contro
     by_name = bench.eval_linkability_genes_clinical(REAL, RELEASES, CLINICAL)
     by_place = bench.eval_linkability_genes_clinical(REAL, RELEASES, range(5), range(5, 25))
     assert [item.risk() for item in by_name["half"]] == [item.risk() for item in by_place["half"]]
-    assert (
-        by_name["copy"][3].risk(0.9)
-        == rates.evaluation({"success": Tally(60, 60), "baseline": Tally(1, 60)}, 0.9).risk()
-    )
+    assert by_name["copy"][3].risk(0.9) == Item(((60, 60, 60), 60, 1, None)).risk(0.9)
     wide = {"clinical_cols": CLINICAL, "n_neighbors": 15, "proportions": (1.0,)}
     assert bench.eval_linkability_genes_clinical(REAL, RELEASES, **wide)["fresh"][0].risk().value > 0.9
     again = bench.eval_linkability_genes_clinical(REAL, RELEASES, **wide)["fresh"][0].risk(n_neighbors=1)
@@ -92,9 +90,8 @@ def test_each_query_singles_out_one_row_of_the_table_as_it_was_given(baseline):
 @pytest.mark.parametrize("control", [None, 3.5, 19])
 def test_rates_are_the_same_without_anonymeter(control):
     theirs = pytest.importorskip("anonymeter.stats.confidence")
-    tallies = {"success": Tally(41.5, 60), "baseline": Tally(7, 50)}
-    expected = rates.evaluation(tallies | ({"reference": Tally(control, 20)} if control else {}), 0.9)
-    ours = rates.EvaluationResults((60, 50, 20 if control else 60), 41.5, 7, control, 0.9)
+    counts = (60, 50, 20 if control else 60), 41.5, 7, control
+    expected, ours = Item(counts).results(0.9), rates.EvaluationResults(*counts, 0.9)
     assert isinstance(expected, theirs.EvaluationResults)
     assert vars(ours) == {name: pytest.approx(value) for name, value in vars(expected).items()}
     for baseline in (False, True):

@@ -22,7 +22,7 @@ from privacy_core.attacks.inference.learned import estimators_for
 from privacy_core.attacks.registry import SCORED_ATTACKS
 from privacy_core.errors import InputError, name_list
 from privacy_core.memory import reserving_memory
-from privacy_core.second_opinion import second_opinion
+from privacy_core.second_opinion.opinion import second_opinion
 from privacy_core.settings import Settings
 from privacy_core.stats.family import family_results
 from privacy_core.stats.results import GroupRisk, Result

@@ -8,7 +8,7 @@ from privacy_core.arrays.grouping import equal_rows
 from privacy_core.errors import InputError, name_list
 from privacy_core.privacy_models.results import Anonymity, ClassSizes, Diversity, UsualRange
 from privacy_core.settings import Audience, Settings
-from privacy_core.study.model import Study
+from privacy_core.study.model import Release, Study
 from privacy_core.values import Array
 
 USUAL: dict[Audience, UsualRange] = {
@@ -18,7 +18,6 @@ USUAL: dict[Audience, UsualRange] = {
 }
 SIZE_RANGES = ((1, 1), (2, 2), (3, 4), (5, 9), (10, 19), (20, 49), (50, 99), (100, None))
 ALSO_QUASI_IDENTIFIER = "It is also a quasi-identifier, so the attacker already knows it."
-NEVER_RECORDED = "It has no values in this table."
 
 
 def positions(study: Study, names: Sequence[str]) -> list[int]:
@@ -56,38 +55,36 @@ def patients_a_class(classes: Array, units: Array, count: int = 0) -> Array:
     return np.bincount(classes[once_a_class(classes, units)], minlength=count)
 
 
+def release_rows(release: Release) -> tuple[Array, Array]:
+    """The clinical columns and the units of a release, in which every row, repeats included, is a patient."""
+    return release.table.clinical[:, release.source_rows], np.arange(len(release.source_rows))
+
+
 def recorded(columns: Array, among: Sequence[int]) -> list[int]:
     """Those of the columns that hold any value: one that a release lacks is all NaN."""
     return [index for index in among if not np.isnan(columns[index]).all()]
 
 
-def what_if(
+def measure_anonymity(
     study: Study,
     quasi_identifiers: Sequence[str],
     sensitive: Sequence[str],
     bands: Mapping[str, float],
     audience: Audience,
     recursive_c: float = Settings().recursive_c,
+    release: Release | None = None,
 ) -> Anonymity | None:
-    """The cohort under another choice of columns and bands. None without a quasi-identifier."""
-    if not quasi_identifiers:
+    """Of the cohort, or of a release on the quasi-identifiers that it has. None without any.
+
+    Classes count patients, and one whose samples fall in several is judged by the smallest.
+    """
+    keys, clinical, units = positions(study, quasi_identifiers), study.real.clinical, study.people.units
+    if release:
+        clinical, units = release_rows(release)
+        keys = recorded(clinical, keys)
+    if not keys:
         return None
-    clinical = banded(study, study.real.clinical, bands)
-    units = study.people.units
-    return measure_anonymity(study, clinical, units, quasi_identifiers, sensitive, audience, recursive_c)
-
-
-def measure_anonymity(
-    study: Study,
-    clinical: Array,
-    units: Array,
-    quasi_identifiers: Sequence[str],
-    sensitive: Sequence[str],
-    audience: Audience,
-    recursive_c: float,
-) -> Anonymity:
-    """Classes count patients. One whose samples fall in several is judged by the smallest."""
-    keys = positions(study, quasi_identifiers)
+    clinical = banded(study, clinical, bands)
     classes = equal_rows(clinical[keys]).of
     sizes = patients_a_class(classes, units)
     smallest = np.full(units.max() + 1, sizes.max())
@@ -99,7 +96,7 @@ def measure_anonymity(
         if index in keys:
             not_measured[column.name] = ALSO_QUASI_IDENTIFIER
         elif not known.any():
-            not_measured[column.name] = NEVER_RECORDED
+            not_measured[column.name] = "It has no values in this table."
         else:
             measured[column.name] = _diversity(
                 classes[known], units[known], clinical[index, known], column.kind != "category", recursive_c

@@ -12,6 +12,7 @@ from privacy_core.privacy_models.anonymity import (
     patients_a_class,
     positions,
     recorded,
+    release_rows,
 )
 from privacy_core.privacy_models.results import Disclosure
 from privacy_core.seeds import stream
@@ -66,17 +67,14 @@ class _Join:
         return cohort.count((self.sharing(cohort, cohort) == 1) & self.reveals(cohort, table))
 
 
-def measure_disclosures(
-    study: Study, release: Release, settings: Settings, *, holdout_usable: bool
-) -> tuple[Disclosure, ...]:
+def measure_disclosures(study: Study, release: Release, settings: Settings) -> tuple[Disclosure, ...]:
     """One a sensitive column. The join uses the quasi-identifiers that the release has."""
     marked = positions(study, study.quasi_identifiers)
     keys = recorded(release.table.clinical, marked)
-    tables = [release.real.clinical, release.table.clinical[:, release.source_rows]]
-    units = [study.people.units, np.arange(len(release.source_rows))]
-    if holdout_usable and release.holdout and study.holdout_people:
-        tables.append(release.holdout.clinical)
-        units.append(study.holdout_people.units)
+    sides = [(release.real.clinical, study.people.units), release_rows(release)]
+    if release.holdout and study.holdout_people:
+        sides.append((release.holdout.clinical, study.holdout_people.units))
+    tables, units = zip(*sides, strict=True)
     joint = equal_rows(banded(study, np.hstack(tables), settings.bands)[keys]).of
     classes = np.split(joint, np.cumsum([len(each) for each in units])[:-1])
 

@@ -27,8 +27,6 @@ SIMILARITIES = tuple(step / 100 for step in range(101))
 DEFAULT_BAND = 0.1  # of a column's range
 _ROUNDING = 1e-6
 
-_Curves = dict[Scoring, tuple[Estimate, ...]]
-
 
 @dataclass(frozen=True)
 class _Search:
@@ -50,41 +48,32 @@ class _Search:
         kinds = self.is_category if self.pool.dtype == np.float64 else None
         return 1 - gower(self.people[:, targets], self.pool, self.spreads, kinds)
 
-    def barred(self, targets: Array) -> Array:
-        if self.pool_units is None:
-            return np.zeros((len(targets), self.pool.shape[1]), dtype=bool)
-        return self.units[targets, None] == self.pool_units
-
 
 def measure_sparsity(study: Study, settings: Settings) -> tuple[Sparsity, ...]:
     curves = []
     for block, search in _cohort_searches(study, settings).items():
         targets = search.targets(settings.seed)
-        own = replace(search, pool_units=search.units).barred(targets)
+        own = search.units[targets, None] == search.units
         nearest = np.where(own, 0, search.similarity(targets)).max(axis=1)
         shares = np.mean(nearest[:, None] > np.array(SIMILARITIES) + _ROUNDING, axis=0)
         sizes = {"columns": len(search.pool), "targets": len(targets)}
-        curves.append(
-            Sparsity(block=block, **sizes, similarities=SIMILARITIES, shares=tuple(shares.tolist()))
-        )
+        curves.append(Sparsity(block=block, **sizes, similarities=SIMILARITIES, shares=shares.tolist()))
     return tuple(curves)
 
 
 def cohort_scoreboard(study: Study, settings: Settings) -> tuple[Scoreboard, ...]:
     """The attack on the cohort with only its names removed."""
     searches = _cohort_searches(study, settings)
-    return tuple(board for block, search in searches.items() for board in _boards(block, search, settings))
+    return tuple(board for block, search in searches.items() for board in _boards(block, settings, search))
 
 
-def release_scoreboard(
-    study: Study, release: Release, settings: Settings, *, holdout_usable: bool
-) -> tuple[Scoreboard, ...]:
+def release_scoreboard(study: Study, release: Release, settings: Settings) -> tuple[Scoreboard, ...]:
     """The attack on the clinical columns that a release has, beside the same for people it never saw."""
     columns = recorded(release.table.clinical, recorded(release.real.clinical, range(len(study.clinical))))
     if not columns:
         return ()
     real, pool = release.real.clinical[columns], release.table.clinical[columns]
-    holdout = release.holdout.clinical[columns] if holdout_usable and release.holdout else None
+    holdout = release.holdout.clinical[columns] if release.holdout and study.holdout_people else None
     search = _Search(
         people=real,
         units=study.people.units,
@@ -93,7 +82,7 @@ def release_scoreboard(
         is_category=study.is_category[columns],
         bands=_bands(study, settings)[columns],
     )
-    matched: _Curves = {}
+    matched = None
     if holdout is not None and study.holdout_people:
         reference = replace(search, people=holdout, units=study.holdout_people.units)
     else:
@@ -102,14 +91,8 @@ def release_scoreboard(
         reference = replace(search, pool=real[:, peers], pool_units=search.units[peers])
         if release.table.rows > len(peers):
             rows = random.permutation(release.table.rows)[: len(peers)]
-            matched = _attack(replace(search, pool=pool[:, rows]), settings)
-    references = _attack(reference, settings)
-    return tuple(
-        board.model_copy(
-            update={"reference": references[board.scoring], "matched_success": matched.get(board.scoring)}
-        )
-        for board in _boards("clinical", search, settings)
-    )
+            matched = replace(search, pool=pool[:, rows])
+    return _boards("clinical", settings, success=search, reference=reference, matched_success=matched)
 
 
 def _bands(study: Study, settings: Settings) -> Array:
@@ -136,22 +119,26 @@ def _fact_counts(search: _Search) -> tuple[int, ...]:
     return tuple(sorted({min(count, len(search.pool)) for count in FACTS}))
 
 
-def _boards(block: Block, search: _Search, settings: Settings) -> list[Scoreboard]:
-    return [
+def _boards(
+    block: Block, settings: Settings, success: _Search, **beside: _Search | None
+) -> tuple[Scoreboard, ...]:
+    """One a scoring. Each search gives the curve that `Scoreboard` has under its name."""
+    curves = {name: _attack(each, settings) for name, each in {"success": success, **beside}.items() if each}
+    return tuple(
         Scoreboard(
             block=block,
             scoring=scoring,
             wrong_facts=settings.wrong_facts,
             similarity=settings.scoreboard_similarity,
-            targets=len(search.targets(settings.seed)),
-            facts=_fact_counts(search),
-            success=success,
+            targets=len(success.targets(settings.seed)),
+            facts=_fact_counts(success),
+            **{name: each[scoring] for name, each in curves.items()},
         )
-        for scoring, success in _attack(search, settings).items()
-    ]
+        for scoring in get_args(Scoring)
+    )
 
 
-def _attack(search: _Search, settings: Settings) -> _Curves:
+def _attack(search: _Search, settings: Settings) -> dict[Scoring, tuple[Estimate, ...]]:
     """Tells the attacker a target's recorded facts one at a time. Tied picks count by their expectation."""
     targets, random = search.targets(settings.seed), stream(settings.seed, "scoreboard facts")
     told = _facts(search, targets, settings.wrong_facts, random)
@@ -165,9 +152,11 @@ def _attack(search: _Search, settings: Settings) -> _Curves:
     pool, told = (((values - origin) / scale).astype(np.float32) for values in (search.pool, told))
 
     # Scores are kept as distances: the best row has the lowest.
-    start = np.where(search.barred(targets), np.float32(np.inf), np.float32(0))
+    start = np.zeros(is_close.shape, np.float32)
+    if search.pool_units is not None:
+        start[search.units[targets, None] == search.pool_units] = np.inf
     scores: dict[Scoring, Array] = {scoring: start.copy() for scoring in get_args(Scoring)}
-    curves: _Curves = dict.fromkeys(scores, ())
+    curves: dict[Scoring, tuple[Estimate, ...]] = dict.fromkeys(scores, ())
     counts, each = _fact_counts(search), np.arange(len(targets))
     for known, columns in enumerate(order[: counts[-1]], start=1):
         distance = np.fmin(np.abs(pool[columns] - told[columns, each, None]), 1)

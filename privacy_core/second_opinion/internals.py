@@ -7,7 +7,6 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
 
@@ -27,10 +26,6 @@ def why_absent() -> str | None:
             "No verdict depends on it. For its second opinion, install Cohort Audit on Python 3.11 or 3.12."
         )
     return "It is not installed. No verdict depends on it. For its second opinion, install anonymeter 1.1.0."
-
-
-def anonymeter_version() -> str:
-    return "not installed" if why_absent() else version("anonymeter")
 
 
 class Shortfall(logging.Handler):

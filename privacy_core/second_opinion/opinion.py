@@ -1,7 +1,8 @@
 """Sets Anonymeter's results beside ours, and explains where they differ."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib.metadata import version
 from statistics import NormalDist
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from privacy_core.arrays.distance import Gower, spreads
 from privacy_core.attacks.inputs.cohort import cohort_without_holdout
 from privacy_core.attacks.registry import LINKABILITY, SCORED_ATTACKS
-from privacy_core.second_opinion.internals import anonymeter_version, why_absent
+from privacy_core.second_opinion.internals import why_absent
 from privacy_core.second_opinion.protocol import TOLERANCE, Progress, run_protocol
 from privacy_core.second_opinion.results import Comparison, GeneratorOpinion, SecondOpinion
 from privacy_core.second_opinion.slicing import first_replicates, slice_settings, slice_study
@@ -22,13 +23,10 @@ from privacy_core.values import Estimate
 MOST_CELLS = 120_000
 _PAIRS_CHECKED = 4_000_000  # of a patient and a row, for ties
 
-_FROM_REFERENCE = (
-    "reference",
-    "excess",
-    "matched_success",
-    "reference_patients",
-    "p_value",
-    "adjusted_p_value",
+_UNEXPLAINED = "Nothing that we check for accounts for this."
+# Anonymeter has no peer reference, and a slice's choice of rows would bias ours.
+_WITHOUT_PEERS = {"established": False} | dict.fromkeys(
+    ("reference", "excess", "matched_success", "reference_patients", "p_value", "adjusted_p_value")
 )
 OurAttacks = Callable[[Study, Settings], Mapping[str, Sequence[Result]]]
 
@@ -48,21 +46,13 @@ def second_opinion(study: Study, settings: Settings, ours: OurAttacks, progress:
         settings = settings.model_copy(update={"attacks": attacks, "inference_model": None})
         progress(0, "Anonymeter: our attacks on the same data")
         our_results = ours(study, settings)
-        their_results = run_protocol(study, settings, progress)
-        for release in study.releases:
-            by_configuration = {_configuration(each): each for each in our_results.get(release.generator, ())}
-            comparisons = tuple(
-                _compare(theirs, by_configuration.get(_configuration(theirs)), study, release, settings)
-                for theirs in their_results[release.generator]
-            )
-            generators.append(
-                GeneratorOpinion(
-                    name=release.generator, release_rows=release.table.rows, comparisons=comparisons
-                )
-            )
+        generators = [
+            _opinion(study, each, settings, our_results.get(each.generator, ()), progress)
+            for each in study.releases
+        ]
     return SecondOpinion(
         mode="full" if full else "slice",
-        version=anonymeter_version(),
+        version="not installed" if why_absent() else version("anonymeter"),
         patients=study.people.count,
         holdout_patients=study.holdout_people.count if study.holdout_people else 0,
         genes=len(study.genes),
@@ -84,26 +74,30 @@ def _too_large(study: Study) -> str | None:
     )
 
 
-def _configuration(result: Result) -> tuple[object, ...]:
-    return result.attack, result.proportion, result.width, result.secret, result.method
+def _opinion(
+    study: Study, release: Release, settings: Settings, ours: Sequence[Result], progress: Progress
+) -> GeneratorOpinion:
+    found = {
+        each.configuration: each.model_copy(update={} if study.holdout else _WITHOUT_PEERS) for each in ours
+    }
+    comparisons = tuple(
+        _compare(theirs, found.get(theirs.configuration), study, release, settings)
+        for theirs in run_protocol(study, release, settings, progress)
+    )
+    return GeneratorOpinion(name=release.generator, release_rows=release.table.rows, comparisons=comparisons)
 
 
 def _compare(
     theirs: Result, ours: Result | None, study: Study, release: Release, settings: Settings
 ) -> Comparison:
-    if ours and not study.holdout:
-        # Anonymeter has no peer reference, and a slice's choice of rows would bias ours.
-        ours = ours.model_copy(update={**dict.fromkeys(_FROM_REFERENCE), "established": False})
     if not (ours and ours.success and theirs.success):
         reason = theirs.not_measured or (ours and ours.not_measured) or "Cohort Audit did not run this."
         return Comparison(anonymeter=theirs, ours=ours, agree=None, explanation=reason)
     if math.isclose(ours.success.value, theirs.success.value, abs_tol=1e-9):
         return Comparison(anonymeter=theirs, ours=ours, agree=True)
-    causes = _causes(theirs, ours, study, release, settings) or [
-        "Nothing that we check for accounts for this."
-    ]
+    causes = " ".join(_causes(theirs, ours, study, release, settings))
     agree = _agree(ours.success, theirs.success, settings.confidence)
-    return Comparison(anonymeter=theirs, ours=ours, agree=agree, explanation=" ".join(causes))
+    return Comparison(anonymeter=theirs, ours=ours, agree=agree, explanation=causes or _UNEXPLAINED)
 
 
 def _agree(first: Estimate, second: Estimate, confidence: float) -> bool:
@@ -117,45 +111,37 @@ def _agree(first: Estimate, second: Estimate, confidence: float) -> bool:
     return higher.value - lower.value <= reach * quantile(error / 10) / quantile(error)
 
 
-def _causes(theirs: Result, ours: Result, study: Study, release: Release, settings: Settings) -> list[str]:
+def _causes(
+    theirs: Result, ours: Result, study: Study, release: Release, settings: Settings
+) -> Iterator[str]:
     """The known causes of a difference that are present in these tables."""
-    causes = []
     if study.people.count < study.real.rows:
-        causes.append("Some patients have several samples: Anonymeter counts rows, and we count patients.")
+        yield "Some patients have several samples: Anonymeter counts rows, and we count patients."
     if theirs.predicates is not None:
-        causes.append("Each tool draws its own random predicates.")
+        yield "Each tool draws its own random predicates."
         if min(theirs.predicates, ours.predicates or theirs.predicates) < settings.predicates:
-            causes.append(
-                f"Of the {settings.predicates:,} asked for, Anonymeter could make {theirs.predicates:,}"
-                + (f" and we {ours.predicates:,}." if ours.predicates else ".")
-            )
-        return causes
+            own = f" and we {ours.predicates:,}" if ours.predicates else ""
+            yield f"Of the {settings.predicates:,} asked for, Anonymeter could make {theirs.predicates:,}{own}."
+        return
 
     gaps, ties = _gaps_and_ties(theirs, study, release, settings)
     if gaps:
-        causes.append("Some numbers are missing: we skip them, and Anonymeter is given the column's median.")
+        yield "Some numbers are missing: we skip them, and Anonymeter is given the column's median."
     if ties:
-        causes.append(
+        yield (
             "Some patients are equally near several synthetic rows: Anonymeter takes the first, and we count "
             "the chance that a random one succeeds."
         )
     if release.holdout or (theirs.patients or 0) < release.real.rows:
-        causes.append(
+        yield (
             "Anonymeter scales each column by its range over the release and the patients attacked, and we "
             "over everyone, which can change the nearest row."
         )
-    if theirs.secret:
-        kind = study.clinical[study.clinical_names.index(theirs.secret)].kind
-        if kind == "number" and settings.number_tolerance not in (0, TOLERANCE):
-            causes.append(
-                f"Anonymeter accepts a guess within {TOLERANCE:.0%}, and we within "
-                f"{settings.number_tolerance * 100:g}%."
-            )
-        if kind == "date" and settings.date_tolerance:
-            causes.append(
-                "Anonymeter has no rule for dates: it is given one that is within 3% of our tolerance."
-            )
-    return causes
+    kind = next((each.kind for each in study.clinical if each.name == theirs.secret), None)
+    if kind == "number" and (tolerance := settings.number_tolerance) not in (0, TOLERANCE):
+        yield f"Anonymeter accepts a guess within {TOLERANCE:.0%}, and we within {tolerance * 100:g}%."
+    if kind == "date" and settings.date_tolerance:
+        yield "Anonymeter has no rule for dates: it is given one that is within 3% of our tolerance."
 
 
 def _gaps_and_ties(result: Result, study: Study, release: Release, settings: Settings) -> tuple[bool, bool]:

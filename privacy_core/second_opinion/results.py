@@ -1,18 +1,9 @@
 """What the second opinion says. Nothing here is about any one patient."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from privacy_core.stats.results import Result
 from privacy_core.values import Frozen
-
-
-class Tally(NamedTuple):
-    wins: float
-    tries: int
-
-
-# By the field of `Result` that each gives: "success", and any of "baseline", "reference" and "matched_success".
-Tallies = dict[str, Tally]
 
 
 class Comparison(Frozen):

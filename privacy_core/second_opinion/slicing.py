@@ -11,10 +11,10 @@ from privacy_core.settings import Settings
 from privacy_core.study.model import People, Release, Study, Table, first_samples, layers_among
 from privacy_core.values import Array
 
-MOST_ROWS = 100
-MOST_GENES = 20
-MOST_CLINICAL = 6
-GENES_TO_CHOOSE_ROWS = 200
+_MOST_ROWS = 100
+_MOST_GENES = 20
+_MOST_CLINICAL = 6
+_GENES_TO_CHOOSE_ROWS = 200
 
 
 def first_replicates(study: Study) -> Study:
@@ -29,20 +29,20 @@ def slice_study(study: Study, seed: int) -> Study:
     which rows tie least.
     """
     shuffled = stream(seed, "slice genes").permutation(len(study.genes))
-    genes = np.sort(shuffled[:MOST_GENES])
+    genes = np.sort(shuffled[:_MOST_GENES])
     variety = np.array([len(np.unique(column)) for column in study.real.clinical], dtype=np.int64)
     # Without genes the attacker starts from the quasi-identifiers, so the slice needs those as well.
-    known = () if study.genes else study.quasi_identifiers[:MOST_CLINICAL]
-    wanted = [study.clinical_names.index(name) for name in (*known, *study.sensitive[: MOST_CLINICAL // 2])]
+    known = () if study.genes else study.quasi_identifiers[:_MOST_CLINICAL]
+    wanted = [study.clinical_names.index(name) for name in (*known, *study.sensitive[: _MOST_CLINICAL // 2])]
     ranked = dict.fromkeys([*wanted, *np.argsort(-variety, kind="stable")])
-    clinical = np.array(sorted(list(ranked)[: MOST_CLINICAL + len(known)]), dtype=np.int64)
+    clinical = np.array(sorted(list(ranked)[: _MOST_CLINICAL + len(known)]), dtype=np.int64)
     names = tuple(study.clinical_names[index] for index in clinical)
 
     def cut(table: Table, rows: Array) -> Table:
         return Table(table.clinical[np.ix_(clinical, rows)], table.genes[np.ix_(genes, rows)])
 
     def patients(people: People) -> tuple[Array, People]:
-        rows = np.sort(stream(seed, "slice patients").permutation(first_samples(people.units))[:MOST_ROWS])
+        rows = np.sort(stream(seed, "slice patients").permutation(first_samples(people.units))[:_MOST_ROWS])
         return rows, People(np.arange(len(rows)), tuple(people.identifiers[row] for row in rows))
 
     real_rows, people = patients(study.people)
@@ -51,11 +51,10 @@ def slice_study(study: Study, seed: int) -> Study:
     )
 
     def cut_release(release: Release) -> Release:
-        rows = _nearest_rows(study, release, real_rows, held_rows, shuffled[:GENES_TO_CHOOSE_ROWS])
+        rows = _nearest_rows(study, release, real_rows, held_rows, shuffled[:_GENES_TO_CHOOSE_ROWS])
         table = cut(release.table, rows)
-        equal = equal_rows(
-            table.clinical, table.genes
-        )  # also those that differed only in the columns left out
+        # Rows that differed only in the columns left out are now equal.
+        equal = equal_rows(table.clinical, table.genes)
         return replace(
             release,
             table=cut(release.table, rows[equal.firsts]),
@@ -103,7 +102,7 @@ def _nearest_rows(study: Study, release: Release, real_rows: Array, held_rows: A
 
     Cohort and holdout choose alike, or the choice itself would look like a leak.
     """
-    if release.table.rows <= MOST_ROWS:
+    if release.table.rows <= _MOST_ROWS:
         return np.arange(release.table.rows)
 
     def block(table: Table) -> Array:
@@ -115,4 +114,4 @@ def _nearest_rows(study: Study, release: Release, real_rows: Array, held_rows: A
     distances = gower(people, pool, spreads(people, pool), kinds)
     is_spare = np.ones(release.table.rows, dtype=bool)
     is_spare[distances.argmin(axis=1)] = False
-    return np.sort(np.lexsort((distances.min(axis=0), is_spare))[:MOST_ROWS])
+    return np.sort(np.lexsort((distances.min(axis=0), is_spare))[:_MOST_ROWS])

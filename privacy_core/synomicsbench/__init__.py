@@ -25,7 +25,7 @@ from privacy_core.settings import Settings
 from privacy_core.study.build import build_study
 from privacy_core.study.model import Study
 from privacy_core.study.sheet import apply_missing_indicators
-from privacy_core.synomicsbench.items import InferenceItem, Item, LinkabilityItem, SinglingOutItem, tally
+from privacy_core.synomicsbench.items import InferenceItem, Item, LinkabilityItem, SinglingOutItem, counts_of
 from privacy_core.synomicsbench.queries import successful_queries
 
 __all__ = [
@@ -51,9 +51,8 @@ def eval_singling_out_univariate(
 ) -> dict[str, list[SinglingOutItem]]:
     """For each release, an item a proportion of the columns."""
     fields = {"predicates": n_attacks, "max_attempts": max_attempts, "proportions": proportions, "seed": seed}
-    return _single_out(
-        ori, syns, control, fields, [Configuration(UNIVARIATE.name, share) for share in proportions]
-    )
+    shares = [Configuration(UNIVARIATE.name, share) for share in proportions]
+    return _single_out(ori, syns, control, fields, shares)
 
 
 def eval_singling_out_multivariate(
@@ -87,11 +86,13 @@ def eval_linkability_genes_clinical(
     study, settings = _study(ori, syns, control, clinical, fields)
     found = _run(LINKABILITY.name, study, settings)
 
-    def item(name: str, share: float) -> LinkabilityItem:
-        each = Configuration(LINKABILITY.name, share)
-        return LinkabilityItem(tally(found[name][each]), partial(_relinked, study, settings, name, each))
+    def item(name: str, each: Configuration) -> LinkabilityItem:
+        return LinkabilityItem(counts_of(found[name][each]), partial(_relinked, study, settings, name, each))
 
-    return {name: [item(str(name), share) for share in proportions] for name in syns}
+    return {
+        name: [item(str(name), Configuration(LINKABILITY.name, each)) for each in proportions]
+        for name in syns
+    }
 
 
 def eval_inference_genes_clinical(
@@ -114,7 +115,7 @@ def eval_inference_genes_clinical(
 
     def item(outcomes: Outcomes, secret: str) -> InferenceItem | dict[str, str]:
         configuration = Configuration(INFERENCE.name, 1.0, secret=secret)
-        counts = tally(outcomes.get(configuration, NotMeasured("It is an identifier.")))
+        counts = counts_of(outcomes.get(configuration, NotMeasured("It is an identifier.")))
         return {"error": counts.reason} if isinstance(counts, NotMeasured) else InferenceItem(counts)
 
     results = {name: [(secret, item(found[str(name)], secret)) for secret in clinical] for name in syns}
@@ -184,7 +185,7 @@ def _single_out(
 
     def item(name: str, each: Configuration) -> SinglingOutItem:
         queries = partial(successful_queries, real, study, releases[name], settings, each)
-        return SinglingOutItem(tally(found[name][each], settings.predicates), queries)
+        return SinglingOutItem(counts_of(found[name][each], settings.predicates), queries)
 
     return {name: [item(str(name), each) for each in configurations] for name in syns}
 
@@ -193,4 +194,4 @@ def _relinked(
     study: Study, settings: Settings, name: str, configuration: Configuration, neighbours: int
 ) -> Item:
     settings = settings_from({**dict(settings), "neighbours": neighbours})
-    return Item(tally(_run(LINKABILITY.name, study, settings)[name][configuration]))
+    return Item(counts_of(_run(LINKABILITY.name, study, settings)[name][configuration]))

@@ -2,50 +2,56 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any
 
 from privacy_core.attacks.outcome import NotMeasured, Outcome
 from privacy_core.errors import InputError
-from privacy_core.second_opinion.results import Tallies, Tally
+from privacy_core.second_opinion.internals import why_absent
 from privacy_core.stats.estimators import present
-from privacy_core.synomicsbench.rates import evaluation
+from privacy_core.synomicsbench import rates
+
+# As `EvaluationResults` takes them: all the tries, and then the wins of the attack, its baseline and any control.
+Counts = tuple[tuple[int, ...], float, float, float | None]
 
 
-def tally(outcome: Outcome | NotMeasured, guesses: int | None = None) -> Tallies | NotMeasured:
+def counts_of(outcome: Outcome | NotMeasured, guesses: int | None = None) -> Counts | NotMeasured:
     """Singling out's baseline makes all its `guesses`, however few predicates the attack could make."""
     if isinstance(outcome, NotMeasured):
         return outcome
     assert outcome.baseline is not None
-    sides = {"success": (outcome.real, outcome.predicates), "baseline": (outcome.baseline, guesses)}
-    if not outcome.peer:
-        sides["reference"] = outcome.reference, outcome.predicates
-    tallies = {}
-    for name, (values, tries) in sides.items():
-        if not len(values := present(values)):
+    control, tries, wins = outcome.real if outcome.peer else outcome.reference, [], []
+    for side, made in (
+        (outcome.real, outcome.predicates),
+        (outcome.baseline, guesses),
+        (control, outcome.predicates),
+    ):
+        if not len(values := present(side)):
             return NotMeasured("No patient has the values that this attack needs.")
-        tries = tries or len(values)
-        tallies[name] = Tally(round(min(float(values.mean()), 1) * tries, 6), tries)
-    return tallies
+        tries.append(made or len(values))
+        wins.append(round(min(float(values.mean()), 1) * tries[-1], 6))
+    return tuple(tries), wins[0], wins[1], None if outcome.peer else wins[2]
 
 
 @dataclass(frozen=True)
 class Item:
     """If it could not be measured, asking it anything raises InputError with the reason."""
 
-    _tallies: Tallies | NotMeasured
+    _counts: Counts | NotMeasured
 
     def results(self, confidence_level: float = 0.95) -> Any:
-        """Anonymeter's `EvaluationResults`: the rates, and the counts behind them."""
-        return evaluation(self._measured(), confidence_level)
+        """Anonymeter's `EvaluationResults`, or without it a stand-in: the rates, and the counts behind them."""
+        home = rates if why_absent() else import_module("anonymeter.stats.confidence")
+        return home.EvaluationResults(*self._measured(), confidence_level)
 
     def risk(self, confidence_level: float = 0.95, baseline: bool = False) -> Any:
         """Anonymeter's `PrivacyRisk`: the success rate, the excess over a control, or the `baseline`'s rate."""
         return self.results(confidence_level).risk(baseline=baseline)
 
-    def _measured(self) -> Tallies:
-        if isinstance(self._tallies, NotMeasured):
-            raise InputError(f"Not measured. {self._tallies.reason}")
-        return self._tallies
+    def _measured(self) -> Counts:
+        if isinstance(self._counts, NotMeasured):
+            raise InputError(f"Not measured. {self._counts.reason}")
+        return self._counts
 
 
 @dataclass(frozen=True)
@@ -64,9 +70,8 @@ class LinkabilityItem(Item):
 
     def results(self, confidence_level: float = 0.95, n_neighbors: int | None = None) -> Any:
         """With `n_neighbors`, the attack is run again for that many."""
-        return Item.results(
-            self if n_neighbors is None else self._with_neighbours(n_neighbors), confidence_level
-        )
+        item = self if n_neighbors is None else self._with_neighbours(n_neighbors)
+        return Item.results(item, confidence_level)
 
     def risk(
         self, confidence_level: float = 0.95, baseline: bool = False, n_neighbors: int | None = None

@@ -1,4 +1,4 @@
-"""Rates and risks from counts, in Anonymeter's terms (Giomi et al., PoPETs 2023), with or without it.
+"""Stand-ins for Anonymeter's rates and risks (Giomi et al., PoPETs 2023), where it is not installed.
 
 A rate is the centre of Wilson's interval, and its error half the interval's width. Against a control, the risk
 is (attack − control) / (1 − control), with the errors propagated to first order.
@@ -6,10 +6,7 @@ is (attack − control) / (1 − control), with the errors propagated to first o
 
 import math
 from statistics import NormalDist
-from typing import Any, NamedTuple
-
-from privacy_core.second_opinion.internals import why_absent
-from privacy_core.second_opinion.results import Tallies
+from typing import NamedTuple
 
 
 class PrivacyRisk(NamedTuple):
@@ -28,8 +25,6 @@ class SuccessRate(NamedTuple):
 
 
 class EvaluationResults:
-    """Stands in for Anonymeter's class of this name."""
-
     def __init__(
         self, tries: tuple[int, ...], real: float, baseline: float, control: float | None, confidence: float
     ):
@@ -46,18 +41,6 @@ class EvaluationResults:
         room = 1 - control.value
         error = math.hypot(attack.error, control.error * (1 - attack.value) / room) / room
         return SuccessRate((attack.value - control.value) / room, error).to_risk()
-
-
-def evaluation(tallies: Tallies, confidence: float) -> Any:
-    """Anonymeter's own `EvaluationResults` where it is installed, and else the stand-in."""
-    real, baseline, control = tallies["success"], tallies["baseline"], tallies.get("reference")
-    tries = real.tries, baseline.tries, (control or real).tries
-    counts = tries, real.wins, baseline.wins, control.wins if control else None, confidence
-    if why_absent():
-        return EvaluationResults(*counts)
-    from anonymeter.stats import confidence as theirs
-
-    return theirs.EvaluationResults(*counts)
 
 
 def _rate(wins: float, tries: int, confidence: float) -> SuccessRate:

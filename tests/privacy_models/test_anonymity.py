@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from privacy_core.errors import InputError
-from privacy_core.privacy_models.anonymity import what_if
+from privacy_core.privacy_models.anonymity import measure_anonymity
 from privacy_core.privacy_models.assess import assess_models
 from tests.privacy_models.studies import patients, study_of
 
@@ -35,7 +35,7 @@ def with_genes(table):
 
 
 def anonymity(table, keys, secrets=(), bands=None, audience="internal", **choices):
-    return what_if(study_of(with_genes(table), **choices)[0], keys, secrets, bands or {}, audience)
+    return measure_anonymity(study_of(with_genes(table), **choices)[0], keys, secrets, bands or {}, audience)
 
 
 def test_the_published_salary_table():

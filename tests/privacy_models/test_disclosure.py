@@ -10,7 +10,7 @@ CHOSEN = {"quasi_identifiers": ("age", "sex", "town"), "sensitive": ("relapse",)
 
 def disclosure(real, release, holdout=None, **choices):
     study, settings = study_of(real, release, holdout=holdout, **(CHOSEN | choices))
-    return measure_disclosures(study, study.releases[0], settings, holdout_usable=holdout is not None)[0]
+    return measure_disclosures(study, study.releases[0], settings)[0]
 
 
 def test_a_hand_worked_join():

@@ -65,10 +65,7 @@ def test_a_rare_fact_outweighs_a_common_one():
 def test_a_copy_stands_above_the_reference_and_other_people_do_not(holdout):
     real = patients(100, 0)
     study, settings = study_of(real, real, patients(300, 1), holdout=holdout, scoreboard_similarity=0.98)
-    copy, others = (
-        release_scoreboard(study, release, settings, holdout_usable=holdout is not None)
-        for release in study.releases
-    )
+    copy, others = (release_scoreboard(study, release, settings) for release in study.releases)
     assert curves(copy)["weighted"][-1] > curves(copy, of="reference")["weighted"][-1] + 0.4
     fair = curves(others, of="matched_success" if holdout is None else "success")
     assert fair["weighted"][-1] == pytest.approx(curves(others, of="reference")["weighted"][-1], abs=0.15)
