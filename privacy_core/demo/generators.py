@@ -5,6 +5,7 @@ Each takes a training table, a row count and a source of randomness, and writes 
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, ndtri
 
 from privacy_core.demo.population import CLINICAL, IDENTIFIER, simulate_patients
 from privacy_core.names.id_columns import looks_like_identifier
@@ -66,8 +67,6 @@ def matched_means(train: pd.DataFrame, rows: int, rng: np.random.Generator) -> p
 
 def gaussian_copula(train: pd.DataFrame, rows: int, rng: np.random.Generator) -> pd.DataFrame:
     """Each column's own distribution, joined by the correlation of the normal scores. A gap ranks last."""
-    from scipy.special import ndtr, ndtri
-
     matrix = _Matrix(train)
     patients = len(train)
     columns = np.ascontiguousarray(matrix.values.T)
@@ -100,9 +99,8 @@ def neighbour_blend(
     start, end = values[patient], values[nearest[patient, rng.integers(nearest.shape[1], size=rows)]]
     step = rng.random((rows, 1))
     blend = start + step * (end - start)
-    return matrix.frame(
-        np.where(matrix.is_category | np.isnan(blend), np.where(step < 0.5, start, end), blend)
-    )
+    nearer = np.where(step < 0.5, start, end)
+    return matrix.frame(np.where(matrix.is_category | np.isnan(blend), nearer, blend))
 
 
 def noisy_copy(train: pd.DataFrame, rows: int, rng: np.random.Generator, noise: float = 0.1) -> pd.DataFrame:

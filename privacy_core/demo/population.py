@@ -107,9 +107,8 @@ def _expression(factors: Array, genes: int, rng: np.random.Generator) -> Array:
     # A row a gene, so that a gene's parameters do not depend on how many genes there are.
     draws = np.random.default_rng(_POPULATION_SEED).standard_normal((genes, _FACTORS + 2))
     level, spread, loadings = 8 + 1.5 * draws[:, 0], 0.6 * np.exp(0.25 * draws[:, 1]), 0.14 * draws[:, 2:]
-    programme = np.repeat(np.arange(len(PROGRAMMES)), [len(names.split()) for names in PROGRAMMES.values()])[
-        :genes
-    ]
+    sizes = [len(names.split()) for names in PROGRAMMES.values()]
+    programme = np.repeat(np.arange(len(sizes)), sizes)[:genes]
     loadings[np.arange(len(programme)), programme] += 1.1
     values = level + factors @ loadings.T + spread * rng.standard_normal((len(factors), genes))
     return np.maximum(values, 0).round(3)

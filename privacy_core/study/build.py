@@ -9,18 +9,16 @@ import pandas as pd
 
 from privacy_core.arrays.grouping import equal_rows
 from privacy_core.errors import InputError, counted, name_list
-from privacy_core.names.columns import ColumnComparison
 from privacy_core.names.identifiers import masked, telling_codes
 from privacy_core.settings import Settings
 from privacy_core.study import checks
-from privacy_core.study.columns.identifiers import Roster, read_roster
-from privacy_core.study.columns.matching import Matched, match_columns
-from privacy_core.study.columns.roles import Roles, assign_roles, disclosure_columns
-from privacy_core.study.encoding.encoder import Encoded, Encoder
+from privacy_core.study.columns.matching import MatchedTable, match_columns
+from privacy_core.study.columns.roles import TaggedCohort, assign_roles
+from privacy_core.study.encoding.encoder import Encoder
 from privacy_core.study.encoding.rounding import Rounder
 from privacy_core.study.model import Finds, Refusal, Release, Study, Table, TrialReleases
+from privacy_core.study.remarks import Doubt, Notice
 from privacy_core.study.sheet import Sheet
-from privacy_core.values import Array
 
 COHORT, HOLDOUT = "The cohort", "The holdout"
 
@@ -30,10 +28,10 @@ class Searcher(Protocol):
 
     identifying: set[str]  # the cohort's columns whose values name patients, whatever their role
 
-    def search(self, sheet: Sheet, matched: Matched) -> Finds: ...
+    def search(self, release: MatchedTable) -> Finds: ...
 
 
-MakeSearcher = Callable[[Sheet, Roles, Roster, tuple[Sheet, Matched] | None, Settings], Searcher]
+MakeSearcher = Callable[[TaggedCohort, MatchedTable | None], Searcher]  # from the cohort and its holdout
 
 
 def build_study(
@@ -56,10 +54,9 @@ def build_study(
     unless that leaves none. A trial's release is (generator, part, label, frame). Without a `searcher`, no
     release can be cleared.
     """
-    listed = [clinical] if isinstance(clinical, str) else clinical
-    builder = _Builder(
-        real, holdout, None if listed is None else [str(name) for name in listed], settings, searcher
-    )
+    if clinical is not None:
+        clinical = [clinical] if isinstance(clinical, str) else [str(name) for name in clinical]
+    builder = _Builder(real, holdout, settings, clinical, searcher)
     encoded, refused, replicates = [], [], Counter[str]()
     for name, label, frame in releases:
         generator = builder.public_name(name)
@@ -72,12 +69,14 @@ def build_study(
             refused.append(Refusal(generator, label, str(error)))
         del frame  # before the next one is read
     if not encoded:
+        no_release = "There is no release to assess. Add at least one synthetic table."
+        raise InputError(refused[0].message if refused else no_release)
+    generators = list(dict.fromkeys([*replicates, *(refusal.generator for refusal in refused)]))
+    if unknown := [name for name in settings.budgets if name not in generators]:
         raise InputError(
-            refused[0].message
-            if refused
-            else "There is no release to assess. Add at least one synthetic table."
+            f"The setting budgets names {name_list(unknown)}, but there is no such generator. "
+            f"The generators are: {name_list(generators)}."
         )
-    checks.refuse_unknown_budgets([*replicates, *(refusal.generator for refusal in refused)], settings)
     tried: dict[str, TrialReleases] = {}
     for name, part, label, frame in trials:
         known = tried.get(generator := builder.public_name(name), TrialReleases())
@@ -87,12 +86,12 @@ def build_study(
         except InputError as error:
             tried[generator] = replace(known, faults=(*known.faults, str(error)))
         del frame
-    return replace(builder.study(tuple(encoded), tuple(refused)), trials=tried)
+    return replace(builder.study(), releases=tuple(encoded), refused=tuple(refused), trials=tried)
 
 
 def study_without_releases(real: pd.DataFrame, holdout: pd.DataFrame, settings: Settings) -> Study:
     """A cohort and its holdout alone, for reviewing the holdout. Raises InputError as `build_study` does."""
-    return _Builder(real, holdout, None, settings, None).study((), ())
+    return _Builder(real, holdout, settings).study()
 
 
 class _Builder:
@@ -102,56 +101,31 @@ class _Builder:
         self,
         real: pd.DataFrame,
         holdout: pd.DataFrame | None,
-        clinical: list[str] | None,
         settings: Settings,
-        searcher: MakeSearcher | None,
+        clinical: Sequence[str] | None = None,
+        searcher: MakeSearcher | None = None,
     ) -> None:
         self._settings = settings
-        self._warnings: list[str] = []
-        self._sheet = sheet = Sheet(real, COHORT, settings)
+        sheet = Sheet(real, COHORT, settings)
         checks.refuse_empty(sheet)
-        self._roles = roles = assign_roles(sheet, settings, clinical)
-        self._roster = read_roster(sheet, roles.identifiers, settings)
-        checks.refuse_unfit_cohort(roles, self._roster)
-        checks.refuse_unfit_settings(sheet, roles, settings)
-        self._encoder = Encoder(sheet, roles, settings)
-        cohort = self._encoder.encode(sheet, dict(zip(sheet.names, sheet.names, strict=True)))
-        self._empty = set(cohort.empty)
-        self._width = len(roles.kinds) + len(roles.genes)
-        if len(self._empty) == self._width:
-            raise InputError(
-                "The cohort has no values in its clinical columns or genes. Check the file and the roles."
-            )
-        self._warnings += [
-            *checks.sheet_warnings(sheet),
-            *cohort.warnings,
-            *checks.roster_warnings(COHORT, self._roster),
-        ]
-        listed = set(clinical or ()).difference(settings.roles)
-        if left_out := [name for name in roles.identifiers.every if name in listed]:
-            self._warnings.append(
-                f"The cohort's {name_list(left_out)} is listed as clinical but looks like an identifier, "
-                'and is left out of the attacks. To keep it, give it the role "clinical" in the settings.'
-            )
-
-        self._holdout_roster: Roster | None = None
-        held, held_out = None, None
-        if holdout is not None:
-            held_out = self._match(holdout, HOLDOUT)
-            held = self._read_holdout(*held_out)
-        numbers = [at for at, kind in enumerate(roles.kinds.values()) if kind == "number"]
-        self._rounder = Rounder(cohort, held, numbers, roles.layers)
-        self._warnings += checks.cohort_warnings(sheet, roles, self._rounder.real, settings)
-        if held and self._holdout_roster:
-            compared = self._rounder.compare(held)
-            checks.refuse_shared_patients(self._roster, self._holdout_roster, compared)
-            self._warnings += checks.scale_doubts(HOLDOUT, roles, compared)
-            self._warnings += checks.shuffle_warnings(HOLDOUT, roles, compared)
-        self._search = searcher(sheet, roles, self._roster, held_out, settings) if searcher else None
-        rosters = filter(None, (self._roster, self._holdout_roster))
-        self._private = telling_codes(
-            text for each in rosters for cells in each.columns.values() for text in cells.texts
-        )
+        self._cohort = cohort = assign_roles(sheet, clinical)
+        checks.refuse_unfit_cohort(cohort)
+        self._encoder = Encoder(cohort)
+        self._holdout = matched = None if holdout is None else self._match(holdout, HOLDOUT)
+        if matched:
+            checks.refuse_incomplete_holdout(matched, self._encoder.empty)
+        held = self._encoder.encode(matched, is_release=False) if matched else None
+        self._rounder = Rounder(cohort, self._encoder.real, held)
+        self._warnings = list(checks.cohort_warnings(cohort, self._rounder.real))
+        identifiers = list(cohort.roster.columns.values())
+        if matched and held:
+            table, alike, _ = self._rounder.compare(held, matched.sheet)
+            checks.refuse_shared_patients(cohort.roster, matched.roster, alike, table)
+            self._warnings += matched.sheet.sentences([*Notice, Doubt.LAYER_SCALE, Doubt.NUMBER_SCALE])
+            self._warnings += checks.roster_warnings(HOLDOUT, matched.roster)
+            identifiers += matched.roster.columns.values()
+        self._search = searcher(cohort, matched) if searcher else None
+        self._private = telling_codes(text for cells in identifiers for text in cells.texts)
         self._aliases: dict[str, str] = {}
 
     def public_name(self, generator: str) -> str:
@@ -165,112 +139,68 @@ class _Builder:
             )
         return self._aliases.setdefault(generator, f"Unnamed generator {len(self._aliases) + 1}")
 
-    def _match(self, frame: pd.DataFrame, label: str) -> tuple[Sheet, Matched]:
-        sheet = Sheet(frame, label, self._settings, self._sheet)
+    def _match(self, frame: pd.DataFrame, label: str) -> MatchedTable:
+        sheet = Sheet(frame, label, self._settings, self._cohort.sheet)
         checks.refuse_empty(sheet)
-        return sheet, match_columns(self._sheet, self._roles, sheet, self._settings)
-
-    def _encode(
-        self, sheet: Sheet, matched: Matched, *, is_release: bool = False, is_panel: bool = False
-    ) -> tuple[Encoded, list[str], list[str]]:
-        """The table encoded, its columns that are blank but not in the cohort, and its warnings."""
-        # What fills a column that is empty in the cohort is no patient's, and would only hide a copy.
-        names = {ours: theirs for ours, theirs in matched.names.items() if ours not in self._empty}
-        encoded = self._encoder.encode(sheet, names, is_release=is_release)
-        blank = encoded.empty
-        if len({*blank, *matched.columns.absent, *self._empty}) == self._width:
-            raise InputError(f"{sheet.label} has no readable values in the cohort's columns. Check the file.")
-        warnings = [
-            *checks.sheet_warnings(sheet),
-            *checks.matching_warnings(sheet.label, matched.columns, is_panel),
-            *encoded.warnings,
-        ]
-        if blank:
-            warnings.append(f"{sheet.label} has {counted(len(blank), 'empty column')}: {name_list(blank)}.")
-        return encoded, blank, warnings
-
-    def _read_holdout(self, sheet: Sheet, matched: Matched) -> Encoded:
-        checks.refuse_incomplete_holdout(self._lacking(matched.columns, self._empty))
-        self._holdout_roster = roster = read_roster(sheet, matched.identifiers, self._settings)
-        encoded, _, warnings = self._encode(sheet, matched)
-        self._warnings += [
-            *warnings,
-            *checks.roster_warnings(HOLDOUT, roster),
-            *checks.holdout_warnings(encoded),
-        ]
-        return encoded
-
-    @staticmethod
-    def _lacking(columns: ColumnComparison, excused: set[str]) -> ColumnComparison:
-        return replace(columns, absent=tuple(name for name in columns.absent if name not in excused))
+        return match_columns(self._cohort, sheet)
 
     def release(
         self, generator: str, replicate: int, label: str, frame: pd.DataFrame, *, is_trial: bool = False
     ) -> Release:
         """One release, encoded and searched. Raises InputError, and leaves no warning, if it cannot be used."""
-        sheet, matched = self._match(frame, label)
-        checks.refuse_unrelated_release(label, matched.columns, self._width)
+        cohort, matched = self._cohort, self._match(frame, label)
+        sheet, columns = matched.sheet, matched.columns
+        if len(columns.absent) == len(cohort.attacked):
+            raise InputError(
+                f"{label} has none of the cohort's columns ({name_list(columns.absent)}). Check that it was "
+                "made from this cohort and has patients in rows, or match its columns on the Columns page."
+            )
         # Differential privacy releases a chosen few of the columns, with much noise.
         is_private = generator in self._settings.budgets and not is_trial
-        is_panel = is_private and not matched.columns.extra
-        encoded, blank, warnings = self._encode(sheet, matched, is_release=True, is_panel=is_panel)
-        compared = self._rounder.compare(encoded, is_private)
-        table, source_rows = _distinct_rows(compared.table)
-        checks.refuse_tiny_release(label, table)
+        encoded = self._encoder.encode(matched, is_release=True)
+        table, real, holdout = self._rounder.compare(encoded, sheet, is_noisy=is_private)
+        distinct = equal_rows(table.genes, table.clinical)
+        if len(distinct) == 1:
+            raise InputError(f"{label} has 1 distinct row, too few to attack. Give at least 2.")
+        if len(distinct) < table.rows:
+            table = Table(*(block.take(distinct.firsts, axis=1) for block in (table.clinical, table.genes)))
 
         # Invented identifiers are unlike the real ones, and should be.
-        invented = self._search.identifying if self._search else set()
-        excused = self._empty | invented | set(matched.columns.absent if is_panel else ())
-        doubts: tuple[str, ...] = (
-            *checks.scale_doubts(label, self._roles, compared, invented),
-            *checks.column_doubts(label, self._lacking(matched.columns, excused), blank, self._width),
-            *checks.value_doubts(label, encoded, invented),
-        )
-        release = Release(generator, replicate, label, table, source_rows, compared.real, None, doubts)
+        excused = self._encoder.empty.union(self._search.identifying if self._search else ())
+        excused.update(columns.absent if is_private and not columns.extra else ())
+        doubts = [*checks.column_doubts(cohort, matched, excused), *sheet.sentences(Doubt, excused)]
+        release = Release(generator, replicate, label, table, distinct.of, real, None, tuple(doubts))
         if is_trial:  # it never goes out, and so is not searched
             return release
 
-        finds = self._search.search(sheet, matched) if self._search else Finds()
-        doubts = (*finds.doubts, *doubts, *checks.size_doubts(label, sheet.rows, self._roster.people.count))
-        self._warnings += [
-            *warnings,
-            *checks.label_warnings(label, [name for name in encoded.unknown_labels if name not in invented]),
-            *checks.shuffle_warnings(label, self._roles, compared),
-            *doubts,
-            *checks.reuse_warnings(label, finds.reused),
-        ]
+        finds = self._search.search(matched) if self._search else Finds()
+        doubts = [*finds.doubts, *doubts, *checks.size_doubts(sheet, cohort.roster.people.count)]
+        self._warnings += [*sheet.sentences(Notice, excused), *doubts]
+        self._warnings += (
+            f"{label} holds the real {reuse.kind} of {counted(int(reuse.patients.sum()), 'patient')}, in "
+            f"{reuse.where}. That is a leak: take them out."
+            for reuse in finds.reused
+        )
         if not self._search:
-            doubts += (f"{label} was not searched for real identifiers and records.",)
-        unattacked = tuple(name for name in self._roles.left_out if name in matched.names)
+            doubts.append(f"{label} was not searched for real identifiers and records.")
+        unattacked = tuple(name for name in cohort.left_out if name in matched.names)
         return replace(
-            release,
-            holdout=compared.holdout,
-            doubts=doubts,
-            reused=tuple(finds.reused),
-            unattacked=unattacked,
+            release, holdout=holdout, doubts=tuple(doubts), reused=tuple(finds.reused), unattacked=unattacked
         )
 
-    def study(self, releases: tuple[Release, ...], refused: tuple[Refusal, ...]) -> Study:
+    def study(self) -> Study:
+        """Without its releases."""
         return Study(
             self._encoder.columns,
-            tuple(self._roles.genes),
-            self._roles.layers,
+            tuple(self._cohort.genes),
+            self._cohort.layers,
             self._rounder.real,
-            self._roster.people,
+            self._cohort.roster.people,
             self._rounder.holdout,
-            self._holdout_roster.people if self._holdout_roster else None,
-            releases,
-            *disclosure_columns(self._sheet, self._roles, self._settings),
-            tuple(dict.fromkeys(self._warnings)),
-            refused,
-            self._private,
-            self._aliases,
+            self._holdout.roster.people if self._holdout else None,
+            (),
+            *self._cohort.disclosure_columns(self._settings),
+            warnings=tuple(dict.fromkeys(self._warnings)),
+            private_codes=self._private,
+            aliases=self._aliases,
         )
-
-
-def _distinct_rows(table: Table) -> tuple[Table, Array]:
-    """The table without repeats, and where each of its rows went."""
-    groups = equal_rows(table.genes, table.clinical)
-    if len(groups) < table.rows:
-        table = Table(table.clinical.take(groups.firsts, axis=1), table.genes.take(groups.firsts, axis=1))
-    return table, groups.of

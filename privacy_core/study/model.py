@@ -5,12 +5,13 @@ contiguous. All tables of a study have the same columns in the same order; one t
 all NaN.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
+from privacy_core.errors import name_list
 from privacy_core.names.identifiers import Code
 from privacy_core.settings import Kind
 from privacy_core.values import Array
@@ -49,11 +50,21 @@ class Table:
     """One table's encoded values. Missing ones are NaN, in categories too. Nothing is infinite."""
 
     clinical: Array  # float64, clinical columns × rows
-    genes: Array  # float32, genes × rows
+    genes: Array  # float32 once it is rounded, genes × rows
 
     @property
     def rows(self) -> int:
         return int(self.clinical.shape[1])
+
+    def held_columns(self) -> Array:
+        """Which columns have any value: the clinical ones, and then the genes."""
+        return np.concatenate([_has_values(self.clinical), _has_values(self.genes)])
+
+
+def _has_values(columns: Array) -> Array:
+    held = ~np.isnan(columns[:, 0])  # settles nearly all
+    held[~held] = ~np.isnan(columns[~held]).all(axis=1)
+    return held
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +92,13 @@ class Reuse:
     patients: Array  # bool, a patient of the cohort
     where: str  # completes "… stand in": 'the column “mrn”', 'the hidden sheet “Source”'
     columns: tuple[str, ...] = ()  # the cohort's columns that recur
+
+
+def merged(finds: Sequence[Reuse]) -> Reuse:
+    """Several finds of one kind as one."""
+    where = name_list(dict.fromkeys(each.where for each in finds))
+    columns = tuple(dict.fromkeys(name for each in finds for name in each.columns))
+    return Reuse(finds[0].kind, np.any([each.patients for each in finds], axis=0), where, columns)
 
 
 @dataclass(frozen=True, eq=False)

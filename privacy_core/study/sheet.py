@@ -1,6 +1,7 @@
 """One way into a DataFrame, whatever its dtypes, names and index."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from privacy_core.errors import InputError
 from privacy_core.names.columns import match_names, number_repeats
 from privacy_core.settings import Settings
+from privacy_core.study.remarks import Notice, Remark
 from privacy_core.tables.cells.distinct import Cells, distinct_cells, numbers_of, without_codes
 from privacy_core.tables.frames import selector
 from privacy_core.tables.origin import Origin, origin_of
@@ -30,13 +32,15 @@ class Sheet:
         """`cohort` is the sheet that a holdout or a release is to be compared with."""
         if not isinstance(frame, pd.DataFrame):
             raise InputError(f"{label} is a {type(frame).__name__}, not a table. Give a pandas DataFrame.")
-        self.label = label
+        self.label, self.settings = label, settings
+        self.day_first = None if settings.date_order is None else settings.date_order == "day_first"
         self.origin = origin_of(frame)
         self.frame = apply_missing_indicators(
             _with_unlisted_genes(frame, self.origin, cohort.origin) if cohort else frame
         )
         self.rows = len(frame)
-        self.names, self.repeated = number_repeats([str(name) for name in self.frame.columns.tolist()])
+        self.names, repeated = number_repeats([str(name) for name in self.frame.columns.tolist()])
+        self.remarks = defaultdict[Remark, list[str]](list, {Notice.REPEATED: repeated})
         self.position = dict(zip(self.names, range(len(self.names)), strict=True))
         self._dtype_kinds = np.array([dtype.kind for dtype in self.frame.dtypes.tolist()], dtype="U1")
         self._markers = self.origin.markers(settings.missing_markers)
@@ -57,6 +61,14 @@ class Sheet:
 
     def positions(self, names: Sequence[str]) -> Array:
         return np.array([self.position[name] for name in names], dtype=np.intp)
+
+    def names_at(self, positions: Array) -> list[str]:
+        return [self.names[at] for at in positions.tolist()]
+
+    def sentences(self, remarks: Iterable[Remark], excused: Container[str] = ()) -> list[str]:
+        """Those of these remarks that apply to any of its columns, other than the `excused`."""
+        names = {remark: [name for name in self.remarks[remark] if name not in excused] for remark in remarks}
+        return [remark.about(self.label, each) for remark, each in names.items() if each]
 
     def cells(self, name: str) -> Cells:
         if name not in self._cells:

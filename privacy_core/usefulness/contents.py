@@ -1,11 +1,12 @@
 """What a generator's files hold, and the habits of the generator that show in them. No value is kept."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from privacy_core.study.model import Release, Study, ValueKind
-from privacy_core.usefulness.features import CANDIDATE_GENES, held_columns
+from privacy_core.usefulness.features import CANDIDATE_GENES
 from privacy_core.values import Array, Frozen
 
 # In a column with more repeats than this, other patients would share the cohort's values too.
@@ -31,46 +32,37 @@ class ReleaseFacts(Frozen):
 
 
 def describe_files(study: Study, releases: Sequence[Release]) -> ReleaseFacts:
-    masks = zip(*(held_columns(each.table) for each in releases), strict=True)
-    clinical, genes = (np.any(each, axis=0) for each in masks)
+    is_held = np.any([each.table.held_columns() for each in releases], axis=0)
+    clinical, genes = np.split(is_held, [len(study.clinical)])
     held = np.flatnonzero(genes)
     checked = held[:: max(-(-len(held) // CANDIDATE_GENES), 1)]
-    habits: dict[str, dict[str, None]] = {"resampled": {}, "clipped": {}}
+    numbers = np.flatnonzero(~study.is_category)
+    names = [*(study.clinical_names[at] for at in numbers), *(study.genes[at] for at in checked)]
+    habits: list[tuple[str, str | None]] = []
     for release in releases:
-        real, table = release.real, release.table
-        columns = [
-            *(
-                (study.clinical_names[at], real.clinical[at], table.clinical[at])
-                for at in np.flatnonzero(~study.is_category)
-            ),
-            *((study.genes[at], real.genes[at], table.genes[at]) for at in checked),
-        ]
-        for name, theirs, ours in columns:
-            if habit := _habit(theirs[~np.isnan(theirs)], ours[~np.isnan(ours)]):
-                habits[habit][name] = None
+        sides = ([*table.clinical[numbers], *table.genes[checked]] for table in (release.real, release.table))
+        habits += zip(names, map(_habit, *sides), strict=True)
     return ReleaseFacts(
         rows=tuple(len(each.source_rows) for each in releases),
-        clinical=tuple(study.clinical_names[at] for at in np.flatnonzero(clinical)),
+        clinical=tuple(compress(study.clinical_names, clinical)),
         layers=tuple(
             LayerFacts(name=layer.name, kind=layer.kind, columns=count)
             for layer in study.layers
             if (count := int(genes[layer.places].sum()))
         ),
-        resampled=tuple(habits["resampled"]),
-        clipped=tuple(habits["clipped"]),
+        resampled=tuple(dict.fromkeys(name for name, habit in habits if habit == "resampled")),
+        clipped=tuple(dict.fromkeys(name for name, habit in habits if habit == "clipped")),
     )
 
 
 def _habit(real: Array, synthetic: Array) -> str | None:
+    real, synthetic = real[~np.isnan(real)], synthetic[~np.isnan(synthetic)]
     values, counts = np.unique(real, return_counts=True)
     if not len(synthetic) or len(values) < max(_DISTINCT * len(real), _PILE):
         return None
     if len(used := np.unique(synthetic)) >= _PILE and np.isin(used, values).mean() >= _RESAMPLED:
         return "resampled"
     # An extreme that several patients share is a natural limit, such as zero.
-    ends = [
-        end
-        for end, reached in ((0, synthetic.min()), (-1, synthetic.max()))
-        if reached == values[end] and counts[end] == 1
-    ]
-    return "clipped" if any((synthetic == values[end]).sum() >= _PILE for end in ends) else None
+    ends = values[[0, -1]]
+    is_limit = (ends == [synthetic.min(), synthetic.max()]) & (counts[[0, -1]] == 1)
+    return "clipped" if any((synthetic == end).sum() >= _PILE for end in ends[is_limit]) else None

@@ -9,23 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from privacy_core.arrays.moments import column_moments
 from privacy_core.errors import InputError
 from privacy_core.settings import Settings
 from privacy_core.study.model import Release, Study, Table, first_samples
-from privacy_core.usefulness.features import (
-    FEWEST,
-    choose_genes,
-    indicators,
-    mean_of,
-    moments,
-    part_of,
-    sampled_rows,
-    standardised,
-)
+from privacy_core.usefulness import features
+from privacy_core.usefulness.features import FEWEST, indicators, mean_of, sampled, standardised
 from privacy_core.values import Array, Frozen
 
 FALSE_DISCOVERIES = 0.05
-_GENES_AT_ONCE = 2_000
 
 
 class Contrast(Frozen):
@@ -97,8 +89,8 @@ def _mean(values: Sequence[float | None]) -> float | None:
 
 def _clearest_column(study: Study, seed: int) -> str | None:
     """Of the clinical columns that give two groups, the one most correlated with the variable genes."""
-    patients = first_samples(study.people.units)
-    real = part_of(study.real, choose_genes(study, seed)[1], patients[sampled_rows(len(patients), seed)])
+    patients = sampled(first_samples(study.people.units), seed)
+    real = features.part_of(study.real, features.choose_genes(study, seed)[1], patients)
     genes = standardised(real.genes)
     strengths = {
         name: np.square(standardised(indicators(study, real.clinical, place)[:2]) @ genes.T).sum(axis=1).max()
@@ -111,62 +103,43 @@ def _clearest_column(study: Study, seed: int) -> str | None:
 def _two_groups(study: Study, place: int, clinical: Array) -> tuple[tuple[str, str], tuple[Array, Array]]:
     """The names and masks of the cohort's two commonest labels, or of a number's upper and lower half."""
     cohort = study.real.clinical[place, first_samples(study.people.units)]
-    cohort, labels, values = cohort[~np.isnan(cohort)], study.clinical[place].labels, clinical[place]
-    codes, counts = np.unique(cohort, return_counts=True)
+    codes, labels, values = features.commonest_first(cohort), study.clinical[place].labels, clinical[place]
     if len(codes) < 2:
         return ("", ""), (np.zeros(len(values), bool), np.zeros(len(values), bool))
     if not labels:
-        return ("upper half", "lower half"), (values > np.median(cohort), values <= np.median(cohort))
-    first, second = codes[np.argsort(-counts, kind="stable")[:2]]
-    return (labels[int(first)], labels[int(second)]), (values == first, values == second)
+        return ("upper half", "lower half"), (values > np.nanmedian(cohort), values <= np.nanmedian(cohort))
+    return (labels[int(codes[0])], labels[int(codes[1])]), (values == codes[0], values == codes[1])
 
 
 def gene_effects(study: Study, release: Release, column: str, seed: int) -> Effects:
     """Between the column's two groups. Raises InputError if there are no such groups, or no genes."""
-    if column not in study.clinical_names:
-        raise InputError(f"The release does not hold {column}.")
+    (place,) = features.places_of(study, column)
     if not study.genes:
         raise InputError("The release holds no genes.")
-    place = study.clinical_names.index(column)
 
     def groups_in(table: Table, rows: Array) -> list[Array]:
-        masks = _two_groups(study, place, table.clinical[:, rows])[1]
-        return [rows[mask][sampled_rows(int(mask.sum()), seed)] for mask in masks]
+        return [sampled(rows[mask], seed) for mask in _two_groups(study, place, table.clinical[:, rows])[1]]
 
-    if min(map(len, real_groups := groups_in(release.real, first_samples(study.people.units)))) < FEWEST:
+    real_groups = groups_in(release.real, first_samples(study.people.units))
+    if min(map(len, real_groups)) < FEWEST:
         raise InputError(f"{column} does not give two groups of at least {FEWEST} patients.")
-    real, spread, real_differs = _welch(release.real.genes, real_groups)
-    synthetic, _, synthetic_differs = _welch(
-        release.table.genes, groups_in(release.table, release.source_rows)
-    )
+    real, spread, real_differs = _welch(release.real, real_groups)
+    synthetic, _, synthetic_differs = _welch(release.table, groups_in(release.table, release.source_rows))
     scale = np.where(spread > 0, spread, np.inf)
     names = _two_groups(study, place, study.real.clinical)[0]
     return Effects(names, real / scale, synthetic / scale, real_differs, synthetic_differs)
 
 
-def _welch(genes: Array, groups: list[Array]) -> tuple[Array, Array, Array]:
+def _welch(table: Table, groups: list[Array]) -> tuple[Array, Array, Array]:
     """Each gene's difference of means, its spread within the groups, and whether it differs."""
     from scipy.stats import false_discovery_control, ttest_ind_from_stats
 
-    def describe(rows: Array) -> Array:
-        blocks = (
-            genes[start : start + _GENES_AT_ONCE][:, rows] for start in range(0, len(genes), _GENES_AT_ONCE)
-        )
-        return np.vstack(
-            [np.column_stack([*moments(each), (~np.isnan(each)).sum(axis=1)]) for each in blocks]
-        ).T
-
-    first, second = map(describe, groups)
-    testable = (first[2] > 1) & (second[2] > 1) & (first[1] + second[1] > 0)
-    p_values = np.ones(len(genes))
-    samples = [each[:, testable] for each in (first, second)]
-    p_values[testable] = ttest_ind_from_stats(
-        *(
-            part
-            for mean, spread, count in samples
-            for part in (mean, spread * np.sqrt(count / (count - 1)), count)
-        ),
-        equal_var=False,
-    ).pvalue
-    spread = np.sqrt((first[1] ** 2 + second[1] ** 2) / 2)
-    return (first[0] - second[0]) * testable, spread, false_discovery_control(p_values) <= FALSE_DISCOVERIES
+    parts = (table.genes.take(rows, axis=1) for rows in groups)
+    described = [(*column_moments(each), (~np.isnan(each)).sum(axis=1)) for each in parts]
+    means, spreads, counts = np.swapaxes(described, 0, 1)  # each is groups × genes
+    testable = (counts > 1).all(axis=0) & (spreads.sum(axis=0) > 0)
+    with np.errstate(all="ignore"):  # in genes that are not testable
+        first, second = zip(means, spreads * np.sqrt(counts / (counts - 1)), counts, strict=True)
+        p_values = np.where(testable, ttest_ind_from_stats(*first, *second, equal_var=False).pvalue, 1)
+    differs = false_discovery_control(p_values) <= FALSE_DISCOVERIES
+    return (means[0] - means[1]) * testable, np.sqrt((spreads**2).mean(axis=0)), differs

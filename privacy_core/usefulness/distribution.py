@@ -49,11 +49,10 @@ def _by_label(labels: tuple[str, ...], known: list[Array]) -> tuple[tuple[str, .
     counts = [np.bincount(each.astype(np.intp), minlength=len(labels)) for each in known]
     total = counts[0] + counts[1]
     shown = np.sort(np.argsort(-total, kind="stable")[: min(_MOST_LABELS, np.count_nonzero(total))])
+    names = tuple(labels[at] for at in shown)
     if total[shown].sum() == total.sum():
-        return tuple(labels[at] for at in shown), [each[shown] for each in counts]
-    return (*(labels[at] for at in shown), "(others)"), [
-        np.append(each[shown], each.sum() - each[shown].sum()) for each in counts
-    ]
+        return names, [each[shown] for each in counts]
+    return (*names, "(others)"), [np.append(each[shown], each.sum() - each[shown].sum()) for each in counts]
 
 
 def _edges(known: list[Array]) -> Array:
@@ -61,8 +60,7 @@ def _edges(known: list[Array]) -> Array:
     low, high = float(np.min(ends)), float(np.max(ends))
     bins = int(np.clip(np.sqrt(len(known[0])), 8, _MOST_BINS))
     if low == high or (known[0] == np.rint(known[0])).all():
-        step = max(
-            np.ceil((high - low) / bins), 1
-        )  # else bins would hold one whole number more or fewer by turns
+        # A whole step, or bins would hold one whole number more or fewer by turns.
+        step = max(np.ceil((high - low) / bins), 1)
         return np.floor(low) - 0.5 + step * np.arange((high - np.floor(low) + 0.5) // step + 2)
     return np.linspace(low, high, bins + 1)

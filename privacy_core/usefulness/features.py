@@ -6,10 +6,13 @@ For speed: `MOST_ROWS` rows a table, `PANEL_GENES` genes for the distributions, 
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
+from itertools import compress
 from statistics import fmean
 
 import numpy as np
 
+from privacy_core.arrays import moments
+from privacy_core.errors import InputError
 from privacy_core.seeds import stream
 from privacy_core.study.model import Release, Study, Table, first_samples, layers_among
 from privacy_core.values import Array
@@ -22,26 +25,27 @@ FOLDS = 5
 FEWEST = 10  # patients behind any group, label or step of a curve that is saved
 
 
-def held_columns(table: Table) -> tuple[Array, Array]:
-    """Masks of the clinical columns and of the genes that have any value."""
-    clinical, genes = (~np.isnan(np.fmax.reduce(block, axis=1)) for block in (table.clinical, table.genes))
-    return clinical, genes
+def places_of(study: Study, *names: str) -> list[int]:
+    """Where these clinical columns stand. Raises InputError if the study was cut to a panel without them."""
+    if lacking := [name for name in names if name not in study.clinical_names]:
+        raise InputError(f"The release does not hold {' or '.join(lacking)}.")
+    return list(map(study.clinical_names.index, names))
 
 
 def as_panel(study: Study, release: Release, *, declared: bool = False) -> tuple[Study, Release]:
     """Both cut to the release's columns, if it has under half of the cohort's or is `declared` to be a choice."""
-    clinical, genes = held_columns(release.table)
-    held = np.concatenate([clinical, genes])
+    held = release.table.held_columns()
     if held.all() or not (declared or held.mean() < 0.5):
         return study, release
+    clinical, genes = np.split(held, [len(study.clinical)])
 
     def cut(table: Table) -> Table:
         return Table(table.clinical[clinical], table.genes[genes])
 
     narrow = replace(
         study,
-        clinical=tuple(study.clinical[at] for at in np.flatnonzero(clinical)),
-        genes=tuple(study.genes[at] for at in np.flatnonzero(genes)),
+        clinical=tuple(compress(study.clinical, clinical)),
+        genes=tuple(compress(study.genes, genes)),
         layers=layers_among(study.layers, np.flatnonzero(genes)),
         real=cut(study.real),
         holdout=study.holdout and cut(study.holdout),
@@ -54,33 +58,32 @@ def as_panel(study: Study, release: Release, *, declared: bool = False) -> tuple
 def choose_genes(study: Study, seed: int) -> tuple[Array, Array]:
     """A random sample, and the most variable panel. Genes that are constant in the cohort are in neither."""
     candidates = stream(seed, "fidelity genes").permutation(len(study.genes))[:CANDIDATE_GENES]
-    spread = moments(study.real.genes[np.ix_(candidates, sampled_rows(study.real.rows, seed))])[1].ravel()
+    rows = sampled(np.arange(study.real.rows), seed)
+    spread = moments.column_moments(study.real.genes[np.ix_(candidates, rows)])[1]
     candidates, spread = candidates[spread > 0], spread[spread > 0]
     return candidates[:PANEL_GENES], candidates[np.argsort(-spread, kind="stable")[:PANEL_GENES]]
 
 
-def sampled_rows(rows: int, seed: int) -> Array:
-    return np.sort(stream(seed, "fidelity rows").permutation(rows)[:MOST_ROWS])
+def sampled(rows: Array, seed: int) -> Array:
+    """Up to MOST_ROWS of these rows, in their order."""
+    return rows[np.sort(stream(seed, "fidelity rows").permutation(len(rows))[:MOST_ROWS])]
 
 
 def part_of(table: Table, genes: Array, rows: Array) -> Table:
     return Table(table.clinical[:, rows], table.genes[np.ix_(genes, rows)])
 
 
-def moments(columns: Array) -> tuple[Array, Array]:
-    """Each column's mean and standard deviation over its recorded values; 0 where there are none."""
-    known = ~np.isnan(columns)
-    count = np.maximum(known.sum(axis=1, keepdims=True), 1)
-    mean = np.sum(columns, axis=1, keepdims=True, where=known, dtype=np.float64) / count
-    spread = np.sqrt(np.sum((columns - mean) ** 2, axis=1, keepdims=True, where=known) / count)
-    return mean, np.where(spread > 1e-12 * np.abs(mean), spread, 0)
-
-
 def standardised(columns: Array, by: Array | None = None) -> Array:
-    """Gaps, and columns that do not vary, become 0."""
-    mean, spread = moments(columns if by is None else by)
-    scores = (columns - mean) / np.where(spread > 0, spread, np.inf)
-    return np.where(np.isnan(scores), 0, scores)
+    """By their own means and standard deviations, or by those of `by`. Gaps, and constant columns, become 0."""
+    values = np.array(columns, np.float64, order="C")  # the one form for which the kernel is compiled
+    means, deviations = moments.column_moments(values if by is None else by)
+    return moments.standardised(values, np.arange(len(values)), means, deviations)
+
+
+def commonest_first(values: Array) -> Array:
+    """The distinct values."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    return distinct[np.argsort(-counts, kind="stable")]
 
 
 def indicators(study: Study, clinical: Array, index: int) -> Array:
@@ -88,9 +91,7 @@ def indicators(study: Study, clinical: Array, index: int) -> Array:
     values = clinical[index]
     if study.clinical[index].kind != "category":
         return values[None]
-    cohort = study.real.clinical[index]
-    labels, counts = np.unique(cohort[~np.isnan(cohort)], return_counts=True)
-    commonest = labels[np.argsort(-counts, kind="stable")[:MOST_LABELS]]
+    commonest = commonest_first(study.real.clinical[index])[:MOST_LABELS]
     return np.where(np.isnan(values), np.nan, values == commonest[:, None])
 
 
@@ -106,7 +107,7 @@ def mean_of(values: Iterable[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
-def model_trial(
+def train_and_test(
     study: Study,
     release: Release,
     seed: int,
@@ -121,8 +122,7 @@ def model_trial(
     genes = choose_genes(study, seed)[1]
 
     def sample(table: Table, rows: Array) -> Table:
-        rows = rows[has_answer(table.clinical[:, rows])]
-        return part_of(table, genes, rows[sampled_rows(len(rows), seed)])
+        return part_of(table, genes, sampled(rows[has_answer(table.clinical[:, rows])], seed))
 
     real = sample(release.real, first_samples(study.people.units))
     synthetic = sample(release.table, release.source_rows)
@@ -132,9 +132,8 @@ def model_trial(
     by_release = predict(synthetic, real)
     by_real, folds = np.zeros(by_release.shape), stream(seed, "folds").permutation(real.rows) % FOLDS
     for out in (folds == fold for fold in range(FOLDS)):
-        by_real[..., out] = predict(
-            *(Table(real.clinical[:, rows], real.genes[:, rows]) for rows in (~out, out))
-        )
+        train, test = (Table(real.clinical[:, rows], real.genes[:, rows]) for rows in (~out, out))
+        by_real[..., out] = predict(train, test)
     return real, by_real, by_release
 
 

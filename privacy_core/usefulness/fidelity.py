@@ -8,23 +8,12 @@ from typing import Literal
 
 import numpy as np
 
+from privacy_core.arrays.moments import column_moments
 from privacy_core.settings import Settings
 from privacy_core.study.model import Release, Study, Table
+from privacy_core.usefulness import features
 from privacy_core.usefulness.contrast import Contrast, mean_contrast, measure_contrast
-from privacy_core.usefulness.features import (
-    FEWEST,
-    as_panel,
-    choose_genes,
-    concordance,
-    indicators,
-    mean_of,
-    model_trial,
-    moments,
-    part_of,
-    sampled_rows,
-    standardised,
-    traits_of,
-)
+from privacy_core.usefulness.features import FEWEST, indicators, mean_of, part_of, standardised, traits_of
 from privacy_core.usefulness.survival import Survival, mean_survival, measure_survival
 from privacy_core.values import Array, Frozen
 
@@ -57,9 +46,7 @@ class Fidelity(Frozen):
     overall: float | None  # the mean of those measured
     panel_columns: int | None = None  # where the release is a panel: how many columns it was measured on
     # None of these counts towards `overall`.
-    distorted: tuple[str, ...] | None = (
-        None  # the clinical columns beyond `tolerated_gap`, the furthest first
-    )
+    distorted: tuple[str, ...] | None = None  # clinical columns beyond `tolerated_gap`, the furthest first
     distorted_genes: float | None = None  # the share of genes beyond it
     survival: Survival | None = None
     contrast: Contrast | None = None
@@ -82,12 +69,12 @@ def tolerated_gap(patients: int) -> float:
 def measure_fidelity(study: Study, release: Release, settings: Settings) -> Fidelity:
     """A release that is a panel is measured on its own columns; any other scores 0 for those that it lacks."""
     whole, seed = study, settings.seed
-    study, release = as_panel(study, release, declared=release.generator in settings.budgets)
-    real_rows = sampled_rows(study.real.rows, seed)
-    release_rows = release.source_rows[sampled_rows(len(release.source_rows), seed)]
+    study, release = features.as_panel(study, release, declared=release.generator in settings.budgets)
+    real_rows = features.sampled(np.arange(study.real.rows), seed)
+    release_rows = features.sampled(release.source_rows, seed)
     sampled, variable = (
         (part_of(release.real, genes, real_rows), part_of(release.table, genes, release_rows))
-        for genes in choose_genes(study, seed)
+        for genes in features.choose_genes(study, seed)
     )
     distances, clinical_gaps, gene_gaps = _distances(study, *sampled)
     blocks = [1 - block.mean() for block in (distances, gene_gaps) if len(block)]  # the two weigh alike
@@ -98,20 +85,19 @@ def measure_fidelity(study: Study, release: Release, settings: Settings) -> Fide
     measures = {
         "distributions": _measure(fmean(blocks))
         if blocks
-        else Measure(not_measured="No column of the cohort varies."),
+        else _unmeasured("No column of the cohort varies."),
         "correlation": _agreement([_correlations(each, each)[pairs] for each in genes], "two genes"),
         "association": _agreement(list(map(_correlations, genes, traits)), "a gene and a clinical column"),
         "prediction": prediction,
     }
     limit = tolerated_gap(study.people.count)
+    distorted = [at for at in np.argsort(-clinical_gaps) if clinical_gaps[at] > limit]
     return Fidelity(
         **measures,
         skill=skill,
         overall=mean_of(each.value for each in measures.values()),
         panel_columns=None if study is whole else len(study.clinical) + len(study.genes),
-        distorted=tuple(
-            study.clinical_names[at] for at in np.argsort(-clinical_gaps) if clinical_gaps[at] > limit
-        ),
+        distorted=tuple(study.clinical_names[at] for at in distorted),
         distorted_genes=float(np.mean(gene_gaps > limit)) if len(gene_gaps) else None,
         survival=measure_survival(study, release, settings),
         contrast=measure_contrast(study, release, settings),
@@ -142,12 +128,11 @@ def mean_fidelity(replicates: Sequence[Fidelity]) -> Fidelity:
 
 def project(study: Study, release: Release, seed: int) -> Projection:
     """On the standardised genes; on the clinical columns too where under two genes vary."""
-    study, release = as_panel(study, release)
-    panel = choose_genes(study, seed)[1]
+    study, release = features.as_panel(study, release)
+    panel = features.choose_genes(study, seed)[1]
+    without = range(len(study.clinical)) if len(panel) > 1 else ()
     real, synthetic = (
-        table.genes[panel]
-        if len(panel) > 1
-        else np.vstack([table.genes[panel], traits_of(study, table.clinical)])
+        np.vstack([table.genes[panel], traits_of(study, table.clinical, without)])
         for table in (study.real, release.table)
     )
     real, synthetic = standardised(real), standardised(synthetic, by=real)
@@ -196,12 +181,16 @@ def _agreement(correlations: Sequence[Array], needs: str) -> Measure:
     """1 − Σ(r − s)² / Σ(r² + s²) over Pearson correlations: 1 where all are kept, about 0 where none is."""
     real, synthetic = correlations
     if not real.any():
-        return Measure(not_measured=f"It needs {needs} that vary in the cohort.")
+        return _unmeasured(f"It needs {needs} that vary in the cohort.")
     return _measure(1 - np.sum((real - synthetic) ** 2) / np.sum(real**2 + synthetic**2))
 
 
 def _measure(value: float) -> Measure:
     return Measure(value=round(float(np.clip(value, 0, 1)), 10))
+
+
+def _unmeasured(reason: str) -> Measure:
+    return Measure(not_measured=reason)
 
 
 def _prediction(study: Study, release: Release, settings: Settings) -> tuple[Measure, Prediction | None]:
@@ -210,9 +199,9 @@ def _prediction(study: Study, release: Release, settings: Settings) -> tuple[Mea
 
     outcome = settings.outcome
     if outcome is None:
-        return Measure(not_measured="No outcome was chosen."), None
+        return _unmeasured("No outcome was chosen."), None
     if outcome not in study.clinical_names:
-        return Measure(not_measured=f"The release does not hold {outcome}."), None
+        return _unmeasured(f"The release does not hold {outcome}."), None
     index = study.clinical_names.index(outcome)
 
     def predict(train: Table, test: Table) -> Array:
@@ -224,24 +213,18 @@ def _prediction(study: Study, release: Release, settings: Settings) -> tuple[Mea
         if not (known.size and asked.size):
             return np.zeros((len(answers), test.rows))
         # With no intercept, which would differ between folds and so spoil the order.
-        model = Ridge(len(known), fit_intercept=False).fit(
-            standardised(known).T, (answers - moments(answers)[0]).T
-        )
+        centred = answers - column_moments(answers)[0][:, None]
+        model = Ridge(len(known), fit_intercept=False).fit(standardised(known).T, centred.T)
         return model.predict(standardised(asked, by=known).T).reshape(test.rows, -1).T
 
-    test, *predicted = model_trial(
+    test, *predicted = features.train_and_test(
         study, release, settings.seed, lambda clinical: ~np.isnan(clinical[index]), predict
     )
     orders = [truth[:, None] > truth for truth in indicators(study, test.clinical, index)]
-    real, synthetic = (concordance(orders, each) for each in predicted)
-    if (
-        real is None
-        or synthetic is None
-        or min(test.rows, (~np.isnan(study.real.clinical[index])).sum()) < FEWEST
-    ):
-        return Measure(
-            not_measured=f"Too few real patients differ in {outcome} to train and test a model."
-        ), None
+    real, synthetic = (features.concordance(orders, each) for each in predicted)
+    answered = min(test.rows, (~np.isnan(study.real.clinical[index])).sum())
+    if real is None or synthetic is None or answered < FEWEST:
+        return _unmeasured(f"Too few real patients differ in {outcome} to train and test a model."), None
     skill = Prediction(
         outcome=outcome,
         metric="AUC" if study.is_category[index] else "concordance",
@@ -250,5 +233,5 @@ def _prediction(study: Study, release: Release, settings: Settings) -> tuple[Mea
         real=real,
     )
     if real < LEAST_SKILL:
-        return Measure(not_measured=f"Even a model trained on the cohort cannot predict {outcome}."), skill
+        return _unmeasured(f"Even a model trained on the cohort cannot predict {outcome}."), skill
     return _measure((synthetic - 0.5) / (real - 0.5)), skill

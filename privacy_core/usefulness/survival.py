@@ -15,14 +15,8 @@ from privacy_core.errors import InputError
 from privacy_core.settings import Settings
 from privacy_core.study.model import ClinicalColumn, Release, Study, Table, first_samples
 from privacy_core.tables.cells import as_number
-from privacy_core.usefulness.features import (
-    FEWEST,
-    concordance,
-    mean_of,
-    model_trial,
-    standardised,
-    traits_of,
-)
+from privacy_core.usefulness import features
+from privacy_core.usefulness.features import FEWEST, mean_of, standardised, traits_of
 from privacy_core.values import Array, Frozen
 
 _COMPONENTS = 5  # of the genes
@@ -31,7 +25,7 @@ _PENALTY = 10.0
 _READINGS = (
     (r"unknown|not (known|reported|recorded|available)", math.nan),
     (r"^(\d )?(dead|died|deceased)", 1),
-    (r"0|no|n|non|not|none|false|alive|living|censored|free|diseasefree|ned", 0),
+    (r"0|no|n|non|not|none|false|alive|living|censored|lost|free|diseasefree|ned", 0),
     (r"1|yes|y|true|dead|died|death|deceased|event|(relaps|recurr|progress)\w*", 1),
 )
 
@@ -70,6 +64,7 @@ def measure_survival(study: Study, release: Release, settings: Settings) -> Surv
     synthetic = outcome.of(release.table.clinical[:, release.source_rows])
     by_real, by_release = _concordances(study, release, outcome, settings.seed)
     early = grid[grid <= np.quantile(real[0], 0.75)]
+    gaps = np.abs(_kaplan_meier(early, real) - _kaplan_meier(early, synthetic))
     return Survival(
         event=outcome.label,
         real=_curve(grid, real, real),
@@ -77,9 +72,7 @@ def measure_survival(study: Study, release: Release, settings: Settings) -> Surv
         synthetic=(_curve(grid, synthetic, outcome.of(release.table.clinical)),),
         real_concordance=by_real,
         concordance=by_release,
-        gap=round(
-            float(np.abs(_kaplan_meier(early, real) - _kaplan_meier(early, synthetic)).max(initial=0)), 2
-        ),
+        gap=round(float(gaps.max(initial=0)), 2),
         tested_on="holdout" if release.holdout else "cohort",
     )
 
@@ -98,9 +91,7 @@ class _Outcome:
     """Reads times and events from a table's clinical block. Raises InputError if the columns cannot give them."""
 
     def __init__(self, study: Study, time: str, event: str) -> None:
-        if lacking := [name for name in (time, event) if name not in study.clinical_names]:
-            raise InputError(f"The release does not hold {' or '.join(lacking)}.")
-        self.places = [study.clinical_names.index(name) for name in (time, event)]
+        self.places = features.places_of(study, time, event)
         times, events = (study.clinical[place] for place in self.places)
         self._times = np.array([as_number(label) for label in times.labels]) if times.labels else None
         if time == event or times.kind == "date" or (self._times is not None and np.isnan(self._times).all()):
@@ -177,9 +168,8 @@ def _curve(grid: Array, rows: tuple[Array, Array], people: tuple[Array, Array]) 
             counted = events
     if not shown:
         return SurvivalCurve(times=(), shares=())
-    return SurvivalCurve(
-        times=(0, *shown), shares=(1, *_kaplan_meier(np.array(shown), rows).round(2).tolist())
-    )
+    shares = _kaplan_meier(np.array(shown), rows).round(2).tolist()
+    return SurvivalCurve(times=(0, *shown), shares=(1, *shares))
 
 
 def _concordances(
@@ -188,10 +178,20 @@ def _concordances(
     """Of the cohort's model and the release's."""
 
     def risks(train: Table, test: Table) -> Array:
-        features, tests = _features(study, train, test, outcome.places)
-        return _cox(features, *outcome.of(train.clinical)) @ tests
+        """By the other clinical columns and the genes' main components, both as scaled in `train`."""
+        genes = standardised(train.genes)
+        axes = np.linalg.eigh(genes @ genes.T)[1][:, -_COMPONENTS:]
 
-    test, by_real, by_release = model_trial(
+        def described(table: Table) -> Array:
+            components = axes.T @ standardised(table.genes, by=train.genes)
+            return np.vstack([components, traits_of(study, table.clinical, outcome.places)])
+
+        known = described(train)
+        return _cox(standardised(known), *outcome.of(train.clinical)) @ standardised(
+            described(test), by=known
+        )
+
+    test, by_real, by_release = features.train_and_test(
         study, release, seed, lambda clinical: ~np.isnan(outcome.with_gaps(clinical)[0]), risks
     )
     times, events = outcome.of(test.clinical)
@@ -200,27 +200,14 @@ def _concordances(
     return harrell(times, events, by_real), harrell(times, events, by_release)
 
 
-def _features(study: Study, train: Table, test: Table, without: list[int]) -> tuple[Array, Array]:
-    """The other clinical columns and the genes' main components, both as scaled in `train`."""
-    genes = standardised(train.genes)
-    axes = np.linalg.eigh(genes @ genes.T)[1][:, -_COMPONENTS:]
-    first, second = (
-        np.vstack(
-            [axes.T @ standardised(each.genes, by=train.genes), traits_of(study, each.clinical, without)]
-        )
-        for each in (train, test)
-    )
-    return standardised(first), standardised(second, by=first)
-
-
-def _cox(features: Array, times: Array, events: Array) -> Array:
+def _cox(columns: Array, times: Array, events: Array) -> Array:
     """Newton's steps on statsmodels' partial likelihood, with a ridge that keeps any table solvable."""
     from statsmodels.duration.hazard_regression import PHReg
 
-    weights, ridge = np.zeros(len(features)), _PENALTY * np.eye(len(features))
-    if events.sum() < 2 or not features.any():
+    weights, ridge = np.zeros(len(columns)), _PENALTY * np.eye(len(columns))
+    if events.sum() < 2 or not columns.any():
         return weights
-    model = PHReg(times, features.T, events, hasconst=False)
+    model = PHReg(times, columns.T, events, hasconst=False)
     for _ in range(10):
         step = np.linalg.solve(ridge - model.hessian(weights), model.score(weights) - ridge @ weights)
         weights += step / max(np.abs(step).max(), 1)
@@ -232,5 +219,5 @@ def _cox(features: Array, times: Array, events: Array) -> Array:
 def harrell(times: Array, events: Array, risks: Array) -> float | None:
     """Among pairs in which one has the event first, the share in which that one has the higher risk."""
     first = (events[:, None] == 1) & ((times[:, None] < times) | ((times[:, None] == times) & (events == 0)))
-    share = concordance([first], [risks])
+    share = features.concordance([first], [risks])
     return share and round(share, 3)

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from privacy_core import assess
+from privacy_core import Settings, assess
 from privacy_core.study.derived import GAPS, INTERVALS, derive_layers
 from tests.study.cohorts import fresh, study_of
 
 GENES = [f"ZNF{n}" for n in range(1, 61)]
+QUICK = Settings(fidelity=False, privacy_models=False, gene_counts=False, predicates=50)
 
 
 def with_gaps(gaps, seed):
@@ -80,15 +81,20 @@ def test_no_layer_is_derived_that_tells_nobody_apart(table):
 def test_other_people_under_the_cohort_s_own_patterns_are_a_leak(layer, make, draw):
     real, holdout = make(draw(120, 10), 0), make(draw(80, 11), 1)
     releases = {"copied": make(draw(120, 10)[::-1], 2), "harmless": make(draw(120, 12), 2)}
-    result = assess(real, releases, holdout=holdout)
+    result = assess(real, releases, holdout=holdout, settings=QUICK)
     copied, harmless = result.generators
     assert copied.leak_kind == "records" and {finding.layer for finding in copied.findings} == {layer}
     assert harmless.verdict == "no_leak_found"
     assert layer not in [each.name for each in result.cohort.layers]
-    assert assess(real, {"copied": releases["copied"]}).generators[0].findings[0].layer == layer
+    assert (
+        assess(real, {"copied": releases["copied"]}, settings=QUICK).generators[0].findings[0].layer == layer
+    )
 
 
 def test_gaps_that_were_copied_in_some_columns_and_filled_in_the_rest_are_a_leak():
     gaps = scattered(120, 10)
     release = with_gaps(gaps[::-1] & (np.arange(len(GENES)) < 25), 2)
-    assert assess(with_gaps(gaps, 0), {"copied": release}).generators[0].findings[0].layer == GAPS
+    assert (
+        assess(with_gaps(gaps, 0), {"copied": release}, settings=QUICK).generators[0].findings[0].layer
+        == GAPS
+    )

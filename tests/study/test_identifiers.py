@@ -120,6 +120,43 @@ def test_birth_date_place_and_sex_identify_together(names, ignored):
     assert other.reused == ()
 
 
+@pytest.mark.parametrize("role", [None, "ignore"])
+@pytest.mark.parametrize("numbered", ["cohort", "release"])
+def test_a_birth_date_identifies_as_a_day_number_too(numbered, role):
+    def draw(seed):
+        rng = np.random.default_rng(seed)
+        return {"dob": births(rng, ROWS), "zipcode": rng.integers(10_000, 10_040, ROWS)}
+
+    def as_day_numbers(frame):
+        return frame.assign(dob=(pd.to_datetime(frame.dob) - pd.Timestamp("1899-12-30")).dt.days)
+
+    real, *releases = table(0, **draw(0)), table(1, **draw(0)), table(1, **draw(1))
+    if numbered == "cohort":
+        real = as_day_numbers(real)
+    else:
+        releases = map(as_day_numbers, releases)
+    assert found(real, *releases, roles={"dob": role} if role else {}) == [ROWS, 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("unused", np.nan),
+        ("lab", np.where(np.arange(ROWS) < 20, np.nan, 3.5)),
+        ("besuch", 20190101 + np.arange(ROWS) % 28),
+        ("visit_date", 43_000 + np.arange(ROWS) % 28),
+    ],
+)
+@pytest.mark.parametrize("digits", [5, 7])
+def test_many_empty_columns_or_dates_hide_no_hospital_number(name, values, digits):
+    own, invented = np.split(numbers(2 * ROWS, digits), 2)
+    others = {f"{name}_{at}": values for at in range(9)}
+    real, *releases = (
+        table(seed, Fallnummer=each, **others) for seed, each in enumerate((own, own[::-1], invented))
+    )
+    assert found(real, *releases) == [ROWS, 0]
+
+
 def visits(name, codes):
     rows = table(0, **{name: codes}).loc[np.repeat(range(len(codes)), 2)].reset_index(drop=True)
     return rows.assign(row_id=[f"R{row}x" for row in range(len(rows))])

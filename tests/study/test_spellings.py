@@ -44,6 +44,14 @@ def test_look_alikes_are_left_alone(name, values, kind):
     assert {each.name: each.kind for each in study_of(real, unnamed(real)).clinical}[name] == kind
 
 
+@pytest.mark.parametrize("first", ["1925-01-01", "1950-01-01", "2008-01-01"])
+def test_a_spreadsheet_s_birth_dates_keep_their_years(first):
+    days = np.datetime64(first).astype(int) + 97 * np.arange(60)
+    real = CLEAN.assign(dob=days + 25_569)
+    study = study_of(real, unnamed(real))
+    np.testing.assert_array_equal(column(study, study.real, "dob"), days)
+
+
 def test_dotted_dates_follow_the_date_order():
     real = cohort().assign(diagnosed=[f"0{1 + row % 9}.11.2020" for row in range(60)])
     study = study_of(real, real, date_order="month_first")

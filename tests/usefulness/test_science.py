@@ -83,6 +83,7 @@ def test_concordance_counts_only_comparable_pairs():
         ("1:DECEASED", "0:LIVING"),
         ("Relapse", "No relapse"),
         ("Died, no disease", "NED"),
+        ("Dead", "Lost to follow-up"),
     ],
 )
 def test_the_event_is_recognised_in_its_usual_spellings(event, none):

@@ -1,7 +1,7 @@
 """Which of a stray table's columns are which of the cohort's, where names may not say.
 
-Any table becomes a CellMatrix, in which equal cells are equal whatever their column or spelling. Each `by_`
-function returns pairs: an array of places in the cohort's matrix, and one of places in the other's.
+Any table becomes a CellMatrix, in which equal cells are equal whatever their column or spelling. A pairing
+is an array of places in the cohort's matrix, and one of places in the other's.
 """
 
 from collections.abc import Iterator
@@ -12,12 +12,14 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
+from privacy_core.attacks.file_search.coincidence import surprise
 from privacy_core.names.columns import plain_name
 from privacy_core.parallel import column_blocks
-from privacy_core.study.columns.identifiers import holds_dates
+from privacy_core.study.columns.identifiers import holds_dates, may_be_compact_dates
+from privacy_core.study.encoding.encoder import read_days
 from privacy_core.study.sheet import Sheet
 from privacy_core.tables.cells import dates
-from privacy_core.tables.cells.distinct import Cells, spelling_key
+from privacy_core.tables.cells.distinct import spelling_key
 from privacy_core.values import Array
 
 _MOST_COLUMNS_READ_SINGLY = 2_000
@@ -49,15 +51,18 @@ class CellMatrix:
         """Where each column is, by its `plain_name`."""
         return {key: at for at, key in enumerate(map(plain_name, self.names)) if key}
 
-    def turned(self, names: list[str]) -> "CellMatrix":
-        return CellMatrix(names, self.values.T)
 
+def as_numbers(sheet: Sheet, name: str, typical_day: float | None = None) -> Array:
+    """A number for each row, in float64: a date as its days, and a word as a hash of its spelling.
 
-def as_numbers(cells: Cells, day_first: bool | None) -> Array:
-    """A number for each row, in float64: a date as its days, and a word as a hash of its spelling."""
-    if holds_dates(cells):
-        order = dates.day_first(cells.texts, day_first) is not False
-        return cells.by_row([dates.as_days(text, order) for text in cells.texts])
+    With a `typical_day`, the column is known to hold dates, even if they are written as day numbers.
+    """
+    cells = sheet.cells(name)
+    if typical_day is not None or holds_dates(cells):
+        day_first = dates.day_first(cells.texts, sheet.day_first) is not False
+        return cells.by_row(
+            read_days(cells, day_first, dates.TYPICAL_DAY if typical_day is None else typical_day)
+        )
     numbers = cells.without_unit.calls.copy()
     words = np.flatnonzero(np.isnan(numbers))
     hashes = np.array([crc32(spelling_key(cells.texts[at]).encode()) % 2**23 for at in words])
@@ -65,21 +70,52 @@ def as_numbers(cells: Cells, day_first: bool | None) -> Array:
     return cells.by_row(numbers)
 
 
-def read_matrix(sheet: Sheet, names: list[str], day_first: bool | None) -> CellMatrix:
-    """These columns of a sheet as a CellMatrix. `day_first` settles dates such as 03/04/2020."""
+def read_matrix(sheet: Sheet, names: list[str]) -> CellMatrix:
+    """These columns of a sheet as a CellMatrix."""
     positions = sheet.positions(names)
     values = np.empty((len(names), sheet.rows), dtype=np.float32)
     singly = ~sheet.is_numeric[positions]
     with np.errstate(over="ignore", invalid="ignore"):
         for part in column_blocks(len(names), sheet.rows):
             values[part] = sheet.numbers(positions[part])[0]
-        # 20190314 is a date.
-        singly |= (np.fmin.reduce(values, axis=1) > 1.8e7) & (np.fmax.reduce(values, axis=1) < 2.2e7)
+        singly |= may_be_compact_dates(values)
         for at in np.flatnonzero(singly)[:_MOST_COLUMNS_READ_SINGLY]:
-            values[at] = as_numbers(sheet.cells(names[at]), day_first)
+            values[at] = as_numbers(sheet, names[at])
     values[np.isinf(values)] = np.nan
     values += 0.0  # -0.0 becomes 0.0
     return CellMatrix(names, values)
+
+
+def pairings(cohort: CellMatrix, blocks: list[Array], other: CellMatrix) -> Iterator[Pairs]:
+    """Each way to pair the columns, the cheapest first. `blocks` are all the cohort's columns, and parts of them."""
+    tried = {b""}
+    for ours, theirs in _candidates(cohort, blocks, other):
+        if (key := ours.tobytes() + theirs.tobytes()) not in tried:
+            tried.add(key)
+            yield ours, theirs
+
+
+def _candidates(cohort: CellMatrix, blocks: list[Array], other: CellMatrix) -> Iterator[Pairs]:
+    ours, theirs = by_name(cohort, other)
+    # By name: real genes may stand beside invented clinical values, or the other way round.
+    for block in blocks:
+        is_in = np.isin(ours, block)
+        yield ours[is_in], theirs[is_in]
+    # By place: a block against the other table's first and last columns, if it is about as wide.
+    for block in blocks:
+        spare = len(other.names) - len(block)
+        if len(block) >= _FEWEST_IN_ORDER and 0 <= spare <= max(2, len(block) // 10):
+            yield from ((block, start + np.arange(len(block))) for start in (0, spare))
+    # By pattern: a whole block of 0/1 calls with its rows and columns shuffled, whose columns hold the same values.
+    for block in blocks:
+        is_as_large = (len(block), cohort.values.shape[1]) == other.values.shape
+        if is_as_large and other.values.size <= _MOST_PATTERN_CELLS:
+            ours, theirs = _sole_matches(_refined(cohort.values[block]), _refined(other.values))
+            yield block[ours], theirs
+    # By contents: columns that hold the very same values in any order, and are alone in that.
+    same = _sole_matches(_fingerprints(cohort.values), _fingerprints(other.values))
+    yield from _by_rows(cohort, other, same)
+    yield same
 
 
 def by_name(cohort: CellMatrix, other: CellMatrix) -> Pairs:
@@ -90,29 +126,6 @@ def by_name(cohort: CellMatrix, other: CellMatrix) -> Pairs:
 def _pairs(pairs: list[tuple[int, int]]) -> Pairs:
     ours, theirs = np.array(sorted(pairs), dtype=np.intp).reshape(-1, 2).T
     return ours, theirs
-
-
-def by_place(blocks: list[Array], other: CellMatrix) -> Iterator[Pairs]:
-    """Each of the cohort's `blocks` against the other table's first and last columns, if it is about as wide."""
-    width = len(other.names)
-    for block in blocks:
-        if len(block) >= _FEWEST_IN_ORDER and 0 <= width - len(block) <= max(2, len(block) // 10):
-            for start in {0, width - len(block)}:
-                yield block, start + np.arange(len(block))
-
-
-def by_contents(cohort: CellMatrix, other: CellMatrix) -> Pairs:
-    """Columns that hold the very same values in any order, and are alone in that."""
-    return _sole_matches(_fingerprints(cohort.values), _fingerprints(other.values))
-
-
-def by_pattern(cohort: CellMatrix, blocks: list[Array], other: CellMatrix) -> Iterator[Pairs]:
-    """For a whole block of 0/1 calls with its rows and columns shuffled, whose columns hold the same values."""
-    for block in blocks:
-        is_as_large = (len(block), cohort.values.shape[1]) == other.values.shape
-        if is_as_large and other.values.size <= _MOST_PATTERN_CELLS:
-            ours, theirs = _sole_matches(_refined(cohort.values[block]), _refined(other.values))
-            yield block[ours], theirs
 
 
 def _refined(values: Array) -> Array:
@@ -140,7 +153,7 @@ def _sole_matches(ours: Array, theirs: Array) -> Pairs:
     return _pairs(list(zip(sole[0][left], sole[1][right], strict=True)))
 
 
-def by_rows(cohort: CellMatrix, other: CellMatrix, seeds: Pairs) -> Iterator[Pairs]:
+def _by_rows(cohort: CellMatrix, other: CellMatrix, seeds: Pairs) -> Iterator[Pairs]:
     """Guesses whose rows some are, and pairs the columns that agree in those rows beyond chance.
 
     Rows are guessed from their order, from `seeds`, and from columns whose values all occur in one of the cohort's.
@@ -162,16 +175,8 @@ def by_rows(cohort: CellMatrix, other: CellMatrix, seeds: Pairs) -> Iterator[Pai
                 _fingerprints(other.values[:, their_rows[:count]], weights[:count]),
             )
             ours, theirs = ours[:_MOST_PAIRS], theirs[:_MOST_PAIRS]
-            telling = np.array(
-                [_surprise(cohort.values[at], our_rows[:count]) > enough for at in ours], dtype=bool
-            )
+            telling = np.array([surprise(cohort.values[at])[our_rows[:count]].sum() for at in ours]) > enough
             yield ours[telling], theirs[telling]
-
-
-def _surprise(values: Array, rows: Array) -> float:
-    """In nats, how unlikely a column drawn from these values is to agree in these rows."""
-    codes = pd.factorize(values, use_na_sentinel=False)[0]
-    return float(-np.log(np.bincount(codes)[codes[rows]] / len(codes)).sum())
 
 
 def _rows_by_value(ours: Array, theirs: Array) -> Pairs:

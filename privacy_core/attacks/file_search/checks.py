@@ -2,21 +2,18 @@
 
 from functools import partial
 
-import numpy as np
-
 from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.spec import CopySpec
-from privacy_core.errors import name_list
+from privacy_core.study.model import merged
 
 
 def _found(kind: str, encounter: Encounter, _: float) -> Copied:
     found = [reuse for reuse in encounter.file.reused if reuse.kind == kind]
     if not found:
         return encounter.cohort.nobody_copied()
-    places = name_list(dict.fromkeys(reuse.where for reuse in found))
-    columns = tuple(dict.fromkeys(column for reuse in found for column in reuse.columns))
-    return Copied(np.any([reuse.patients for reuse in found], axis=0), places, columns=columns)
+    reuse = merged(found)
+    return Copied(reuse.patients, reuse.where, columns=reuse.columns)
 
 
 IDENTIFIERS = CopySpec(

@@ -1,12 +1,13 @@
 """Whether the cohort's values recur in a release more often than they would among other people."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import bdtrc
 
 from privacy_core.values import Array
 
 # For all the searches of one kind in one file together.
-FALSE_ALARM = 5e-4
+_FALSE_ALARM = 5e-4
 _MARGIN = 1.5  # standard errors added to a rate that was itself measured on few
 NOBODY, SEVERAL = -1, -2
 
@@ -40,4 +41,10 @@ def coincidence_rate(codes: Array, units: Array, owner: Array, held_out: Array, 
 
 def beyond_chance(hits: int, tries: int, rate: float, searches: int) -> bool:
     """Whether so many hits, at this rate a try, would turn up in none of so many searches."""
-    return hits > 0 and rate < 1 and bool(bdtrc(hits - 1, max(tries, hits), rate) * searches < FALSE_ALARM)
+    return hits > 0 and rate < 1 and bool(bdtrc(hits - 1, max(tries, hits), rate) * searches < _FALSE_ALARM)
+
+
+def surprise(column: Array) -> Array:
+    """For each row, how unlikely its value is among all of the column's, in nats."""
+    codes = pd.factorize(column, use_na_sentinel=False)[0]
+    return -np.log(np.bincount(codes)[codes] / len(codes))

@@ -10,7 +10,7 @@ from privacy_core.arrays.grouping import equal_rows
 from privacy_core.arrays.moments import column_moments, standardised
 from privacy_core.arrays.sorting import ranks
 from privacy_core.attacks.file_search.alignment import WORDS_BELOW
-from privacy_core.attacks.file_search.coincidence import beyond_chance, coincidence_rate, owners
+from privacy_core.attacks.file_search.coincidence import beyond_chance, coincidence_rate, owners, surprise
 from privacy_core.parallel import strides
 from privacy_core.study.checks import TELLING_SURPRISE
 from privacy_core.study.encoding.precision import find_precision, precision_sample, round_to
@@ -61,8 +61,7 @@ def _exact(cohort: Array, units: Array, other: Array) -> Array:
     rate = coincidence_rate(real, units, owner, real[:0], unseen=2)
     if beyond_chance(int((met >= 0).sum()), len(met), 2 * rate, _SEARCHES):
         return owner[offered]
-    surprise = -sum(np.log(np.bincount(codes)[codes[rows:]] / len(codes)) for codes in shared)
-    return np.where(surprise > TELLING_SURPRISE, owner[offered], -1)
+    return np.where(sum(surprise(codes)[rows:] for codes in shared) > TELLING_SURPRISE, owner[offered], -1)
 
 
 def _alike(ours: Array, theirs: Array) -> Array:
@@ -136,10 +135,7 @@ def follows_rows(cohort: Array, genes: Array, other: Array) -> bool:
 
     Only steps from one row to the next count, so that tables which are merely sorted alike do not.
     """
-    if (
-        not _FEWEST_FOR_NEAR_COPIES <= cohort.shape[1] == other.shape[1]
-        or len(genes) < _FEWEST_FOR_NEAR_COPIES
-    ):
+    if cohort.shape[1] != other.shape[1] or min(cohort.shape[1], len(genes)) < _FEWEST_FOR_NEAR_COPIES:
         return False
     ours, theirs = (
         np.nan_to_num(

@@ -24,7 +24,7 @@ _RARE = 0.02
 
 def find_genes(sheet: Sheet, numeric: Array) -> Array:
     """The positions, among those of the numeric columns, that hold the genes of any layer."""
-    names = [sheet.names[at] for at in numeric.tolist()]
+    names = sheet.names_at(numeric)
     styles = styles_of(names)
     is_clinical = np.array(list(map(sounds_clinical, names, styles.tolist())), dtype=bool)
     # TP53_mutation sounds clinical, and is so unless it has many like it.

@@ -2,12 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from itertools import compress
+from typing import Literal
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
 from privacy_core.names.clinical import (
     CLINICAL,
+    DATE,
     MEASURE,
     PLACE,
     SITE,
@@ -19,7 +23,6 @@ from privacy_core.names.columns import names_row_labels
 from privacy_core.names.genes import Style, style_of
 from privacy_core.names.id_columns import looks_like_identifier, names_patient, names_sample
 from privacy_core.names.identifiers import patient_key
-from privacy_core.settings import Settings
 from privacy_core.study.model import People
 from privacy_core.study.sheet import Sheet
 from privacy_core.tables.cells.dates import is_date
@@ -39,7 +42,7 @@ _IDENTIFYING = re.compile(
     r"|\w{8,}"
 )
 FEWEST_CODES = 10
-NEARLY_UNIQUE = 0.9
+_NEARLY_UNIQUE = 0.9
 _FEWEST_DIGITS = 6
 _LONGEST_JUDGED = 100
 _COLUMNS_AT_AN_END = 300
@@ -51,67 +54,44 @@ _BELL_SHAPED, _EVEN = 0.97, 0.99
 _NARROW = 0.02  # of the mean: no long measurement varies so little
 _COLUMNS_COMPARED = 40
 _MOST_ROWS_A_PATIENT = 50
-
 # Unnamed integers below this many times the row count are row numbers from before a split or a shuffle.
 _ROW_NUMBER_REACH = 20
 
-
-@dataclass(frozen=True, eq=False)
-class Identifiers:
-    """The names of a table's identifying columns."""
-
-    named: list[str]  # by their names, or as the file's reader says
-    by_values: list[str]
-    of_patients: list[str]  # those of either list that are shown to repeat over one patient's rows
-
-    @property
-    def every(self) -> list[str]:
-        return self.named + self.by_values
+# What shows that a column identifies: its name (or the reader, or the steward), its values alone, or its
+# repeating over one patient's rows.
+Sign = Literal["name", "values", "repeats"]
+Identifiers = dict[str, Sign]
 
 
 def find_identifiers(sheet: Sheet) -> Identifiers:
     """The columns that identify patients, samples or rows."""
-    named = _named_identifiers(sheet)
-    others = [sheet.names[at] for at in np.flatnonzero(~sheet.is_numeric)] + long_numbers(sheet)
-    others += [name for name in _at_the_ends(sheet) if sounds_like_key(name) or sounds_like_number(name)]
-    by_values: list[str] = []
-    of_patients = []
+    # In a wide table, a column of numbers can be an identifier by its name only near an end.
+    is_suspect = ~sheet.is_numeric
+    is_suspect[:_COLUMNS_AT_AN_END] = is_suspect[-_COLUMNS_AT_AN_END:] = True
+    suspects = list(compress(sheet.names, is_suspect))
+    named = [name for name in (sheet.origin.identifier, sheet.origin.sample) if name in sheet.position]
+    named += [name for name in suspects if looks_like_identifier(name) or _holds_row_names(sheet, name)]
+    found: Identifiers = {name: "name" for name in named if name}
+
+    keys = [name for name in suspects if sounds_like_key(name) or sounds_like_number(name)]
+    text = compress(sheet.names, ~sheet.is_numeric)
+    for name in dict.fromkeys([*found, *text, *long_numbers(sheet), *keys]):
+        cells, is_named = sheet.cells(name), name in found or sounds_like_key(name)
+        if len(cells.texts) < FEWEST_CODES or _has_fractions(cells):
+            continue
+        if not (is_named or _are_codes(name, cells)):
+            continue
+        if len(cells.texts) < _NEARLY_UNIQUE * cells.counts.sum():
+            if _repeats_by_patient(sheet, name, needed=2 if is_named else 3):
+                found[name] = "repeats"
+        elif is_named or cells.counts.sum() >= sheet.rows / 2:
+            found[name] = "name" if is_named else "values"
     if "redcap_event_name" in sheet.position or "redcap_repeat_instance" in sheet.position:
         # REDCap's exports begin with the record's identifier, which each project names as it likes.
-        of_patients.append(next(name for name in sheet.names if not names_row_labels(name)))
-    for name in dict.fromkeys([*of_patients, *named, *others]):
-        cells = sheet.cells(name)
-        is_named = name in named or sounds_like_key(name)
-        if name in of_patients:
-            is_identifier = not name.startswith("redcap_")
-        elif (
-            len(cells.texts) < FEWEST_CODES
-            or _has_fractions(cells)
-            or not (is_named or _are_codes(name, cells))
-        ):
-            continue
-        elif len(cells.texts) >= NEARLY_UNIQUE * cells.counts.sum():
-            is_identifier = is_named or cells.counts.sum() >= sheet.rows / 2
-        elif is_identifier := _repeats_by_patient(sheet, name, needed=2 if is_named else 3):
-            of_patients.append(name)
-        if is_identifier and name not in named:
-            (named if is_named or name in of_patients else by_values).append(name)
-    return Identifiers(named, by_values, of_patients)
-
-
-def _at_the_ends(sheet: Sheet) -> list[str]:
-    """The columns that can be identifiers by their name: text, and in a wide table the numbers near an end."""
-    suspect = ~sheet.is_numeric
-    suspect[:_COLUMNS_AT_AN_END] = suspect[-_COLUMNS_AT_AN_END:] = True
-    return [sheet.names[at] for at in np.flatnonzero(suspect)]
-
-
-def _named_identifiers(sheet: Sheet) -> list[str]:
-    told = (sheet.origin.identifier, sheet.origin.sample)
-    found = [
-        name for name in _at_the_ends(sheet) if looks_like_identifier(name) or _holds_row_names(sheet, name)
-    ]
-    return list(dict.fromkeys([*(name for name in told if name and name in sheet.position), *found]))
+        first = next(name for name in sheet.names if not names_row_labels(name))
+        if not first.startswith("redcap_"):
+            found[first] = "repeats"
+    return found
 
 
 def _holds_row_names(sheet: Sheet, name: str) -> bool:
@@ -139,10 +119,21 @@ def long_numbers(sheet: Sheet, digits: int = _FEWEST_DIGITS) -> list[str]:
     glance = sheet.numbers(positions, slice(_ROWS_GLANCED_AT))[0]
     is_whole = ~(glance > np.floor(glance)).any(axis=1)
     is_long = (glance >= 10 ** (digits - 1)).sum(axis=1) >= (~np.isnan(glance)).sum(axis=1) / 2
-    names = [sheet.names[at] for at in positions[is_whole & is_long]]
+    names = sheet.names_at(positions[is_whole & is_long])
     if is_whole.sum() > 4 * _MOST_UNNAMED_CODES:
         names = [name for name in names if style_of(name) > Style.SYMBOL]
-    return names if len(names) <= _MOST_UNNAMED_CODES else []
+    # Neither dates nor columns that merely begin with gaps make a matrix.
+    values = sheet.numbers(sheet.positions(names))[0]
+    is_long = (values >= 10 ** (digits - 1)).any(axis=1)
+    undated = compress(names, is_long & ~may_be_compact_dates(values))
+    is_matrix = sum(not mentions(name, DATE) for name in undated) > _MOST_UNNAMED_CODES
+    return [] if is_matrix else list(compress(names, is_long))
+
+
+def may_be_compact_dates(values: Array) -> Array:
+    """Which columns hold only numbers such as 20190314."""
+    least, most = (extreme.reduce(values, axis=1, initial=np.nan) for extreme in (np.fmin, np.fmax))
+    return (least > 1.8e7) & (most < 2.2e7)
 
 
 def _are_codes(name: str, cells: Cells) -> bool:
@@ -150,7 +141,7 @@ def _are_codes(name: str, cells: Cells) -> bool:
     if holds_dates(cells) or mentions(name, PLACE):
         return False
     words = cells.without_unit.words
-    if len(words) >= NEARLY_UNIQUE * len(cells.texts):
+    if len(words) >= _NEARLY_UNIQUE * len(cells.texts):
         is_clinical = mentions(name, CLINICAL) and not sounds_like_number(name)
         return not is_clinical and not are_readings(words) and _mostly(_IDENTIFYING, words)
     return is_numeric_identifier(name, cells, _FEWEST_DIGITS)
@@ -247,45 +238,29 @@ def are_row_numbers(name: str, cells: Cells) -> bool:
     return bool(numbers[0] <= 1 and numbers[-1] - numbers[0] + 1 == len(numbers))
 
 
-def read_roster(sheet: Sheet, identifiers: Identifiers, settings: Settings) -> Roster:
+def read_roster(sheet: Sheet, identifiers: Identifiers) -> Roster:
     """Who each row is. Rows that share a patient's identifier are one person; a row without one is its own."""
     columns, ranks = {}, {}
-    for name, cells in [*((name, sheet.cells(name)) for name in identifiers.every), *sheet.index_cells()]:
-        told = name == sheet.origin.identifier or settings.roles.get(name) == "identifier"
-        of_patients = name in identifiers.of_patients
+    for name, cells in [*((name, sheet.cells(name)) for name in identifiers), *sheet.index_cells()]:
+        told = name == sheet.origin.identifier or sheet.settings.roles.get(name) == "identifier"
+        repeats, is_guess = identifiers.get(name) == "repeats", identifiers.get(name) == "values"
         # A column such as sample_code or batch_id, with a handful of values, does not tell patients apart.
-        distinguishes = told or of_patients or names_patient(name) or len(cells.texts) > sheet.rows / 5
-        if cells.texts and distinguishes and not (names_row_labels(name) and are_row_numbers(name, cells)):
-            columns[name] = cells
-            is_unnamed = not looks_like_identifier(name)
-            ranks[name] = (not names_patient(name), names_sample(name), not of_patients, not told, is_unnamed)
-    labels = [f"row {row + 1}" for row in range(sheet.rows)]
+        distinguishes = told or repeats or names_patient(name) or len(cells.texts) > sheet.rows / 5
+        if not cells.texts or not distinguishes or (names_row_labels(name) and are_row_numbers(name, cells)):
+            continue
+        columns[name] = cells
+        if not is_guess or has_digits(cells) or cells.counts.max() == 1:  # two people may share a surname
+            by_name = (not names_patient(name), names_sample(name))
+            ranks[name] = (*by_name, not repeats, not told, not looks_like_identifier(name), is_guess)
     real = {name: cells for name, cells in columns.items() if not are_row_numbers(name, cells)}
-    # Two people may share a surname.
-    names = [name for name in identifiers.by_values if name in columns and not has_digits(columns[name])]
-    ranks = {
-        name: rank for name, rank in ranks.items() if name not in names or columns[name].counts.max() == 1
-    }
+    labels = [f"row {row + 1}" for row in range(sheet.rows)]
     if not ranks:
         return Roster(People(np.arange(sheet.rows), tuple(labels)), None, frozenset(), real)
 
     source = min(ranks, key=ranks.__getitem__)
     cells = columns[source]
     keys, codes = [patient_key(text) for text in cells.texts], cells.codes.tolist()
-    seen: dict[object, int] = {}
-    units = [
-        seen.setdefault(keys[code] if code >= 0 else (row,), len(seen)) for row, code in enumerate(codes)
-    ]
-    labels = [cells.texts[code] if code >= 0 else label for code, label in zip(codes, labels, strict=True)]
-    is_sure = source in real and (
-        source not in identifiers.by_values or (cells.words and source not in names)
-    )
-    people = People(np.array(units, dtype=np.int64), tuple(labels))
-    return Roster(people, source, frozenset(keys if is_sure else ()), real)
-
-
-def count_patients_in_both(cohort: Roster, holdout: Roster) -> int:
-    """How many of the holdout's patients bear an identifier of the cohort."""
-    # A patient's number may equal another's sample number, so integers must both name patients.
-    texts = {patient_key(word) for cells in cohort.columns.values() for word in cells.words}
-    return len(holdout.patient_keys & (cohort.patient_keys | texts))
+    units = pd.factorize(np.array([keys[at] if at >= 0 else row for row, at in enumerate(codes)], object))[0]
+    labels = [cells.texts[at] if at >= 0 else label for at, label in zip(codes, labels, strict=True)]
+    is_sure = source in real and (identifiers.get(source) != "values" or (cells.words and has_digits(cells)))
+    return Roster(People(units, tuple(labels)), source, frozenset(keys if is_sure else ()), real)

@@ -3,14 +3,14 @@
 import fnmatch
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from privacy_core.errors import InputError, name_list
 from privacy_core.names.assays import EXPRESSION, assay_of, split_tag
 from privacy_core.names.genes import Style, family_of, styles_of
-from privacy_core.settings import Settings
 from privacy_core.study.columns.value_kinds import (
     FEWEST_IN_A_BLOCK,
     Traits,
@@ -32,12 +32,12 @@ _NAME_BY_KIND: dict[ValueKind, str] = {
 _WILDCARD = re.compile(r"[*?\[]")
 
 
-def chosen_layers(sheet: Sheet, layers: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str, list[str]]]:
+def chosen_layers(sheet: Sheet) -> Iterator[tuple[str, str, list[str]]]:
     """(layer, name or pattern, the columns it matches) for each entry of the setting `layers`.
 
     Raises InputError for an entry that matches no column. Case counts only where that leaves a match.
     """
-    for layer, entries in layers.items():
+    for layer, entries in sheet.settings.layers.items():
         for entry in entries:
             if entry in sheet.position:
                 yield layer, entry, [entry]
@@ -55,20 +55,20 @@ def chosen_layers(sheet: Sheet, layers: Mapping[str, Sequence[str]]) -> Iterator
             yield layer, entry, matches
 
 
-def find_layers(sheet: Sheet, genes: list[str], settings: Settings) -> tuple[Layer, ...]:
+def find_layers(sheet: Sheet, genes: list[str]) -> tuple[Layer, ...]:
     """The layers of these omics columns, in the order of their first columns.
 
     A column that `settings.layers` names outright goes to that layer, and else to the first whose
     pattern it matches. Raises InputError for an entry that leaves its layer no omics column.
     """
     place = {name: at for at, name in enumerate(genes)}
-    named = np.full(len(genes), None, dtype=object)
-    entries = sorted(chosen_layers(sheet, settings.layers), key=lambda entry: entry[1] in sheet.position)
+    named = np.full(len(genes), "", dtype=object)
+    entries = sorted(chosen_layers(sheet), key=lambda entry: entry[1] in sheet.position)
     for layer, entry, columns in entries:
         places = np.array([place[name] for name in columns if name in place], dtype=np.intp)
-        named[places if entry in sheet.position else places[~named[places].astype(bool)]] = layer
+        named[places if entry in sheet.position else places[named[places] == ""]] = layer
         # A column that was put in a layer, and then given another role, has simply left it.
-        if not len(places) and entry not in settings.roles:
+        if not len(places) and entry not in sheet.settings.roles:
             raise InputError(
                 f"The layer “{layer}” is to hold {entry}, which matches only columns that are clinical, "
                 f"identifiers, ignored or text: {name_list(columns)}. Give them the role "
@@ -77,19 +77,17 @@ def find_layers(sheet: Sheet, genes: list[str], settings: Settings) -> tuple[Lay
     if not genes:
         return ()
     traits = read_traits(sheet, sheet.positions(genes))
-    free = np.flatnonzero(~named.astype(bool))
-    for name, places in _suggested(sheet, [genes[at] for at in free], traits[free]).items():
-        named[free[places]] = name
+    free = np.flatnonzero(named == "")
+    named[free] = _suggested(sheet, [genes[at] for at in free], traits[free])
     members = ((name, np.flatnonzero(named == name)) for name in dict.fromkeys(named.tolist()))
     return tuple(Layer(name, kind_of(traits[places]), places) for name, places in members)
 
 
-def _suggested(sheet: Sheet, names: list[str], traits: Traits) -> dict[str, Array]:
-    """The places, among `names`, of each suggested layer's columns."""
+def _suggested(sheet: Sheet, names: list[str], traits: Traits) -> Array:
+    """A layer's name for each of these columns."""
     layer = _by_file(sheet, names)
     for name, places in _by_name(names).items():
-        places = places[layer[places] == ""]
-        layer[places] = name
+        layer[places[layer[places] == ""]] = name
 
     left = np.flatnonzero(layer == "")
     if len(left) and not traits[left].suit("presence").all():
@@ -101,7 +99,7 @@ def _suggested(sheet: Sheet, names: list[str], traits: Traits) -> dict[str, Arra
     if is_outnumbered:
         layer[layer == _NAME_BY_KIND["counts"]] = EXPRESSION
     layer[left] = _NAME_BY_KIND[kind] if is_outnumbered or kind in ("presence", "levels") else EXPRESSION
-    return {name: np.flatnonzero(layer == name) for name in dict.fromkeys(layer.tolist())}
+    return layer
 
 
 def _by_file(sheet: Sheet, names: list[str]) -> Array:
@@ -137,8 +135,7 @@ def _by_value(names: list[str], traits: Traits) -> Iterator[tuple[ValueKind, Arr
 
 
 def _family_numbers(names: list[str]) -> Array:
-    seen: dict[str, int] = {}
-    return np.array([seen.setdefault(family_of(name), len(seen)) for name in names], dtype=np.intp)
+    return pd.factorize(np.array([family_of(name) for name in names], dtype=object))[0]
 
 
 def evident_omics(sheet: Sheet, positions: Array) -> tuple[Array, Array]:
@@ -147,18 +144,17 @@ def evident_omics(sheet: Sheet, positions: Array) -> tuple[Array, Array]:
     The first are omics by their names alone. The second are blocks of another kind of value under names like
     genes' or of one family, which are omics if the table has any.
     """
-    names = [sheet.names[at] for at in positions.tolist()]
+    names = sheet.names_at(positions)
     is_named = np.zeros(len(names), dtype=bool)
     for tag, places in _by_name(names).items():
         is_named[places] = len(places) >= FEWEST_IN_A_BLOCK and assay_of(tag) is not None
     rest = positions[~is_named]
-    names = [sheet.names[at] for at in rest.tolist()]
     beside = [rest[:0]]
-    for _, places in _by_value(names, read_traits(sheet, rest)):
-        families = _family_numbers([names[at] for at in places])
-        is_like = np.bincount(families)[families] >= FEWEST_IN_A_BLOCK
-        is_like |= styles_of([names[at] for at in places]) <= Style.SYMBOL
-        is_like |= [bool(split_tag(names[at])) for at in places]
+    for _, places in _by_value(sheet.names_at(rest), read_traits(sheet, rest)):
+        names = sheet.names_at(rest[places])
+        families = _family_numbers(names)
+        is_like = (np.bincount(families)[families] >= FEWEST_IN_A_BLOCK) | (styles_of(names) <= Style.SYMBOL)
+        is_like |= [bool(split_tag(name)) for name in names]
         if is_like.sum() >= FEWEST_IN_A_BLOCK:
             beside.append(rest[places[is_like]])
     return positions[is_named], np.concatenate(beside)

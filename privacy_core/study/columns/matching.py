@@ -1,27 +1,35 @@
 """Another table's columns, set against the cohort's."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from privacy_core.errors import InputError, name_list
 from privacy_core.names.columns import ColumnComparison, match_names
-from privacy_core.settings import Settings
-from privacy_core.study.columns.identifiers import Identifiers, find_identifiers
-from privacy_core.study.columns.roles import Roles
+from privacy_core.study.columns.identifiers import Identifiers, Roster, find_identifiers, read_roster
+from privacy_core.study.columns.roles import TaggedCohort
+from privacy_core.study.remarks import Notice
 from privacy_core.study.sheet import Sheet
 
 
 @dataclass(frozen=True, eq=False)
-class Matched:
+class MatchedTable:
+    """A holdout or a release."""
+
+    sheet: Sheet
     names: dict[str, str]  # the cohort's -> the table's
     identifiers: Identifiers  # under the table's names
     columns: ColumnComparison
 
+    @cached_property
+    def roster(self) -> Roster:
+        return read_roster(self.sheet, self.identifiers)
 
-def match_columns(cohort: Sheet, roles: Roles, other: Sheet, settings: Settings) -> Matched:
+
+def match_columns(cohort: TaggedCohort, other: Sheet) -> MatchedTable:
     """Pairs another table's columns with the cohort's. Raises InputError if `column_matches` cannot hold."""
-    decided = settings.column_matches
+    decided = other.settings.column_matches
     targets = [ours for theirs, ours in decided.items() if ours is not None and theirs in other.position]
-    if unknown := [name for name in targets if name not in cohort.position]:
+    if unknown := [name for name in targets if name not in cohort.sheet.position]:
         raise InputError(
             f"The setting column_matches names {name_list(unknown)}, but the cohort has no such column. "
             "Correct it."
@@ -31,30 +39,18 @@ def match_columns(cohort: Sheet, roles: Roles, other: Sheet, settings: Settings)
             f"The setting column_matches reads several columns of {other.label} as {name_list(twice)}. Keep "
             "one."
         )
-    names = match_names(cohort.names, other.names, decided)
+    names = match_names(cohort.sheet.names, other.names, decided)
     taken = set(names.values())
-    ours = roles.identifiers
-    own = find_identifiers(other) if len(taken) < len(other.names) else Identifiers([], [], [])
-
-    def theirs(matched: list[str], unmatched: list[str]) -> list[str]:
-        return [
-            *(names[name] for name in matched if name in names),
-            *(name for name in unmatched if name not in taken),
-        ]
-
-    identifiers = Identifiers(
-        theirs(ours.named, own.named),
-        theirs(ours.by_values, own.by_values),
-        theirs(ours.of_patients, own.of_patients),
+    identifiers = {names[name]: sign for name, sign in cohort.identifiers.items() if name in names}
+    if len(taken) < len(other.names):
+        identifiers |= {name: sign for name, sign in find_identifiers(other).items() if name not in taken}
+    taken.update(identifiers, (name for name, role in other.settings.roles.items() if role == "ignore"))
+    columns = ColumnComparison(
+        {names[name]: name for name in cohort.attacked if names.get(name, name) != name},
+        tuple(name for name in cohort.attacked if name not in names),
+        tuple(name for name in other.names if name not in taken),
     )
-    taken.update(own.every, (name for name, role in settings.roles.items() if role == "ignore"))
-    used = [*roles.kinds, *roles.genes]
-    return Matched(
-        names,
-        identifiers,
-        ColumnComparison(
-            {names[name]: name for name in used if names.get(name, name) != name},
-            tuple(name for name in used if name not in names),
-            tuple(name for name in other.names if name not in taken),
-        ),
-    )
+    other.remarks[Notice.RENAMED] += (f"{theirs} as {ours}" for theirs, ours in columns.loose.items())
+    other.remarks[Notice.ABSENT] += columns.absent
+    other.remarks[Notice.EXTRA] += columns.extra
+    return MatchedTable(other, names, identifiers, columns)

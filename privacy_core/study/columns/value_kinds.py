@@ -1,7 +1,7 @@
 """What kind of value a numeric column holds, and which columns stand apart from the rest by that alone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Traits:
     present: Array
 
     def __getitem__(self, which: Array) -> "Traits":
-        return Traits(*(getattr(self, each.name)[which] for each in fields(self)))
+        return Traits(*(trait[which] for trait in vars(self).values()))
 
     @property
     def is_silent(self) -> Array:
@@ -53,35 +53,28 @@ class Traits:
         return suits[kind] | self.is_silent
 
 
-def _describe(values: Array) -> Array:
+def _describe(values: Array) -> Traits:
     is_present = np.isfinite(values)
     present = is_present.sum(axis=1)
     filled = np.where(is_present, values, 0.0)
     with np.errstate(over="ignore", invalid="ignore"):
         mean = filled.sum(axis=1) / np.maximum(present, 1)
         variance = np.einsum("ij,ij->i", filled, filled) / np.maximum(present, 1) - mean**2
-    return np.array(
-        [
-            filled.min(axis=1, where=is_present, initial=np.inf),
-            filled.max(axis=1, where=is_present, initial=-np.inf),
-            mean,
-            variance,
-            filled.min(axis=1, where=filled > 0, initial=np.inf),
-            (filled == np.rint(filled)).all(axis=1),
-            present,
-        ]
-    )
+    least = filled.min(axis=1, where=is_present, initial=np.inf)
+    most = filled.max(axis=1, where=is_present, initial=-np.inf)
+    least_positive = filled.min(axis=1, where=filled > 0, initial=np.inf)
+    is_whole = (filled == np.rint(filled)).all(axis=1)
+    return Traits(least, most, mean, variance, least_positive, is_whole, present)
 
 
 def read_traits(sheet: Sheet, positions: Array) -> Traits:
     """The traits of the sheet's columns at these positions."""
-    table = _describe(sheet.numbers(positions, slice(_ROWS_GLANCED_AT))[0])
-    least, most, *_, is_whole, _ = table
-    unsettled = np.flatnonzero((is_whole > 0) | ((least >= 0) & (most <= 1)))
+    traits = _describe(sheet.numbers(positions, slice(_ROWS_GLANCED_AT))[0])
+    unsettled = np.flatnonzero(traits.is_whole | traits.suit("fractions"))
     for part in column_blocks(len(unsettled), sheet.rows):
-        table[:, unsettled[part]] = _describe(sheet.numbers(positions[unsettled[part]])[0])
-    least, most, mean, variance, least_positive, is_whole, present = table
-    return Traits(least, most, mean, variance, least_positive, is_whole > 0, present)
+        for name, values in vars(_describe(sheet.numbers(positions[unsettled[part]])[0])).items():
+            getattr(traits, name)[unsettled[part]] = values
+    return traits
 
 
 def kind_of(traits: Traits) -> ValueKind:

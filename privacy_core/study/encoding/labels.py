@@ -2,12 +2,13 @@
 
 import math
 import re
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import chi2
 
+from privacy_core.study.columns.roles import holds_numbers
+from privacy_core.study.remarks import Doubt, Notice, Remark
 from privacy_core.tables.cells.distinct import Cells, spelling_key
 from privacy_core.tables.cells.notation import as_number
 from privacy_core.values import Array
@@ -22,6 +23,8 @@ _GENOTYPE = re.compile(r"([a-z])\1", re.IGNORECASE)
 _MOST_LABELS_PAIRED = 1_000
 # A label that should stand in so many rows is not absent by chance.
 _PLAINLY_MISSED = 7
+# Other real patients bring a few rare labels of their own.
+_NEW_LABELS_IN_A_HOLDOUT = 0.15
 
 # In chi-square. A pairing that fits better by this much is about 150 times as likely.
 _PLAIN_LEAD = 10.0
@@ -29,13 +32,8 @@ _FIT_LEVEL = 0.001
 # The share of its rows that a generator may move to other labels merely by being inexact.
 _MOST_DRIFT = 0.3
 
-
-@dataclass(frozen=True, eq=False)
-class Coded:
-    codes: Array  # float64 a row
-    unknown: int  # cells with a label that the cohort lacks
-    foreign: float  # their share, beyond what the cohort's own rare labels explain
-    remarks: list[str]  # what was done to read them, by the keys of the encoder's remarks
+# For each of another table's labels its place among the cohort's, and whether that is sure.
+_Pairing = tuple[Array, bool]
 
 
 class Labels:
@@ -71,11 +69,15 @@ class Labels:
             self.texts.append(text)
         return self._by_key[key]
 
-    def encode(self, cells: Cells, *, may_guess: bool) -> Coded:
-        """The cells in the cohort's codes. With `may_guess`, renumbered ones are paired even where unsure."""
+    def encode(self, cells: Cells, *, is_release: bool) -> tuple[Array, list[Remark]]:
+        """The cells in the cohort's codes, and what there is to say of them.
+
+        A release's renumbered codes get the likeliest labels even where that is not sure, so that a copy shows.
+        In a holdout, a wrong guess would fake a leak.
+        """
         keys = [self._key(text) for text in cells.texts]
         paired, is_sure = self._renumbered(cells, keys)
-        if not is_sure and not may_guess:
+        if not is_sure and not is_release:
             paired = {}
         # A generator that takes a coded category for a number writes 0.98 for 1.
         is_fraction = np.isfinite(cells.numbers) & (cells.numbers != np.floor(cells.numbers))
@@ -99,17 +101,20 @@ class Labels:
         # A common label that is gone, beside new ones as common, has probably been renamed.
         missed = self._counts[~np.isin(np.arange(self._own), by_row)] * rows / max(1, self._counts.sum())
         is_renamed = bool(((missed >= _PLAINLY_MISSED) & (missed <= 2 * unknown)).any())
-        happened = {
-            "fractions": snaps.any(),
-            "none": restored,
-            "renumbered": paired and is_sure,
-            "unmatched": is_renamed or not is_sure,  # it is not sure which label stands for which
+        foreign = self._foreign_share(unknown, rows)
+        applies: dict[Remark, object] = {
+            Notice.FRACTIONS: snaps.any(),
+            Notice.NONE: restored,
+            Notice.RENUMBERED: paired and is_sure,
+            Notice.WORDS_AMONG_CODES: cells.words and holds_numbers(cells),
+            Notice.NEW_LABELS: unknown if is_release else foreign > _NEW_LABELS_IN_A_HOLDOUT,
+            Doubt.MOSTLY_NEW_LABELS: foreign > 0.5,
+            Doubt.RECODED: foreign <= 0.5 and (is_renamed or not is_sure),
         }
-        return Coded(
-            by_row, unknown, self._foreign_share(unknown, rows), [key for key in happened if happened[key]]
-        )
+        return by_row, [remark for remark in applies if applies[remark]]
 
     def _foreign_share(self, unknown: int, rows: int) -> float:
+        """The share of cells with a label that the cohort lacks, beyond what its own rare labels explain."""
         novelty = self._novelty
         error = math.sqrt(novelty * (1 - novelty) * (1 / rows + 2 / max(1, self._counts.sum())))
         return float((unknown / rows - novelty - 2 * error) / (1 - novelty))
@@ -133,17 +138,17 @@ class Labels:
         counts = np.bincount([place[key] for key in keys], cells.counts)
         written = np.array([min(self._by_key.get(key, self._own), self._own) for key in theirs])
         if written.max() < self._own and len(set(written)) == len(theirs):
-            pairing = pair_known_labels(ours, counts, written)
+            places, is_sure = _pair_known_labels(ours, counts, written)
         else:
-            expected = places_in_order(numbers, self._numbers, len(ours))
+            expected = _places_in_order(numbers, self._numbers, len(ours))
             # Other patients bring a few codes of their own, and the rest then fit as they are written.
             if self._fits_as_written(counts, written, expected, ours):
                 return {}, True
-            pairing = pair_labels(ours, counts, expected, is_trusted=all(are_codes))
-        if np.array_equal(pairing.places, written):
-            return {}, pairing.is_sure
-        codes = np.where(pairing.places < self._own, pairing.places, np.nan)
-        return dict(zip(theirs, codes.tolist(), strict=True)), pairing.is_sure
+            places, is_sure = _pair_labels(ours, counts, expected, is_trusted=all(are_codes))
+        if np.array_equal(places, written):
+            return {}, is_sure
+        codes = np.where(places < self._own, places, np.nan)
+        return dict(zip(theirs, codes.tolist(), strict=True)), is_sure
 
     def _fits_as_written(self, counts: Array, written: Array, in_order: Array | None, ours: Array) -> bool:
         """Whether the labels that the cohort has too are as common as there, and no renumbering does as well."""
@@ -159,15 +164,7 @@ def _sort_key(key: str) -> tuple[float, str]:
     return np.nan_to_num(as_number(key), nan=math.inf), key
 
 
-@dataclass(frozen=True, eq=False)
-class Pairing:
-    """For each of the other table's labels, its place among the cohort's."""
-
-    places: Array
-    is_sure: bool
-
-
-def pair_labels(ours: Array, theirs: Array, expected: Array | None, is_trusted: bool) -> Pairing:
+def _pair_labels(ours: Array, theirs: Array, expected: Array | None, is_trusted: bool) -> _Pairing:
     """Pairs labels by their counts, of which `theirs` has no more than `ours`.
 
     `expected` is the pairing that the labels' order suggests, and is kept unless the counts speak against it.
@@ -189,31 +186,30 @@ def pair_labels(ours: Array, theirs: Array, expected: Array | None, is_trusted: 
         # Counts that agree exactly are those of a copy, which no order overrules.
         if total(completed) <= total(best) + (_PLAIN_LEAD + len(ours) if total(best) else 0):
             if is_trusted:
-                return Pairing(expected, True)
+                return expected, True
             best = completed
     paired = misfit[:, best]
     after_swap = paired + paired.T - paired.diagonal() - paired.diagonal()[:, None]
     np.fill_diagonal(after_swap, np.inf)
     fits = total(best) <= chi2.isf(_FIT_LEVEL, len(ours))
-    return Pairing(best[: len(theirs)], bool(fits and after_swap[: len(theirs)].min() > _PLAIN_LEAD))
+    return best[: len(theirs)], bool(fits and after_swap[: len(theirs)].min() > _PLAIN_LEAD)
 
 
-def pair_known_labels(ours: Array, theirs: Array, written: Array) -> Pairing:
+def _pair_known_labels(ours: Array, theirs: Array, written: Array) -> _Pairing:
     """For labels that the cohort has too, at the places `written`. They may still be swapped, as 0 and 1 can.
 
     Only a copy's counts move them. Where others look swapped, they stay, and are not sure.
     """
-    pairing = pair_labels(ours, theirs, written, is_trusted=True)
-    if np.array_equal(ours[pairing.places], theirs) and ours.sum() == theirs.sum():
-        drift = np.abs(ours[written] - theirs).sum() / 2
-        if drift > 2 * np.sqrt(ours.sum()):
-            return pairing
+    places, is_sure = _pair_labels(ours, theirs, written, is_trusted=True)
+    is_copy = np.array_equal(ours[places], theirs) and ours.sum() == theirs.sum()
+    if is_copy and np.abs(ours[written] - theirs).sum() / 2 > 2 * np.sqrt(ours.sum()):
+        return places, is_sure
     kept = np.minimum(ours[written] / ours.sum(), theirs / theirs.sum()).sum()
-    looks_swapped = pairing.is_sure and not np.array_equal(pairing.places, written) and kept < 1 - _MOST_DRIFT
-    return Pairing(written, not looks_swapped)
+    looks_swapped = is_sure and not np.array_equal(places, written) and kept < 1 - _MOST_DRIFT
+    return written, not looks_swapped
 
 
-def places_in_order(codes: Array, own_codes: Array, labels: int) -> Array | None:
+def _places_in_order(codes: Array, own_codes: Array, labels: int) -> Array | None:
     """The places of ascending codes among so many labels, if they were numbered in order or moved by one.
 
     `own_codes` are the cohort's, NaN for words. A label beyond them stands for its gaps.

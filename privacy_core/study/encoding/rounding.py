@@ -1,21 +1,15 @@
 """The real tables at each precision that a release calls for, and whether it is on their scale at all."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
-from privacy_core.study.encoding.encoder import Encoded
-from privacy_core.study.encoding.precision import (
-    FINEST,
-    Precision,
-    find_precision,
-    precision_sample,
-    release_precision,
-    round_to,
-)
-from privacy_core.study.model import Layer, Table
+from privacy_core.study.columns.roles import TaggedCohort
+from privacy_core.study.encoding import precision
+from privacy_core.study.encoding.precision import FINEST, Precision, precision_sample, round_to
+from privacy_core.study.model import Table
+from privacy_core.study.remarks import Doubt, Notice
+from privacy_core.study.sheet import Sheet
 from privacy_core.tables.frames import selector
 from privacy_core.values import Array
 
@@ -29,92 +23,82 @@ _SHARE_OF_GENES = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class RoundedTables:
-    """A table and the real tables, at the coarser of its precision and the cohort's."""
+class _Block:
+    """Columns with a precision and a scale of their own: a layer, or one clinical number."""
 
-    table: Table
-    real: Table
-    holdout: Table | None
-    layers_off_scale: list[str]
-    columns_off_scale: list[int]
-    layers_shuffled: list[str]  # on the cohort's scale, but with the levels of other genes
+    name: str  # as a remark calls it
+    places: slice | Array
+    is_layer: bool
+
+    def of(self, table: Table) -> Array:
+        return (table.genes if self.is_layer else table.clinical)[self.places]
 
 
 class Rounder:
-    """Rounds tables for comparison. Each layer and each clinical number has a precision of its own."""
+    """Rounds tables for comparison. Releases that round the real tables alike share them."""
 
-    def __init__(
-        self, cohort: Encoded, holdout: Encoded | None, number_columns: list[int], layers: tuple[Layer, ...]
-    ) -> None:
-        self._cohort = cohort
-        self._tables = [cohort] if holdout is None else [cohort, holdout]
-        self._numbers = number_columns
-        self._layers = {layer.name: selector(layer.places) for layer in layers}
-        self._values = [precision_sample(block) for block in self._blocks(cohort)]
-        self._own = [find_precision(values) for values in self._values]
+    def __init__(self, cohort: TaggedCohort, real: Table, holdout: Table | None) -> None:
+        self._tables = [real] if holdout is None else [real, holdout]
+        self._layers = [
+            _Block(
+                f"the layer “{each.name}”" if cohort.layers[1:] else "its genes", selector(each.places), True
+            )
+            for each in cohort.layers
+        ]
+        self._numbers = [
+            _Block(name, slice(at, at + 1), False)
+            for at, (name, kind) in enumerate(cohort.kinds.items())
+            if kind == "number"
+        ]
+        self._samples = {block: precision_sample(block.of(real)) for block in self._layers + self._numbers}
+        self._own = {block: precision.find_precision(sample) for block, sample in self._samples.items()}
         self._made_genes: dict[tuple[Precision, ...], list[Array]] = {}
         self._made: dict[tuple[int, bytes], list[Table]] = {}
         self.real, self.holdout = self._real_tables(self._own)
 
-    def compare(self, other: Encoded, is_noisy: bool = False) -> RoundedTables:
-        """Another table and the real ones, rounded alike.
+    def compare(
+        self, other: Table, sheet: Sheet, is_noisy: bool = False
+    ) -> tuple[Table, Table, Table | None]:
+        """Another table, the cohort and the holdout, at the coarser of its precision and the cohort's.
 
-        What is on another scale is not rounded, so that a disguised copy keeps its ranks.
+        What is on another scale is noted on its `sheet` and not rounded, so that a disguised copy keeps its ranks.
         `is_noisy`: its values may be spread far around the cohort's, as under differential privacy.
         """
-        cohort, numbers, layers = self._cohort, self._numbers, self._layers
-        layers_off = [genes_off_scale(cohort.genes[at], other.genes[at], is_noisy) for at in layers.values()]
-        shuffled = [
-            name
-            for name, at in compress(layers.items(), layers_off)
-            if genes_shuffled(cohort.genes[at], other.genes[at])
-        ]
-        layers_off = [
-            is_off and name not in shuffled for name, is_off in zip(layers, layers_off, strict=True)
-        ]
-        columns_off = columns_off_scale(cohort.clinical[numbers], other.clinical[numbers], is_noisy)
-        off = [*layers_off, *columns_off]
-        ours, theirs = [], []
-        for block, values, own, is_off in zip(self._blocks(other), self._values, self._own, off, strict=True):
-            ours.append(own if is_off else own.coarser(release_precision(precision_sample(block), values)))
-            theirs.append(FINEST if is_off else ours[-1])
-        return RoundedTables(
-            Table(self._clinical(other, theirs), self._genes(other, theirs)),
-            *self._real_tables(ours),
-            list(compress(layers, layers_off)),
-            list(compress(numbers, columns_off)),
-            shuffled,
-        )
+        ours, theirs = dict(self._own), dict.fromkeys(self._own, FINEST)
+        for block, sample in self._samples.items():
+            real, values = block.of(self._tables[0]), block.of(other)
+            if _is_off_scale(real, values, is_noisy):
+                if not (block.is_layer and _are_shuffled(real, values)):
+                    sheet.remarks[Doubt.LAYER_SCALE if block.is_layer else Doubt.NUMBER_SCALE].append(
+                        block.name
+                    )
+                    continue
+                sheet.remarks[Notice.SHUFFLED].append(block.name)
+            written = precision.release_precision(precision_sample(values), sample)
+            ours[block] = theirs[block] = ours[block].coarser(written)
+        return Table(self._clinical(other, theirs), self._genes(other, theirs)), *self._real_tables(ours)
 
-    def _blocks(self, table: Encoded) -> Iterator[Array]:
-        """The layers first, then each clinical number: the order of every list of precisions."""
-        yield from (table.genes[places] for places in self._layers.values())
-        yield from table.clinical[self._numbers]
-
-    def _clinical(self, table: Encoded, precisions: list[Precision]) -> Array:
+    def _clinical(self, table: Table, precisions: dict[_Block, Precision]) -> Array:
         clinical = table.clinical.copy()
-        for at, precision in zip(self._numbers, precisions[len(self._layers) :], strict=True):
-            clinical[at] = round_to(clinical[at : at + 1], precision)[0]
+        for block in self._numbers:
+            clinical[block.places] = round_to(block.of(table), precisions[block])
         return clinical
 
-    def _genes(self, table: Encoded, precisions: list[Precision]) -> Array:
+    def _genes(self, table: Table, precisions: dict[_Block, Precision]) -> Array:
         if len(self._layers) == 1:
-            return round_to(table.genes, precisions[0])
+            return round_to(table.genes, precisions[self._layers[0]])
         genes = np.empty(table.genes.shape, dtype=np.float32)
-        for places, precision in zip(self._layers.values(), precisions, strict=False):
-            genes[places] = round_to(table.genes[places], precision)
+        for block in self._layers:
+            genes[block.places] = round_to(block.of(table), precisions[block])
         return genes
 
-    def _real_genes(self, precisions: list[Precision]) -> list[Array]:
-        key = tuple(precisions[: len(self._layers)])
-        if key not in self._made_genes:
+    def _real_tables(self, precisions: dict[_Block, Precision]) -> tuple[Table, Table | None]:
+        of_layers = tuple(precisions[block] for block in self._layers)
+        if of_layers not in self._made_genes:
             rounded = [self._genes(table, precisions) for table in self._tables]
             same = (made for made in self._made_genes.values() if all(map(_same_bits, made, rounded)))
-            self._made_genes[key] = next(same, rounded)
-        return self._made_genes[key]
-
-    def _real_tables(self, precisions: list[Precision]) -> tuple[Table, Table | None]:
-        genes = self._real_genes(precisions)
+            self._made_genes[of_layers] = next(same, rounded)
+        genes = self._made_genes[of_layers]
         clinical = [self._clinical(table, precisions) for table in self._tables]
         key = (id(genes), b"".join(block.tobytes() for block in clinical))
         real, *holdout = self._made.setdefault(key, list(map(Table, clinical, genes)))
@@ -134,8 +118,10 @@ def _quantiles(values: Array) -> Array:
     return np.where(counts >= _FEWEST_VALUES, np.take_along_axis(ordered, ranks, axis=1).T, np.nan)
 
 
-def _compare(cohort: Array, other: Array, is_noisy: bool) -> tuple[Array, Array]:
-    """Which columns are on another scale, and which could be compared. A long tail alone must not decide."""
+def _is_off_scale(cohort: Array, other: Array, is_noisy: bool) -> bool:
+    """Whether the other table has many of these columns on another scale. A long tail alone must not decide."""
+    step = len(cohort) // _GENES_SAMPLED + 1
+    cohort, other = cohort[::step], other[::step]
     least, low, _, middle, _, high, most = _quantiles(cohort)
     other_least, other_low, other_lower, other_middle, other_upper, other_high, other_most = _quantiles(other)
     spread, other_spread = high - low, other_high - other_low
@@ -148,22 +134,11 @@ def _compare(cohort: Array, other: Array, is_noisy: bool) -> tuple[Array, Array]
     is_shifted = (other_middle < least - spread / 10) | (other_middle > most + spread / 10)
     comparable = (spread > 0) & ~np.isnan(other_middle)
     surrounds = is_noisy & (other_least <= high) & (other_most >= low)
-    return comparable & ~surrounds & (is_shrunk | is_stretched | is_shifted), comparable
+    is_off = comparable & ~surrounds & (is_shrunk | is_stretched | is_shifted)
+    return bool(is_off.sum() > _SHARE_OF_GENES * comparable.sum())
 
 
-def columns_off_scale(cohort: Array, other: Array, is_noisy: bool) -> Array:
-    """For each column (a row of both arrays), whether the other table has it on another scale."""
-    return _compare(cohort, other, is_noisy)[0]
-
-
-def genes_off_scale(cohort: Array, other: Array, is_noisy: bool) -> bool:
-    """Whether the other table has many of a layer's genes on another scale."""
-    step = len(cohort) // _GENES_SAMPLED + 1
-    off, comparable = _compare(cohort[::step], other[::step], is_noisy)
-    return bool(off.sum() > _SHARE_OF_GENES * comparable.sum())
-
-
-def genes_shuffled(cohort: Array, other: Array) -> bool:
+def _are_shuffled(cohort: Array, other: Array) -> bool:
     """Whether genes that disagree one by one have the cohort's levels and spreads once both are sorted."""
     cohort, other = cohort[:, :_ROWS_SAMPLED], other[:, :_ROWS_SAMPLED]
     held = np.isfinite(cohort).any(axis=1) & np.isfinite(other).any(axis=1)
