@@ -27,17 +27,8 @@ __all__ = [
     "run_trials",
 ]
 
-# Imported on first use, so that the command starts without loading what it does not need.
-_HOMES = {
-    "Assessment": "api",
-    "InputError": "errors",
-    "Settings": "settings",
-    "assess": "api",
-    "examine": "api",
-    "load_assessment": "api",
-    "read_table": "tables",
-    "run_trials": "trials",
-}
+# Imported on first use, so that the command starts without loading what it does not need. The rest are in api.
+_HOMES = {"InputError": "errors", "Settings": "settings", "read_table": "tables", "run_trials": "trials"}
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 
@@ -45,9 +36,9 @@ logging.getLogger(__name__).addHandler(logging.NullHandler())
 def __getattr__(name: str) -> Any:
     if name == "protect":  # a package that can be called
         return import_module(f"{__name__}.protect")
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,10 +1,10 @@
 """The Python interface: DataFrames or files in, an Assessment out."""
 
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import pandas as pd
 
@@ -19,7 +19,7 @@ from privacy_core.assessment.loading import (
 )
 from privacy_core.assessment.run import Run
 from privacy_core.assessment.sources import run_sources
-from privacy_core.assessment.steps import Progress, no_progress, once_a_step
+from privacy_core.assessment.steps import Progress, as_progress
 from privacy_core.assessment.storage import Earlier, read_earlier, read_result, with_form
 from privacy_core.assessment.trial_runs import TrialRuns
 from privacy_core.files import write_atomically
@@ -27,6 +27,9 @@ from privacy_core.presentation.report import document_for
 from privacy_core.presentation.report.glance import as_html, as_text
 from privacy_core.presentation.wording.summary import summary_of
 from privacy_core.settings import Settings
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 
 
 class Assessment(result.Assessment):
@@ -79,27 +82,23 @@ class Assessment(result.Assessment):
             InputError: If there is no such generator, or the form cannot be used.
             OSError: If a file cannot be read or written. An existing report is then left as it was.
         """
-
         write_atomically(path, document_for(Path(path), with_form(self, context), brief, annex))
 
     def __repr__(self) -> str:
-
         return as_text(self)
 
     __str__ = __repr__
 
     def _repr_html_(self) -> str:
-
         return as_html(self)
 
 
 def _in_words(generator: Generator) -> dict[str, object]:
-
     summary = summary_of(generator)
     return {"label": summary.label} | {f"{each.kind}_in_words": each.sentence for each in summary.figures}
 
 
-def assess(
+def examine(
     real: Patients,
     synthetic: Synthetic,
     *,
@@ -111,7 +110,40 @@ def assess(
     earlier: Earlier | Sequence[Earlier] = (),
     vouched: Mapping[str, str] | None = None,
     progress: bool | Progress = False,
-) -> Assessment:
+) -> Run:
+    """Like `assess`, with the same arguments and errors, but keeps what was found about single patients.
+
+    Returns:
+        A Run: its `assessment`, and methods that name patients. What those return is confidential.
+    """
+    run = run_sources(
+        patient_source("cohort", real),
+        release_sources(synthetic),
+        None if holdout is None else patient_source("holdout", holdout),
+        clinical=clinical,
+        settings=settings or Settings(),
+        earlier=read_earlier(earlier),
+        trials={str(name): trial_source(name, each) for name, each in (trials or {}).items()},
+        vouched=vouched,
+        progress=as_progress(progress),
+        inference_model=inference_model,
+    )
+    return replace(run, assessment=Assessment.of(run.assessment))
+
+
+def _with_arguments_of(model: Callable[_P, Run]) -> Callable[[Callable[..., _R]], Callable[_P, _R]]:
+    """Shows `model`'s arguments as the decorated function's, to type checkers and to `help`."""
+
+    def decorate(function: Callable[..., _R]) -> Callable[_P, _R]:
+        returns = signature(function).return_annotation
+        vars(function)["__signature__"] = signature(model).replace(return_annotation=returns)
+        return function
+
+    return decorate
+
+
+@_with_arguments_of(examine)
+def assess(*arguments: Any, **named: Any) -> Assessment:
     """Attacks each generator's releases and gives the verdicts.
 
     Args:
@@ -136,54 +168,7 @@ def assess(
         InputError: If the tables cannot be assessed. One bad release among good ones is a warning instead, and
             keeps its generator from being cleared.
     """
-    run = examine(
-        real,
-        synthetic,
-        holdout=holdout,
-        trials=trials,
-        clinical=clinical,
-        settings=settings,
-        inference_model=inference_model,
-        earlier=earlier,
-        vouched=vouched,
-        progress=progress,
-    )
-    return Assessment.of(run.assessment)
-
-
-def examine(
-    real: Patients,
-    synthetic: Synthetic,
-    *,
-    holdout: Patients | None = None,
-    trials: Mapping[str, TrialRuns | str | Path] | None = None,
-    clinical: Sequence[str] | None = None,
-    settings: Settings | None = None,
-    inference_model: Any = None,
-    earlier: Earlier | Sequence[Earlier] = (),
-    vouched: Mapping[str, str] | None = None,
-    progress: bool | Progress = False,
-) -> Run:
-    """Like `assess`, with the same arguments and errors, but keeps what was found about single patients.
-
-    Returns:
-        A Run: its `assessment`, and methods that name patients. What those return is confidential.
-    """
-    if progress is True:
-        progress = once_a_step(lambda line: print(line, file=sys.stderr))
-    run = run_sources(
-        patient_source("cohort", real),
-        release_sources(synthetic),
-        None if holdout is None else patient_source("holdout", holdout),
-        clinical=clinical,
-        settings=settings or Settings(),
-        earlier=read_earlier(earlier),
-        trials={str(name): trial_source(name, each) for name, each in (trials or {}).items()},
-        vouched=vouched,
-        progress=progress or no_progress,
-        inference_model=inference_model,
-    )
-    return replace(run, assessment=Assessment.of(run.assessment))
+    return Assessment.of(examine(*arguments, **named).assessment)
 
 
 def load_assessment(path: str | Path) -> Assessment:

@@ -10,15 +10,16 @@ import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import rankdata
+from typer.testing import CliRunner
 
 from privacy_core import InputError, Settings, assess, load_assessment, read_table, run_trials
 from privacy_core.assessment.trial_runs import TrialRuns, is_trial_release
+from privacy_core.cli import app
 from privacy_core.stats.paired import outsider_ranks_low, paired_auc
 from privacy_core.trials import TrialFailed
 from privacy_core.trials.tables import TrainingTables
@@ -26,7 +27,7 @@ from tests.attacks.stage import SMALL
 
 GENES = 150
 MEANS = np.random.default_rng(0).uniform(3, 12, GENES)
-SETTINGS = Settings(**SMALL, proportions=(0.5, 1))
+SETTINGS = Settings(**SMALL, proportions=(1,), remeasure_noise=0)
 
 
 def people(count, rng):
@@ -50,15 +51,26 @@ def blurring_means(train):
     return release.assign(**release.filter(like="G") + gaps.round().where(gaps.abs() > 1, 0))
 
 
-def judged(release, trials, real=REAL, **more):
+def gaussian(genes, rows):
+    """With the table's own covariance."""
+    weights = np.random.default_rng(0).normal(size=(rows, len(genes))) / np.sqrt(len(genes))
+    return (pd.DataFrame(weights) @ (genes - genes.mean()) + genes.mean()).round(3)
+
+
+def judged(release, trials, real=REAL, settings=SETTINGS, **more):
     return assess(
-        real, {"g": release}, trials={"g": trials}, clinical=["age", "sex"], settings=SETTINGS, **more
+        real, {"g": release}, trials={"g": trials}, clinical=["age", "sex"], settings=settings, **more
     ).generators[0]
 
 
 @pytest.fixture(scope="module")
 def harmless():
     return run_trials(REAL, blurring_means)
+
+
+@pytest.fixture(scope="module")
+def leaking():
+    return run_trials(REAL, keeping_means)
 
 
 def test_the_paired_test_equals_counting_every_draw():
@@ -99,8 +111,8 @@ def test_only_what_the_generator_made_is_a_release_in_a_trials_folder():
     assert all(map(is_trial_release, ["release_1.csv", "train_1_synthetic.csv", "trials/3.csv.gz"]))
 
 
-def test_a_generator_that_keeps_the_means_leaks_without_any_holdout():
-    generator = judged(keeping_means(REAL), run_trials(REAL, keeping_means))
+def test_a_generator_that_keeps_the_means_leaks_without_any_holdout(leaking):
+    generator = judged(keeping_means(REAL), leaking)
     assert (generator.leak_kind, generator.reference_kind, generator.is_at_least) == (
         "membership",
         "trials",
@@ -165,6 +177,29 @@ def test_a_release_unlike_its_trials_is_not_cleared(harmless, release, said):
     assert generator.verdict == "inconclusive" and said in generator.summary
 
 
+def test_trials_of_another_generator_hide_no_leak_that_shows_without_them(leaking):
+    release = gaussian(REAL.filter(like="G"), 300).join(people(300, RNG)[["age", "sex"]])
+    settings = Settings(**SMALL, proportions=(0.75,), attacks=("membership", "completion"))
+    generator = judged(release, leaking, settings=settings)
+    assert (generator.leak_kind, generator.reference_kind) == ("attributes", "peer")
+
+
+def test_a_leak_in_trials_that_are_unlike_the_release_is_only_a_lower_limit(leaking):
+    generator = judged(people(400, RNG), leaking)
+    assert (generator.reference_kind, generator.risks.membership.form) == ("trials", "lower_limit")
+
+
+def test_of_trials_and_a_holdout_the_larger_leak_stands():
+    def slightly(train):
+        return keeping_means(pd.concat([train[:36]] * 2))
+
+    release, holdout = keeping_means(REAL), people(60, np.random.default_rng(3))
+    alone = assess(REAL, {"g": release}, holdout=holdout, clinical=["age", "sex"], settings=SETTINGS)
+    trials = run_trials(REAL, slightly)
+    assert judged(release, trials).risks.membership.value < alone.generators[0].risks.membership.value
+    assert judged(release, trials, holdout=holdout).risks == alone.generators[0].risks
+
+
 def test_a_generator_that_carries_the_marks_but_learned_from_everyone_is_not_cleared():
     def on_everyone(train):
         release, gaps = blurring_means(train), REAL.filter(like="G").mean() - MEANS
@@ -198,6 +233,13 @@ def test_a_failed_trial_loses_no_other_and_is_the_only_one_run_again():
     assert len(run_trials(REAL, flaky, resume=failure.value.trials).releases) == 5 and len(calls) == 6
 
 
+def test_resuming_does_not_write_over_a_release_that_the_user_numbered(tmp_path):
+    run_trials(REAL, None, parts=3, folder=tmp_path)
+    (tmp_path / "release_1.csv").write_bytes(own := (tmp_path / "train_3.csv").read_bytes())
+    assert len(run_trials(REAL, lambda train: train, parts=3, folder=tmp_path).releases) == 3
+    assert (tmp_path / "release_1.csv").read_bytes() == own
+
+
 MAKER = """
 import csv, pathlib, sys
 train, out, log = map(pathlib.Path, sys.argv[1:4])
@@ -210,8 +252,7 @@ out.write_bytes(train.read_bytes())
 
 
 def command(*arguments):
-    words = [sys.executable, "-c", "from privacy_core.cli import main; main()", *map(str, arguments)]
-    return subprocess.run(words, capture_output=True, text=True)
+    return CliRunner().invoke(app, [*map(str, arguments)])
 
 
 def test_the_command_writes_private_tables_runs_no_shell_and_resumes(tmp_path):
@@ -220,10 +261,10 @@ def test_the_command_writes_private_tables_runs_no_shell_and_resumes(tmp_path):
     (tmp_path / "make.py").write_text(MAKER)
     maker = shlex.join([sys.executable, str(tmp_path / "make.py"), "{train}", "{out}", str(log)]) + " $HOME;x"
     failed = command("trials", "--real", real, "--out", folder, "--generator", maker)
-    assert failed.returncode == 2 and "patient data" in failed.stderr
+    assert failed.exit_code == 2 and "patient data" in failed.stderr
     assert "Trial 3 failed" in failed.stderr and "\nno more memory\n" in failed.stderr
     assert (
-        command("trials", "--real", real, "--out", folder, "--generator", maker, "--jobs", 2).returncode == 0
+        command("trials", "--real", real, "--out", folder, "--generator", maker, "--jobs", 2).exit_code == 0
     )
     assert log.read_text() == "$HOME;x\n" * 6
     assert {stat.S_IMODE(each.stat().st_mode) for each in folder.iterdir()} == {0o600}
@@ -240,8 +281,7 @@ def test_the_command_writes_private_tables_runs_no_shell_and_resumes(tmp_path):
         tmp_path / "r.json",
     ]
     assert (
-        command("assess", "--real", real, "--settings", tmp_path / "settings.json", *arguments).returncode
-        == 0
+        command("assess", "--real", real, "--settings", tmp_path / "settings.json", *arguments).exit_code == 0
     )
     result = load_assessment(tmp_path / "r.json")
     assert (result.generators[0].reference_kind, result.generators[0].verdict) == ("trials", "leak")
@@ -250,18 +290,16 @@ def test_the_command_writes_private_tables_runs_no_shell_and_resumes(tmp_path):
         run_trials(real, None, seed=1, folder=folder)
 
 
-def test_two_workers_of_a_cluster_make_the_same_releases(caplog, monkeypatch):
+def test_two_workers_of_a_cluster_make_the_same_releases(caplog):
     distributed = pytest.importorskip("distributed")
-    # A worker imports the main module, and Streamlit's tests leave a page there.
-    monkeypatch.setitem(sys.modules, "__main__", ModuleType("__main__"))
 
     def on_a_worker(train):
         return train.assign(worker=distributed.get_worker().address)
 
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
-    with distributed.LocalCluster(**options) as cluster:
+    with distributed.LocalCluster(processes=False, protocol="tcp://", **options) as cluster:
         trials = run_trials(REAL, on_a_worker, scheduler=cluster.scheduler_address)
-        workers = {each.worker_address for each in cluster.workers.values()}
+        workers = {each.address for each in cluster.workers.values()}
     tables = TrainingTables(REAL, SETTINGS)
     assert all(
         each.drop(columns="worker").equals(tables.frame(part))
@@ -277,9 +315,11 @@ def test_the_manuals_recipe_for_sdv_gives_a_verdict(tmp_path):
     manual = (Path(__file__).parents[1] / "docs" / "trials.md").read_text(encoding="utf-8")
     (tmp_path / "make.py").write_text(re.search(r"```python make_sdv.py\n(.*?)```", manual, re.DOTALL)[1])
     real, release = tmp_path / "cohort.csv", tmp_path / "copula.csv"
-    REAL.iloc[:20, -42:].to_csv(real, index=False)
-    subprocess.run([sys.executable, "make.py", real, release], cwd=tmp_path, check=True, capture_output=True)
-    maker = shlex.join([sys.executable, str(tmp_path / "make.py"), "{train}", "{out}"])
-    run_trials(real, maker, parts=3, folder=tmp_path / "trials")
+    REAL.iloc[:20, -26:].to_csv(real, index=False)
+    run_trials(real, None, parts=3, folder=tmp_path / "trials")
+    jobs = [("cohort.csv", release.name), *((f"trials/train_{at}.csv", f"trials/{at}.csv") for at in "123")]
+    # In one process, since SDV takes seconds to import.
+    each_job = f"import runpy, sys\nfor sys.argv[1:] in {jobs}: runpy.run_path('make.py')"
+    subprocess.run([sys.executable, "-c", each_job], cwd=tmp_path, check=True, capture_output=True)
     generator = judged(release, tmp_path / "trials", real)
     assert (generator.verdict, generator.reference_kind) == ("leak", "trials")

@@ -1,50 +1,45 @@
 """Which patients the attacks reached. This is confidential."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from privacy_core.assessment.details import Details
-from privacy_core.assessment.facts import Generator
+from privacy_core.assessment.details import GeneratorDetails
 from privacy_core.attacks.outcome import Configuration, Outcome, Outcomes
 from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS
 from privacy_core.stats.estimators import present
 from privacy_core.stats.groups import headlines
 from privacy_core.stats.results import Result, strongest
-from privacy_core.stats.verdict import strongest_membership
-from privacy_core.study.model import Study, first_samples
+from privacy_core.study.model import first_samples
 from privacy_core.values import Array
 
 # An attack that wins this often on outsiders says nothing of any one patient.
 _MOST_LUCK = 0.1
 
 
-def exposure(study: Study, details: Details, generator: Generator) -> pd.DataFrame:
+def exposure(found: GeneratorDetails, pooled: Sequence[Result]) -> pd.DataFrame:
     """Every patient, most exposed first. "Exposed" marks those whom a finding concerns, beyond chance."""
-    releases = details.of(generator.name)
+    study, releases = found.study, found.releases
     if not releases:
         return pd.DataFrame(columns=["Patient", "Exposed", "Copied", "Secrets guessed", "Distance ratio"])
     patients, units = study.people.count, study.people.units
     marks, ratio = {"Copied": np.zeros(patients, bool)}, np.full(patients, np.nan)
     for each in releases:
-        for (name, _), found in (each.copies or {}).items():
+        for (name, _), copied in each.copies.items():
             label = "Copied" if COPY_CHECKS[name].is_copy else COPY_CHECKS[name].title
-            marks[label] = marks.get(label, False) | found.patients
+            marks[label] = marks.get(label, False) | copied.patients
         if each.closeness:
             np.fmin.at(ratio, units, each.closeness.ratio)
     exposed, secrets = np.any(list(marks.values()), axis=0), np.full(patients, np.nan)
-    results = *generator.results, *generator.stacked
-    for headline in headlines(generator.pooled):
+    for headline in headlines(pooled):
         spec = ATTACKS[headline.attack]
-        proven = strongest(each for each in results if each.established and each.attack == spec.name)
-        outcome = outcome_of(details, generator, proven) if proven else None
-        reached = _reached(outcome) if outcome else np.zeros(patients, bool)
+        proven = strongest(each for each in found.results if each.established and each.attack == spec.name)
+        reached = _reached(found.outcome_behind(proven)) if proven else np.zeros(patients, bool)
         exposed |= reached
         if spec.has_secrets:
-            secrets = np.max(
-                [_secrets_guessed(each.outcomes, headline, patients) for each in releases], axis=0
-            )
+            secrets = np.max([_secrets_guessed(each.outcomes, headline, patients) for each in releases], 0)
         else:
             marks[spec.reached_label] = reached
     names = np.array(study.people.identifiers, dtype=object)[first_samples(units)]
@@ -53,18 +48,6 @@ def exposure(study: Study, details: Details, generator: Generator) -> pd.DataFra
     )
     hits = np.sum(list(marks.values()), axis=0) * ~marks["Copied"]
     return table.iloc[np.lexsort((ratio, -hits, ~exposed, ~marks["Copied"]))]
-
-
-def outcome_of(details: Details, generator: Generator, result: Result) -> Outcome | None:
-    """For one of the generator's `results`, or of its `stacked`."""
-    outcome = details.generator(generator.name).outcomes_behind(result).get(result.configuration)
-    return outcome if isinstance(outcome, Outcome) else None
-
-
-def membership_outcome(details: Details, generator: Generator) -> Outcome | None:
-    """Of the attacker behind `generator.recognised`."""
-    result = strongest_membership([*generator.results, *generator.stacked])
-    return outcome_of(details, generator, result) if result and generator.recognised else None
 
 
 def _reached(outcome: Outcome) -> Array:

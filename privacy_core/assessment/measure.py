@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial, reduce
-from operator import or_
+from functools import partial
 from typing import Any
 
 from privacy_core.assessment.cohorts import Cohorts
@@ -13,19 +12,18 @@ from privacy_core.assessment.release_steps import ReleaseSteps
 from privacy_core.assessment.steps import Steps
 from privacy_core.attacks import runner
 from privacy_core.attacks.copies.closeness import isolation
-from privacy_core.attacks.inputs.cohort import gene_set_places
 from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.inputs.pool import Pool, itself
 from privacy_core.attacks.outcome import Outcomes
-from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, SCORED_ATTACKS
-from privacy_core.attacks.spec import LEAK_KINDS
+from privacy_core.attacks.registry import SCORED_ATTACKS
 from privacy_core.references.reference import Reference
+from privacy_core.references.seen import seen_remark
 from privacy_core.references.trials import review
 from privacy_core.settings import Settings
-from privacy_core.stats.family import family_results, family_with_stack
+from privacy_core.stats.family import family_results
 from privacy_core.stats.groups import outlier_groups
 from privacy_core.stats.paired import paired
-from privacy_core.stats.verdict import strongest_membership
+from privacy_core.stats.verdict import judge, strongest_membership
 from privacy_core.study.model import Release, Study, TrialReleases
 
 # Enough for the two yardsticks of the Privacy Score, which are shown to two decimals.
@@ -38,42 +36,35 @@ def steps_needed(study: Study, settings: Settings) -> int:
 
 
 def measure(study: Study, settings: Settings, steps: Steps, estimators: Sequence[Any]) -> Details:
-    details = Details(
-        genes_found={name: len(places) for name, places in gene_set_places(study, settings).items()}
-    )
+    """Attacks each generator against each of its references, and keeps the one that shows the most."""
+    details = Details()
     with closing(Cohorts(study, settings)) as cohorts:
         _survey(study, details, steps, cohorts)
-        attacker = _Attacker(study, settings, steps, estimators, cohorts)
-        tried = {name: attacker.with_each_reference(name, details.holdout) for name in study.generators}
+        attacker, holdout = _Attacker(study, settings, steps, estimators, cohorts), details.holdout
+        # Like passes run together, as they share the work on the cohort.
+        tried = {name: attacker.with_each_reference(name, holdout) for name in study.generators}
         for name, every in tried.items():
-            for found in every[:]:
-                if remark := _distrust(found):
-                    found.reference = replace(found.reference, remark=remark, spoils=True, was_seen=True)
-                    every.insert(
-                        0, attacker.against(name, Reference(remark=remark, spoils=True, was_seen=True))
-                    )
-            # More evidence must never give a milder answer, whichever reference shows more.
-            found = details.generators[name] = min(every, key=_mildness)
+            attacker.add_peers_where_in_doubt(every)
+            details.generators[name] = min(every, key=_mildness) if len(every) > 1 else every[0]
             remarks = dict.fromkeys(each.reference.remark for each in every)
-            details.warnings += [
-                f"{name}: {each}" for each in remarks if each not in (None, details.holdout.remark)
-            ]
-        for name, found in details.generators.items():
-            attacker.remeasure(name, found, details.warnings)
+            details.warnings += [f"{name}: {each}" for each in remarks if each not in (None, holdout.remark)]
+        for found in details.generators.values():
+            attacker.remeasure(found, details.warnings)
+    for name in (refusal.generator for refusal in study.refused):
+        details.generators.setdefault(name, GeneratorDetails(name, study, settings, holdout))
+    served = [
+        each.reference for every in tried.values() for each in every if each.reference.kind == "holdout"
+    ]
+    if served and all(each.was_seen for each in served):
+        details.holdout = Reference(remark=served[0].remark)
     return details
 
 
-def _distrust(found: GeneratorDetails) -> str | None:
-    near = reduce(or_, (each.nearness for each in found.releases))
-    return near.remark(found.reference.kind, shows_leak=any(each.established for each in found.every_result))
-
-
-def _mildness(found: GeneratorDetails) -> tuple[int, bool]:
-    """The place of its worst kind of leak among them all; and whether its reference would let it be cleared."""
-    kinds = {ATTACKS[each.attack].leak_kind for each in found.every_result if each.established}
-    kinds |= {COPY_CHECKS[name].leak_kind for each in found.releases for name, _ in each.copies or {}}
-    worst = min((place for place, kind in enumerate(LEAK_KINDS) if kind in kinds), default=len(LEAK_KINDS))
-    return worst, not found.reference.was_seen
+def _mildness(found: GeneratorDetails) -> tuple[list[float], bool]:
+    """More evidence must never give a milder answer: larger leaks of worse kinds come first, then suspicion."""
+    risks = judge(found.evidence, found.settings).risks
+    sizes = [-risk.value if risk and risk.established else 1 for _, risk in risks]
+    return sizes, not found.evidence.may_hide_a_leak
 
 
 @dataclass(frozen=True)
@@ -94,9 +85,25 @@ class _Attacker:
             return [self.against(name, replace(holdout, remark=remark, spoils=True))]
         return [self._in_trials(name, trials), *([self.against(name, holdout)] if holdout.usable else [])]
 
+    def add_peers_where_in_doubt(self, tried: list[GeneratorDetails]) -> None:
+        """Outsiders who were seen, or trials of another generator, would hide what shows without them."""
+        for found in tried[:]:
+            reference, signs = found.reference, {sign for each in found.releases for sign in each.nearness}
+            shows_leak = any(each.established for each in found.results)
+            if remark := seen_remark(signs, reference.kind, shows_leak=shows_leak):
+                found.reference = replace(reference, remark=remark, spoils=True, was_seen=True)
+                tried.insert(
+                    0, self.against(found.name, Reference(remark=remark, spoils=True, was_seen=True))
+                )
+            elif reference.kind == "trials" and reference.spoils:
+                tried.append(self.against(found.name, replace(reference, kind="peer")))
+
     def against(self, name: str, reference: Reference) -> GeneratorDetails:
         """With a holdout or peers: each of its releases, and then all of them in one table."""
-        releases, found = self._releases_of(name), GeneratorDetails(reference)
+        releases, found = (
+            self._releases_of(name),
+            GeneratorDetails(name, self.study, self.settings, reference),
+        )
         for release in releases:
             with self._stepping(release, reference) as steps:
                 steps.look_for_copies()
@@ -107,13 +114,13 @@ class _Attacker:
             if len(releases) > 1:
                 with self.cohorts.meeting(releases, reference) as encounter:
                     found.stack = reference.adjusted(runner.by_layer(encounter, runner.on_stack))
-        outcomes = [each.outcomes for each in found.releases]
-        found.results, found.stacked = family_with_stack(outcomes, found.stack, self.settings)
+        found.results = family_results([each.outcomes for each in found.releases], self.settings, found.stack)
         return found
 
     def _in_trials(self, name: str, trials: TrialReleases) -> GeneratorDetails:
         """The attacks go against the trials' releases. What is to be shared is searched, scored and compared."""
-        found, outgoing, usual, played = GeneratorDetails(Reference("trials")), [], [], []
+        found = GeneratorDetails(name, self.study, self.settings, Reference("trials"))
+        outgoing, usual, played = [], [], []
         fewest_rows = min(each.table.rows for each in (*self._releases_of(name), *trials.releases))
         for release in self._releases_of(name):
             with self._stepping(release, found.reference) as steps:
@@ -132,6 +139,7 @@ class _Attacker:
                     usual.append(review.traits(steps.encounter, fewest_rows))
             played.append(steps.found)
             first.failures += steps.found.failures
+            first.warnings += steps.found.warnings
             first.nearness |= steps.found.nearness
         first.outcomes = paired([each.outcomes for each in played], trials.parts)
         for gene_set in played[0].gene_sets:
@@ -143,10 +151,10 @@ class _Attacker:
             found.reference = replace(found.reference, remark=remark, spoils=True)
         return found
 
-    def remeasure(self, name: str, found: GeneratorDetails, warnings: list[str]) -> None:
-        """It only qualifies a leak, so it runs only for one, with the method that found it."""
-        best, reference = strongest_membership(found.every_result), found.reference
-        with self.steps.step(f"{name}: an attacker whose copy is re-measured", warnings):
+    def remeasure(self, found: GeneratorDetails, warnings: list[str]) -> None:
+        """Repeats the method that found a membership leak, for an attacker whose copy is noisy."""
+        best, reference = strongest_membership(found.results), found.reference
+        with self.steps.step(f"{found.name}: an attacker whose copy is re-measured", warnings):
             if not (best and best.method and self.settings.remeasure_noise):
                 return
             attacker = partial(runner.remeasuring, best.method)
@@ -156,7 +164,7 @@ class _Attacker:
                     return reference.adjusted(runner.in_layer(encounter, best.layer, attacker))
 
             if reference.kind == "trials":
-                trials = self.study.trials[name]
+                trials = self.study.trials[found.name]
                 outcomes = paired([play([each]) for each in trials.releases], trials.parts)
             else:
                 outcomes = play(found.releases_behind(best))
@@ -187,6 +195,6 @@ def _survey(study: Study, details: Details, steps: Steps, cohorts: Cohorts) -> N
         details.holdout = cohorts.review()
         details.warnings += filter(None, [details.holdout.remark])
     with steps.step("Scoring a copy of the cohort, as a yardstick", details.warnings):
-        cohort = cohorts.against(study.real, study.holdout if details.holdout_usable else None, study.real)
+        cohort = cohorts.against(study.real, study.holdout if details.holdout.usable else None, study.real)
         details.outliers = outlier_groups(*isolation(cohort))
         details.as_copy = runner.play(Encounter(itself(cohort), _YARDSTICK_PREDICATES), SCORED_ATTACKS)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from privacy_core.arrays.moments import column_moments
 from privacy_core.assessment.cohorts import Cohorts
-from privacy_core.assessment.details import Details, ReleaseDetails
-from privacy_core.assessment.facts import Generator
+from privacy_core.assessment.details import GeneratorDetails
 from privacy_core.attacks.completion.attack import hidden_among
 from privacy_core.attacks.completion.fitting import Guess, from_peers, from_release
 from privacy_core.attacks.inputs.gene_subsets import layer_encounters
@@ -18,7 +18,6 @@ from privacy_core.attacks.inputs.scales import own_units
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.registry import COMPLETION
 from privacy_core.parallel import concatenated
-from privacy_core.settings import Settings
 from privacy_core.stats.results import strongest
 from privacy_core.study.model import ClinicalColumn, Release, Study, Table, first_samples
 from privacy_core.values import Array
@@ -31,9 +30,9 @@ _CORRELATED = 0.4
 _COMPLETED = ("Column", "True", "Recovered", "Outsider: true", "Outsider: recovered")
 
 
-def beside_nearest(study: Study, releases: list[ReleaseDetails], patient: int) -> pd.DataFrame:
+def beside_nearest(found: GeneratorDetails, patient: int) -> pd.DataFrame:
     """The clinical columns and some genes, as text. Those that gave a copied patient away stand first."""
-    match = next(_matches(study, releases, patient), None)
+    study, match = found.study, next(_matches(found, patient), None)
     if match is None:
         return pd.DataFrame(columns=_BESIDE)
     release, row, nearest, copied = match
@@ -57,7 +56,7 @@ def beside_nearest(study: Study, releases: list[ReleaseDetails], patient: int) -
     def as_text(table: Table, place: int) -> list[str]:
         values = _values(table, place)
         return [
-            cell_text(study.clinical[column] if column < clinical else None, values[column])
+            _cell_text(study.clinical[column] if column < clinical else None, values[column])
             for column in shown
         ]
 
@@ -65,17 +64,13 @@ def beside_nearest(study: Study, releases: list[ReleaseDetails], patient: int) -
     return pd.DataFrame(dict(zip(_BESIDE, (names[shown], *cells, gave_away[shown]), strict=True)))
 
 
-def _matches(
-    study: Study, releases: list[ReleaseDetails], patient: int
-) -> Iterator[tuple[Release, int, int, Copied | None]]:
+def _matches(found: GeneratorDetails, patient: int) -> Iterator[tuple[Release, int, int, Copied | None]]:
     """A release, a row of the patient and a synthetic row: first any that a copy check paired, then the closest."""
-    rows = np.flatnonzero(study.people.units == patient)
+    rows, releases = np.flatnonzero(found.study.people.units == patient), found.releases
     for each in releases:
-        for found in (each.copies or {}).values():
-            if found.rows is not None and found.patients[patient]:
-                yield from (
-                    (each.release, row, found.rows[row], found) for row in rows if found.rows[row] >= 0
-                )
+        for copied, row in product(each.copies.values(), rows):
+            if copied.rows is not None and copied.patients[patient] and copied.rows[row] >= 0:
+                yield each.release, row, copied.rows[row], copied
     closest = [(each.release, each.closeness, row) for each in releases if each.closeness for row in rows]
     closest.sort(key=lambda each: np.nan_to_num(each[1].ratio[each[2]], nan=np.inf))
     yield from ((release, row, closeness.nearest_row[row], None) for release, closeness, row in closest)
@@ -113,7 +108,7 @@ def _closest_other(study: Study, real: Table, row: int, columns: Array, spreads:
     return int(distances.argmin())
 
 
-def cell_text(column: ClinicalColumn | None, value: float) -> str:
+def _cell_text(column: ClinicalColumn | None, value: float) -> str:
     if np.isnan(value):
         return ""
     if column is None or column.kind == "number":
@@ -121,21 +116,18 @@ def cell_text(column: ClinicalColumn | None, value: float) -> str:
     return column.labels[int(value)] if column.kind == "category" else str(np.datetime64(int(value), "D"))
 
 
-def completed(
-    study: Study, settings: Settings, details: Details, generator: Generator, patient: int
-) -> pd.DataFrame | None:
-    """By the strongest attacker who still lacks some genes. None where there was none."""
+def completed(found: GeneratorDetails, patient: int) -> pd.DataFrame | None:
+    """What the strongest attacker who still lacks some genes recovers. None where there was none."""
     best = strongest(
         each
-        for each in (*generator.results, *generator.stacked)
+        for each in found.results
         if each.attack == COMPLETION.name and each.success and each.known_genes
         if not (each.secret or each.linked_to or each.further)
     )
     if best is None:
         return None
-    found = details.generator(generator.name)
     with (
-        closing(Cohorts(study, settings)) as cohorts,
+        closing(Cohorts(found.study, found.settings)) as cohorts,
         cohorts.meeting(found.releases_behind(best), found.reference) as encounter,
     ):
         pool = (dict(layer_encounters(encounter))[best.layer] if best.layer else encounter).pool
@@ -158,11 +150,11 @@ def _side_by_side(pool: Pool, known: Array, patient: int) -> pd.DataFrame:
         true, recovered = [], []
         for place in clinical:
             column, guessed = study.clinical[place], guess.clinical[place, target]
-            true.append(cell_text(column, cohort.targets.clinical[place, target]))
-            recovered.append(cell_text(column, _rounded(guessed) if column.kind == "number" else guessed))
+            true.append(_cell_text(column, cohort.targets.clinical[place, target]))
+            recovered.append(_cell_text(column, _rounded(guessed) if column.kind == "number" else guessed))
         values = own_units(cohort, guess.genes[: len(genes), [target]], genes)[:, 0]
-        true += [cell_text(None, _rounded(value)) for value in cohort.targets.genes[genes, target]]
-        return true, recovered + [cell_text(None, _rounded(value)) for value in values]
+        true += [_cell_text(None, _rounded(value)) for value in cohort.targets.genes[genes, target]]
+        return true, recovered + [_cell_text(None, _rounded(value)) for value in values]
 
     names = [study.clinical[place].name for place in clinical] + [study.genes[gene] for gene in genes]
     cells = names, *true_and_recovered(ours.chosen, row), *true_and_recovered(theirs, outsider)

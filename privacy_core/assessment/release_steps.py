@@ -51,7 +51,7 @@ class ReleaseSteps:
             with self.step(f"looking for {check.title.lower()}"):
                 copies |= runner.check_copies(encounter, name)
                 self.found.closeness = views_of(encounter, ranked=False)[0]
-        self.found.copies = distinct(copies) if copies else None
+        self.found.copies = distinct(copies)
 
     def attack(self, reference: Reference, estimators: Sequence[Any]) -> None:
         """Everything that is held against the reference."""

@@ -9,14 +9,14 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from privacy_core.assessment.cost import require_room
-from privacy_core.assessment.details import Details
-from privacy_core.assessment.exposure import exposure, membership_outcome
+from privacy_core.assessment.details import Details, GeneratorDetails
+from privacy_core.assessment.exposure import exposure
 from privacy_core.assessment.history import first_attempt
 from privacy_core.assessment.measure import bare_outcomes, measure, steps_needed
 from privacy_core.assessment.patient_views import beside_nearest, completed
 from privacy_core.assessment.redaction import withheld
 from privacy_core.assessment.result import Assessment, InputFile
-from privacy_core.assessment.steps import Progress, Steps, logger, no_progress
+from privacy_core.assessment.steps import Progress, Steps, no_progress
 from privacy_core.assessment.summarise import OUTLIERS, risks_by_group, summarise
 from privacy_core.attacks.inference.learned import estimators_for
 from privacy_core.attacks.registry import SCORED_ATTACKS
@@ -26,6 +26,7 @@ from privacy_core.second_opinion.opinion import second_opinion
 from privacy_core.settings import Settings
 from privacy_core.stats.family import family_results
 from privacy_core.stats.results import GroupRisk, Result
+from privacy_core.stats.verdict import strongest_membership
 from privacy_core.study.build import build_study
 from privacy_core.study.model import Study
 from privacy_core.usefulness.contents import describe_files
@@ -62,19 +63,18 @@ class Run:
 
     def exposed_patients(self, generator: str) -> pd.DataFrame:
         """Every patient, most exposed first. The index is what `beside_nearest` takes."""
-        return exposure(self.study, self.details, self.assessment.generator(generator))
+        return exposure(self._found(generator), self.assessment.generator(generator).pooled)
 
     def beside_nearest(self, generator: str, patient: int) -> pd.DataFrame:
         """One patient's values beside those of the synthetic row that matches them, and of an unrelated patient."""
-        return beside_nearest(self.study, self.details.of(self.assessment.generator(generator).name), patient)
+        return beside_nearest(self._found(generator), patient)
 
     def completed(self, generator: str, patient: int) -> pd.DataFrame | None:
         """One patient's true values beside those recovered from some of their genes, and the same for an outsider.
 
         None where completion did not run, as in a table without genes.
         """
-        found = self.assessment.generator(generator)
-        return completed(self.study, self.assessment.settings, self.details, found, patient)
+        return completed(self._found(generator), patient)
 
     def risk_by_group(self, generator: str, column: str = OUTLIERS) -> tuple[GroupRisk, ...]:
         """Within each value of a clinical category; by default, outliers against the rest."""
@@ -82,17 +82,24 @@ class Run:
         if column not in (OUTLIERS, *categories):
             raise InputError(f"{column} is not one of the clinical categories: {name_list(categories)}.")
         results = self.assessment.generator(generator).pooled
-        return risks_by_group(self.study, self.assessment.settings, self.details, generator, results, column)
+        return risks_by_group(self.details, self._found(generator), results, column)
 
     def projection(self, generator: str) -> Projection | None:
         """Real patients and the first replicate's rows on the cohort's two main components."""
-        releases = self.details.of(self.assessment.generator(generator).name)
+        releases = self._found(generator).releases
         return project(self.study, releases[0].release, self.assessment.settings.seed) if releases else None
 
     def membership_scores(self, generator: str) -> tuple[Array, Array] | None:
         """The real and the held-out patients' scores by the strongest membership attacker; None without a leak."""
-        outcome = membership_outcome(self.details, self.assessment.generator(generator))
+        found = self._found(generator)
+        best = strongest_membership(found.results)
+        outcome = found.outcome_behind(best) if best and best.recognised else None
         return (outcome.real, outcome.reference) if outcome else None
+
+    def _found(self, generator: str) -> GeneratorDetails:
+        """By its place, since a name that quotes a patient is not in the assessment."""
+        place = self.assessment.generators.index(self.assessment.generator(generator))
+        return [*self.details.generators.values()][place]
 
 
 def run_study(
@@ -120,16 +127,14 @@ def run_study(
         "simulated": simulated,
     }
     run = Run(withheld(first_attempt(assessment.model_copy(update=described), study), study), study, details)
-    for warning in run.assessment.warnings:
-        logger.warning("%s", warning)
     return run if settings.anonymeter == "off" else add_second_opinion(run, settings.anonymeter, progress)
 
 
 def _with_usefulness(assessment: Assessment, study: Study, details: Details, steps: Steps) -> Assessment:
     """Adds what each generator's files hold, and what they are good for."""
     warnings, generators = list(assessment.warnings), []
-    for generator in assessment.generators:
-        releases, measured = [each.release for each in details.of(generator.name)], []
+    for generator, attacked in zip(assessment.generators, details.generators.values(), strict=True):
+        releases, measured = [each.release for each in attacked.releases], []
         for release in releases:
             with steps.step(f"{release.label}: usefulness", warnings):
                 if assessment.settings.fidelity:
@@ -144,7 +149,7 @@ def _with_usefulness(assessment: Assessment, study: Study, details: Details, ste
 
 def add_second_opinion(run: Run, mode: Literal["slice", "full"], progress: Progress = no_progress) -> Run:
     settings = run.assessment.settings.model_copy(update={"anonymeter": mode})
-    study = run.study if run.details.holdout_usable else _without_holdout(run.study)
+    study = run.study if run.details.holdout.usable else _without_holdout(run.study)
     opinion, warnings = None, list(run.assessment.warnings)
     with Steps(progress, 1).step("Anonymeter's second opinion", warnings):
         opinion = second_opinion(study, settings, _classic_results, progress)

@@ -58,9 +58,9 @@ def run_sources(
         for name, each in earlier.items()
         if not same_patients(run.assessment, each)
     ]
-    for warning in strangers:
-        logger.warning("%s", warning)
     warnings = (*run.assessment.warnings, *strangers)
+    for warning in warnings:
+        logger.warning("%s", warning)
     return replace(run, assessment=run.assessment.model_copy(update={"warnings": warnings}))
 
 
@@ -89,9 +89,6 @@ def run_loaded(
     # The proofs come first, as the history words a protected release differently.
     assessment = certifier.certified(run.assessment, spent)
     assessment = with_earlier(assessment, earlier).model_copy(update={"ledger": assessment.ledger})
-    for warning in assessment.warnings:
-        if warning not in run.assessment.warnings:
-            logger.warning("%s", warning)
     return replace(run, assessment=assessment)
 
 

@@ -1,6 +1,7 @@
 """Runs an assessment's steps: reports progress, and keeps one step's fault from ending the run."""
 
 import logging
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -28,6 +29,13 @@ def once_a_step(show: Callable[[str], None]) -> Progress:
             show(f"{share:4.0%} {doing}")
 
     return progress
+
+
+def as_progress(progress: bool | Progress) -> Progress:
+    """True prints each step to standard error."""
+    if progress is True:
+        return once_a_step(lambda line: print(line, file=sys.stderr))
+    return progress or no_progress
 
 
 class Steps:

@@ -31,12 +31,10 @@ class Gap:
     freedom: float
 
     @property
-    def ratio(self) -> float:
-        return self.distance / max(self.expected, 1e-30)
-
-    @property
     def p_value(self) -> float:
-        return float(chi2.cdf(self.freedom * self.ratio, self.freedom)) if self.expected > 0 else 1.0
+        if self.expected <= 0:
+            return 1.0
+        return float(chi2.cdf(self.freedom * self.distance / self.expected, self.freedom))
 
 
 def nearer_to_everyone(encounter: Encounter) -> float:
@@ -45,15 +43,14 @@ def nearer_to_everyone(encounter: Encounter) -> float:
     if len(_columns(cohort)) < _FEWEST_COLUMNS:
         return 1.0
     rows, everyone = scores_beside(encounter)
-    members, p_values = ~encounter.outsiders, [1.0]
+    members = ~encounter.outsiders
     some = slice(min(_MOST_CORRELATED, everyone.shape[1] // 4))
     tests = [_correlations(rows[some], everyone[some], members)]
     if comparable_means(encounter):
         means = Means(everyone, cohort.settings.seed)
         tests.append((means.gap(rows), means.from_members(rows, members)))
     # A generator that saw the members alone lies nearer still to their own averages.
-    p_values += [2 * gap.p_value for gap, from_members in tests if gap.distance < from_members]
-    return min(p_values)
+    return min([1.0, *(2 * gap.p_value for gap, from_members in tests if gap.distance < from_members)])
 
 
 class Means:
@@ -123,9 +120,8 @@ def scores_beside(encounter: Encounter) -> tuple[Array, Array]:
     """The release's numbers and everyone's, on the scale that the generator seems to have used."""
     cohort, table = encounter.cohort, encounter.pool.table
     columns, logs = _columns(cohort), not keeps_plain_means(cohort, table)
-    return standard_scores(cohort, table, columns, logs=logs), standard_scores(
-        cohort, cohort.targets, columns, logs=logs
-    )
+    rows, everyone = (standard_scores(cohort, each, columns, logs=logs) for each in (table, cohort.targets))
+    return rows, everyone
 
 
 def _correlations(rows: Array, everyone: Array, members: Array) -> tuple[Gap, float]:

@@ -18,9 +18,8 @@ class Reference:
     remark: str | None = None  # what is wrong with a holdout or trials, and what was done about that
     spoils: bool = False  # some attack, or all, has to do without it
     was_seen: bool = False  # by the generator that it is to serve
-    head_starts: dict[tuple[str | None, str | None], float] = field(
-        default_factory=dict
-    )  # by layer and method
+    # By layer and membership method, the cohort's lead over the holdout without any release.
+    head_starts: dict[tuple[str | None, str | None], float] = field(default_factory=dict)
     # Masks of held-out patients: for attacks on the whole clinical record, and for guessing one column.
     kept: Array | None = None
     kept_by_secret: dict[str | None, Array] = field(default_factory=dict)
@@ -32,10 +31,11 @@ class Reference:
         """It has true outsiders, and so can clear a release."""
         return self.kind != "peer"
 
-    def adjusted(self, trials: Outcomes) -> Outcomes:
+    def adjusted(self, outcomes: Outcomes) -> Outcomes:
+        """Allows for how the holdout differs from the cohort."""
         return {
             key: self._adjust(key, outcome) if isinstance(outcome, Outcome) and not outcome.peer else outcome
-            for key, outcome in trials.items()
+            for key, outcome in outcomes.items()
             if key.layer not in self.unserved
         }
 

@@ -1,8 +1,8 @@
 """Whether a generator seems to have seen its outsiders. Then no attack shows an excess, whatever it leaks."""
 
-from dataclasses import dataclass
-
-import numpy as np
+from collections.abc import Collection, Iterator
+from itertools import product
+from typing import Literal
 
 from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.inputs.gene_subsets import layer_encounters
@@ -21,64 +21,43 @@ _SEEN = {
     "way: {}. So a leak can show, but the trials cannot clear it. Train each trial afresh on "
     "its own table alone, with the very settings that made the release.",
 }
+# In which ways a release lies nearer to real patients than strangers could, the plainest sign first.
+Nearness = Literal["held_out", "cohort", "averages"]
+_WHY: dict[Nearness, str] = {
+    "held_out": "its rows lie nearer to the held-out patients than strangers' could, as they do to the cohort",
+    "cohort": "its rows lie nearer to the patients than strangers' could, and yet no nearer than to the outsiders",
+    "averages": "its averages lie nearer to those of members and outsiders together than strangers' could",
+}
 
 
-@dataclass(frozen=True)
-class Nearness:
-    """In which ways a release lies nearer to real patients than strangers could."""
-
-    cohort: bool = False  # by the tests that decide against peers
-    held_out: bool = False  # by the same tests
-    averages: bool = False  # the means or correlations of cohort and holdout together
-
-    def __or__(self, other: "Nearness") -> "Nearness":
-        return Nearness(
-            self.cohort or other.cohort, self.held_out or other.held_out, self.averages or other.averages
-        )
-
-    def remark(self, kind: ReferenceKind, *, shows_leak: bool) -> str | None:
-        """Why a holdout or trials cannot be trusted for this generator, if so. They may have shown a leak."""
-        if self.held_out:
-            why = (
-                "its rows lie nearer to the held-out patients than strangers' could, as they do to the cohort"
-            )
-        elif self.cohort and not shows_leak:
-            why = "its rows lie nearer to the patients than strangers' could, and yet no nearer than to the outsiders"
-        elif self.averages and not shows_leak:
-            why = "its averages lie nearer to those of members and outsiders together than strangers' could"
-        else:
-            return None
-        return _SEEN[kind].format(why)
+def seen_remark(signs: Collection[Nearness], kind: ReferenceKind, *, shows_leak: bool) -> str | None:
+    """Why a holdout or trials cannot be trusted for this generator, if so."""
+    # A leak explains a release's being near the cohort, but not its being near the holdout.
+    unexplained = (sign for sign in _WHY if sign in signs and (sign == "held_out" or not shows_leak))
+    return next((_SEEN[kind].format(_WHY[sign]) for sign in unexplained), None)
 
 
-def nearness(encounter: Encounter) -> Nearness:
-    """Over all layers together and each alone. A trial's release is judged by its averages only."""
+def nearness(encounter: Encounter) -> set[Nearness]:
+    """Tests all layers together and each alone. A trial's release is judged by its averages only."""
     views = [encounter, *(layer for _, layer in layer_encounters(encounter))]
+    signs: set[Nearness] = set()
     is_trial = encounter.file.left_out is not None
-    tests = [] if is_trial else [p_values for view in views for p_values in _against_peers(view)]
-    least = np.min(tests, axis=0) * len(tests) if tests else (1.0, 1.0)
-    averages = min(map(nearer_to_everyone, views)) * len(views) if encounter.outsiders.any() else 1.0
-    return Nearness(bool(least[0] <= SIGNIFICANCE), bool(least[1] <= SIGNIFICANCE), averages <= LEVEL)
+    tests = [] if is_trial else [test for view in views for test in _against_peers(view)]
+    signs.update(sign for test in tests for sign in test if test[sign] * len(tests) <= SIGNIFICANCE)
+    if encounter.outsiders.any() and min(map(nearer_to_everyone, views)) * len(views) <= LEVEL:
+        signs.add("averages")
+    return signs
 
 
-def _against_peers(encounter: Encounter) -> list[tuple[float, float]]:
+def _against_peers(encounter: Encounter) -> Iterator[dict[Nearness, float]]:
     """For each test that decides against peers, its p-value for the cohort and for the holdout."""
-    cohort, found = encounter.cohort, []
+    cohort = encounter.cohort
     pools = encounter.matched or encounter.pool, peers(cohort, encounter.pool.table.rows)
-    for method in (METHODS[name] for name in cohort.settings.membership_methods):
-        for level, numbers in enumerate(cohort.numbers.cuts):
-            if (
-                method.favour
-                and numbers >= method.least_against_peers
-                and not obstacle_to(cohort, method, level)
-            ):
-                (real, held_out), (of_real, of_held_out) = (
-                    cohort.by_patient(scores(method, level, pool)) for pool in pools
-                )
-                found.append(
-                    (
-                        against_peers(real, method.favour(of_real)),
-                        against_peers(held_out, method.favour(of_held_out)),
-                    )
-                )
-    return found
+    methods = (METHODS[name] for name in cohort.settings.membership_methods)
+    for method, (level, numbers) in product(methods, enumerate(cohort.numbers.cuts)):
+        if method.favour and numbers >= method.least_against_peers and not obstacle_to(cohort, method, level):
+            (real, held_out), by_peers = (cohort.by_patient(scores(method, level, pool)) for pool in pools)
+            yield {
+                "cohort": against_peers(real, method.favour(by_peers[0])),
+                "held_out": against_peers(held_out, method.favour(by_peers[1])),
+            }

@@ -19,13 +19,12 @@ _REVERSED = 4  # standard errors: 1 in 1,000 by chance among 40 tests
 
 @dataclass(frozen=True)
 class Evidence:
-    results: Sequence[Result]
+    results: Sequence[Result]  # of each replicate, and of their stack
     copies: Sequence[Copies]  # a replicate
     patients: int
     outsiders: int  # held-out patients, or all in trial runs; 0 against peers
+    name: str = ""
     has_genes: bool = True
-    stacked: Sequence[Result] = ()  # against all replicates in one table
-    remeasured: Sequence[Result] = ()
     objection: str | None = None  # why the holdout or trial runs that were given do not serve every attack
     outsiders_were_seen: bool = False
     in_trials: bool = False  # the outsiders are then the patients themselves
@@ -37,12 +36,22 @@ class Evidence:
     @property
     def tested(self) -> list[Result]:
         """The results that may decide the verdict."""
-        every = (*self.results, *self.stacked)
-        return [result for result in every if result.adjusted_p_value is not None and not result.further]
+        return [each for each in self.results if each.adjusted_p_value is not None and not each.further]
 
     @property
     def membership(self) -> list[Result]:
         return [result for result in self.tested if ATTACKS[result.attack].is_auc]
+
+    @property
+    def may_understate(self) -> bool:
+        """An excess is only a lower limit: there are no true outsiders, or the trials are not of this release."""
+        return not self.outsiders or self.outsiders_were_seen or (self.in_trials and bool(self.objection))
+
+    @property
+    def may_hide_a_leak(self) -> bool:
+        """It holds a reason for suspicion, which another reference's quiet results must not overrule."""
+        reversed_auc = any(map(_points_the_other_way, self.membership))
+        return self.outsiders_were_seen or bool(self.failures) or reversed_auc
 
     @property
     def upper_bound(self) -> float | None:
@@ -78,7 +87,7 @@ def obstacle_to_limits(
             "Either the generator saw the holdout, or rows near the cohort's patients were dropped, which also "
             "shows who took part. Train on the cohort alone, and drop no rows.",
         )
-    whole = [result for result in evidence.results if result.layer is None]
+    whole = [result for result in evidence.results if result.layer is None and result.replicate is not None]
     ran = {(result.attack, result.replicate) for result in evidence.results if result.success}
     possible = [spec for spec in ATTACKS.values() if evidence.has_genes or not spec.needs_genes]
     needed = [spec.name for spec in possible if spec.leak_kind in kinds]

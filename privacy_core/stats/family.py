@@ -15,13 +15,15 @@ from privacy_core.stats.results import Result, Roc
 from privacy_core.values import Estimate
 
 
-def family_results(replicates: Sequence[Outcomes], settings: Settings) -> list[Result]:
-    """A result for each replicate and configuration, with Holm's correction over them all.
+def family_results(
+    replicates: Sequence[Outcomes], settings: Settings, stack: Outcomes | None = None
+) -> list[Result]:
+    """A result for each configuration of each replicate and of their stack, with Holm's correction over them all.
 
     Secondary outcomes are a second family, of those attacks alone that have shown a leak in the first.
     """
     results, first, second = [], [], []
-    for replicate, outcomes in enumerate(replicates):
+    for replicate, outcomes in (*enumerate(replicates), (None, stack or {})):
         for configuration, outcome in outcomes.items():
             result = estimate(configuration, outcome, settings.confidence)
             results.append(result.model_copy(update={"replicate": replicate}))
@@ -35,15 +37,6 @@ def family_results(replicates: Sequence[Outcomes], settings: Settings) -> list[R
         p_value if result.attack in leaking else None for result, p_value in zip(results, second, strict=True)
     ]
     return corrected(results, gated, settings.leak_tolerance)
-
-
-def family_with_stack(
-    replicates: Sequence[Outcomes], stack: Outcomes, settings: Settings
-) -> tuple[list[Result], list[Result]]:
-    """The replicates' results and those of their stack, corrected as one family."""
-    results = family_results([*replicates, stack], settings)
-    single = len(results) - len(stack)
-    return results[:single], [result.model_copy(update={"replicate": None}) for result in results[single:]]
 
 
 def corrected(results: Sequence[Result], p_values: Sequence[float | None], tolerance: float) -> list[Result]:

@@ -6,9 +6,8 @@ from itertools import combinations
 from typing import Literal, get_args
 
 from privacy_core.attacks.spec import LEAK_KINDS
-from privacy_core.stats.results import Difference, Verdict
+from privacy_core.stats.results import Difference, Judgement, Verdict
 from privacy_core.stats.score import Score, central_range
-from privacy_core.stats.verdict import Judgement
 
 _Measure = Literal["privacy_score", "worst_leak"]
 

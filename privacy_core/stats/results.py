@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import fields
+from itertools import takewhile
 from typing import Literal
 
+from pydantic import Field
+
 from privacy_core.attacks.outcome import Configuration
-from privacy_core.attacks.spec import LeakKind
+from privacy_core.attacks.spec import LEAK_KINDS, LeakKind
 from privacy_core.stats.power import SIGNIFICANCE
 from privacy_core.values import Estimate, Frozen
 
@@ -54,7 +57,7 @@ class Risks(Frozen):
 
 
 class Result(Frozen):
-    """One configuration of one attack. `replicate` is None where it is pooled over replicates."""
+    """One configuration of one attack. `replicate` is None for all replicates, pooled or stacked."""
 
     attack: str
     replicate: int | None = None
@@ -122,6 +125,33 @@ class Finding(Frozen):
     method: str | None = None
     layer: str | None = None
     columns: tuple[str, ...] = ()  # where a few columns give patients away
+
+
+class Judgement(Frozen):
+    """The verdict on one generator, with its reasons and its figures."""
+
+    name: str
+    verdict: Verdict
+    summary: str  # one plain sentence with the worst finding, or what would settle it
+    advice: str = ""  # what to do next, in a sentence or two
+    findings: tuple[Finding, ...]
+    leak_kind: LeakKind | None = None  # the worst; None unless the verdict is a leak
+    risks: Risks = Risks()
+    unmeasured_risks: dict[LeakKind, str] = Field(default_factory=dict)  # why, for each risk that is None
+    copied: Estimate | None  # share of patients, in the worst replicate
+    worst_leak: Estimate | None  # the share copied or largest established excess; else membership's largest
+    upper_bound: float | None = None  # the largest membership excess that the holdout leaves possible
+    detectable_excess: float | None  # the smallest membership excess found with 80% power
+    recognised: Recognised | None = None  # by the strongest membership attacker
+    only_together: bool = False  # the leak shows in the stack, and in no single replicate
+    caution: str = ""  # that it seems to have seen its outsiders, if so
+    genes_needed: int | None = None  # the fewest known genes at which a leak is established
+
+    @property
+    def is_at_least(self) -> bool:
+        """A worse kind of leak than `leak_kind` could not be tested."""
+        worse = takewhile(lambda kind: kind != self.leak_kind, LEAK_KINDS)
+        return self.leak_kind is not None and any(self.risks[kind] is None for kind in worse)
 
 
 class GroupRisk(Frozen):

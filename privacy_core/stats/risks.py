@@ -1,5 +1,6 @@
 """A generator's three figures, for records, attributes and membership, corrected for being the largest of many."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from scipy.optimize import brentq
@@ -11,9 +12,6 @@ from privacy_core.stats.intervals import bounded, normal_quantile
 from privacy_core.stats.power import SIGNIFICANCE
 from privacy_core.stats.results import Result, Risk, Risks
 from privacy_core.values import Estimate
-
-NEEDS_HOLDOUT = "It takes a usable holdout, or trial runs, to rule this out."
-_LOG_HALF = -0.693147
 
 
 def three_risks(
@@ -73,11 +71,6 @@ def of_kind(results: Sequence[Result], kind: LeakKind) -> list[Result]:
     return [result for result in results if ATTACKS[result.attack].leak_kind == kind]
 
 
-def genes_needed(results: Sequence[Result]) -> int | None:
-    """The fewest known genes at which a leak is established."""
-    return min((each.known_genes for each in results if each.established and each.known_genes), default=None)
-
-
 def size_of(result: Result) -> Estimate:
     """Of an established result: the excess; or for a leak of a few patients, their share."""
     size = result.at_the_top or result.excess
@@ -92,12 +85,12 @@ def corrected_size(size: Estimate, tests: int, confidence: float) -> Estimate:
     """
     error = (size.value - size.low) / normal_quantile(confidence)
     threshold = -float(ndtri(SIGNIFICANCE / max(tests, 1)))
-    seen = size.value / error if error else float("inf")
+    seen = size.value / error if error else math.inf
     if seen > threshold + 5:
         return size
 
     def surprise(truth: float) -> float:
-        return float(log_ndtr(truth - seen) - log_ndtr(truth - threshold)) - _LOG_HALF
+        return float(log_ndtr(truth - seen) - log_ndtr(truth - threshold)) - math.log(0.5)
 
     lowest = size.low / error
     truth = lowest if seen <= threshold or surprise(lowest) >= 0 else brentq(surprise, lowest, seen)

@@ -10,11 +10,9 @@ from privacy_core.stats.clearance import Evidence, blind_spot, obstacle_to_clear
 from privacy_core.stats.findings import budget_finding, copied_beyond_chance, copy_finding, excess_finding
 from privacy_core.stats.intervals import bounded, wilson
 from privacy_core.stats.power import detectable_excess
-from privacy_core.stats.results import Finding, Recognised, Result, Risk, Risks, Verdict, strength, strongest
+from privacy_core.stats.results import Finding, Judgement, Result, Risk, Verdict, strength, strongest
 from privacy_core.stats.risks import (
-    NEEDS_HOLDOUT,
     corrected_size,
-    genes_needed,
     largest_possible,
     lower_limit,
     measured,
@@ -26,31 +24,9 @@ from privacy_core.stats.risks import (
 from privacy_core.values import Estimate
 
 _CLEARED = "The committee can weigh this result. It covers these attacks and this very file, and proves nothing beyond."
-_NO_COPY_CHECK = "No check for copies could run on these columns."
+_NEEDS_HOLDOUT = "It takes a usable holdout, or trial runs, to rule this out."
 _NO_REFERENCE = "No attack of this kind had a fair comparison."
 _UNSIZED = Estimate(value=0, low=0, high=1)
-
-
-@dataclass(frozen=True)
-class Judgement:
-    """Its fields are those of the result's `Generator`."""
-
-    verdict: Verdict
-    summary: str
-    advice: str
-    findings: tuple[Finding, ...]
-    leak_kind: LeakKind | None
-    copied: Estimate | None
-    worst_leak: Estimate | None
-    upper_bound: float | None
-    detectable_excess: float | None
-    recognised: Recognised | None
-    survives_remeasuring: bool | None
-    only_together: bool
-    risks: Risks
-    unmeasured_risks: dict[LeakKind, str]
-    genes_needed: int | None
-    caution: str
 
 
 @dataclass(frozen=True)
@@ -103,9 +79,10 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
     sizes = [leak.size for leak in leaks if leak.size and leak.finding.leak_kind == kind]
     suspected = unproven_size(evidence.membership, settings.confidence)
     best = strongest_membership(evidence.membership)
-    remeasured = [result for result in evidence.remeasured if result.adjusted_p_value is not None]
+    genes = [each.known_genes for each in evidence.results if each.established and each.known_genes]
     failures = [Finding(kind="failure", title="Not assessed", message=each) for each in evidence.failures]
     return Judgement(
+        name=evidence.name,
         verdict=verdict,
         summary=summary,
         advice=advice,
@@ -116,12 +93,11 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
         upper_bound=evidence.upper_bound,
         detectable_excess=detectable,
         recognised=best.recognised if best else None,
-        survives_remeasuring=any(each.established for each in remeasured) if best and remeasured else None,
         only_together=bool(leaks) and not any(leak.in_one_file for leak in leaks),
         caution=caution,
         risks=risks,
         unmeasured_risks=unmeasured,
-        genes_needed=genes_needed([*evidence.results, *evidence.stacked]),
+        genes_needed=min(genes, default=None),
     )
 
 
@@ -141,11 +117,11 @@ def _limits(
 ) -> dict[LeakKind, Estimate | str]:
     """For each kind, how large a leak the tests leave possible, or why they cannot tell."""
     blind = blind_spot(evidence)
-    limits: dict[LeakKind, Estimate | str] = {"records": blind[1] if blind else copied or _NO_COPY_CHECK}
+    limits: dict[LeakKind, Estimate | str] = {"records": blind[1] if blind else copied or _NO_REFERENCE}
     for kind in ("attributes", "membership"):
         tests = of_kind(evidence.tested, kind)
         if not (blind or evidence.outsiders or evidence.objection):
-            limits[kind] = NEEDS_HOLDOUT
+            limits[kind] = _NEEDS_HOLDOUT
         elif obstacle := obstacle_to_limits(evidence, settings, [kind]):
             limits[kind] = f"{obstacle[0][:1].upper()}{obstacle[0][1:]} {obstacle[1]}"
         elif not (size := largest_possible(tests, settings.confidence)):
@@ -159,7 +135,7 @@ def _limits(
 
 
 def strongest_membership(results: list[Result]) -> Result | None:
-    """Among the established results."""
+    """The established membership result with the best evidence."""
     return strongest(
         each for each in results if each.established and ATTACKS[each.attack].is_auc and not each.further
     )
@@ -188,17 +164,16 @@ def _leaks(evidence: Evidence, settings: Settings) -> list[_Leak]:
 def _excess_leak(established: list[Result], evidence: Evidence, settings: Settings) -> _Leak:
     worst = max(established, key=strength)
     size = corrected_size(size_of(worst), len(evidence.tested), settings.confidence)
-    against_peers = not evidence.outsiders
-    finding = excess_finding(worst, size, against_peers=against_peers)
+    finding = excess_finding(worst, size, against_peers=not evidence.outsiders)
     in_one_file = any(result.replicate is not None for result in established)
     if worst.replicate is None:
-        files = len({result.replicate for result in evidence.results})
+        files = len({result.replicate for result in evidence.results} - {None})
         alone = "one alone shows it too" if in_one_file else "no single one shows it"
         finding = finding.model_copy(
             update={"message": f"{finding.message} That is with all {files} replicates together; {alone}."}
         )
     weight = size.low / (2 if worst.predicates else 1)  # singling out counts tries, not people
-    return _Leak(finding, size, against_peers or evidence.outsiders_were_seen, weight, in_one_file)
+    return _Leak(finding, size, evidence.may_understate, weight, in_one_file)
 
 
 def _detectable(evidence: Evidence, settings: Settings) -> float | None:

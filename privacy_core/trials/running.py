@@ -3,11 +3,12 @@
 import os
 import shlex
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,8 @@ import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 
 from privacy_core.assessment.loading import Loader, Patients, patient_source
-from privacy_core.assessment.steps import Progress, logger, no_progress, once_a_step
-from privacy_core.assessment.trial_runs import TrialRuns, in_folder
+from privacy_core.assessment.steps import Progress, as_progress, logger
+from privacy_core.assessment.trial_runs import TrialRuns, TrialSource, in_folder
 from privacy_core.errors import InputError
 from privacy_core.files import write_together
 from privacy_core.references.trials.marks import marked_part
@@ -70,9 +71,7 @@ def run_trials(
         InputError: If the cohort cannot be cut, or the folder holds other files.
         TrialFailed: An InputError, if the generator failed. The other trials have run, and are kept.
     """
-    if progress is True:
-        progress = once_a_step(lambda line: print(line, file=sys.stderr))
-    report, loader = progress or no_progress, Loader(settings or Settings())
+    report, loader = as_progress(progress), Loader(settings or Settings())
     home = None if folder is None else Path(folder).expanduser()
     if jobs < 1 or not (callable(generator) or (home and isinstance(generator, str | None))):
         raise InputError(
@@ -86,22 +85,18 @@ def run_trials(
     if work is None:
         return kept.trials()
     left, faults = [part for part in range(parts) if part not in kept.finished], []
-    training = tables.csv if isinstance(work, Command) else tables.frame
+    training, prefer = (tables.csv, "threads") if isinstance(work, Command) else (tables.frame, "processes")
     try:
         report(1 - len(left) / parts, f"{parts - len(left)} of {parts} trials are finished")
-        with _workers(
-            jobs, scheduler, prefer="threads" if isinstance(work, Command) else "processes"
-        ) as parallel:
-            for done, (part, made) in enumerate(
-                parallel(delayed(_attempt)(work, at, training(at)) for at in left), 1
-            ):
+        with _workers(jobs, scheduler, prefer) as parallel:
+            attempts = parallel(delayed(_attempt)(work, part, training(part)) for part in left)
+            for done, (part, made) in enumerate(attempts, start=parts - len(left) + 1):
                 if isinstance(made, str):
                     faults.append(f"Trial {part + 1} failed: {made}")
                 else:
                     kept.add(part, made)
                 report(
-                    1 - (len(left) - done) / parts,
-                    f"Trial {part + 1} {'failed' if isinstance(made, str) else 'is finished'}",
+                    done / parts, f"Trial {part + 1} {'failed' if isinstance(made, str) else 'is finished'}"
                 )
         if faults:
             raise TrialFailed(_failure(faults, len(kept.finished), home))
@@ -153,40 +148,34 @@ class _Kept:
 
     def __init__(self, tables: TrainingTables, loader: Loader, home: Path | None, resume: TrialRuns | None):
         self._tables, self._loader, self._home = tables, loader, home
-        self._in_memory: dict[int, pd.DataFrame] = {}
-        self.finished: set[int] = set()
+        self._releases: dict[str, TrialSource] = {}
+        self.finished: dict[int, str] = {}  # a part: its release's label
         if resume and resume.plan != tables.plan:
             raise InputError("The trials to resume are of another cohort, seed or number of parts.")
         for label, release in (in_folder(home) if home else resume or TrialRuns(None, ())).releases:
-            part = self._note(label, release)
-            if part is not None and isinstance(release, pd.DataFrame):
-                self._in_memory[part] = release
+            self._note(label, release)
 
-    def add(self, part: int, release: pd.DataFrame | bytes) -> None:
+    def add(self, part: int, release: Any) -> None:
+        # A file that the user numbered may be of another trial, and must not be written over.
+        labels = map((RELEASE if self._home else "Trial {}").format, count(part + 1))
+        label = next(each for each in labels if each not in self.finished.values())
         if self._home:
-            path = self._home / RELEASE.format(part + 1)
+            path = self._home / label
             content = release if isinstance(release, bytes) else release.to_csv(index=False)
             write_together({path: content}, private={path})
-            self._note(path.name, [path])
-        elif isinstance(release, pd.DataFrame):
-            self._in_memory[part] = release
-            self._note(f"Trial {part + 1}", release)
+            release = [path]
+        self._note(label, release)
 
     def trials(self) -> TrialRuns:
-        if self._home:
-            return in_folder(self._home)
-        releases = tuple((f"Trial {part + 1}", each) for part, each in sorted(self._in_memory.items()))
-        return TrialRuns(self._tables.plan, releases)
+        return TrialRuns(self._tables.plan, tuple(sorted(self._releases.items(), key=itemgetter(0))))
 
-    def _note(self, label: str, release: Any) -> int | None:
+    def _note(self, label: str, release: TrialSource) -> None:
+        self._releases[label] = release
         try:
             frame = self._loader.table("trial", release)
-            part = marked_part(frame, label, self._tables.cohort, self._tables.plan.marks)
+            self.finished[marked_part(frame, label, self._tables.cohort, self._tables.plan.marks)] = label
         except InputError as fault:
             logger.warning("%s", fault)
-            return None
-        self.finished.add(part)
-        return part
 
 
 class CommandFailed(Exception):

@@ -1,9 +1,11 @@
 """An assessment in a notebook."""
 
+from inspect import signature
+
 import pandas as pd
 import pytest
 
-from privacy_core import InputError, Settings, assess
+from privacy_core import Assessment, InputError, Settings, assess, examine
 from tests.privacy_models.studies import patients
 
 QUICK = Settings(attacks=["linkability"], proportions=[1], privacy_models=False)
@@ -27,6 +29,11 @@ def test_it_shows_itself_in_a_few_lines_and_as_html(assessment):
     assert "Leak: records" in page
     many = assessment.model_copy(update={"generators": assessment.generators * 100})
     assert len(repr(many).splitlines()) == 10
+
+
+def test_assess_shows_its_arguments():
+    assert signature(assess).parameters == signature(examine).parameters
+    assert "holdout" in signature(assess).parameters and signature(assess).return_annotation is Assessment
 
 
 def test_the_summary_has_a_row_a_generator(assessment):

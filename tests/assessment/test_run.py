@@ -1,5 +1,6 @@
 import logging
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -7,21 +8,26 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from privacy_core import InputError, Settings, assess, examine, parallel
+from privacy_core.assessment import measure
 from privacy_core.assessment.result import InputFile
 from privacy_core.assessment.run import run_study
 from privacy_core.attacks.inputs import encounter
-from privacy_core.attacks.registry import ATTACKS
+from privacy_core.attacks.registry import ATTACKS, SCORED_ATTACKS
 from privacy_core.errors import Cancelled
-from tests.attacks.stage import SMALL, judged, result
+from tests.attacks import stage
+from tests.attacks.stage import SMALL, result
 from tests.privacy_models.studies import CLINICAL, patients, study_of
+from tests.stats.generators import fitted, people
 
 REAL = patients(120, 0, genes=60).assign(patient_id=[f"MRN{7 * number + 1000}" for number in range(120)])
 FRESH, HOLDOUT = patients(120, 1, genes=60), patients(120, 2, genes=60)
 ROWS = REAL.drop(columns="patient_id")
+QUICK = {"proportions": (1,), "remeasure_noise": 0}
+judged = partial(stage.judged, **QUICK)
 
 
 def run_of(releases, holdout=HOLDOUT, model=None, **choices):
-    settings = Settings(**(SMALL | choices))
+    settings = Settings(**(SMALL | QUICK | choices))
     return examine(
         REAL, releases, holdout=holdout, clinical=CLINICAL, settings=settings, inference_model=model
     )
@@ -31,17 +37,23 @@ def run_of(releases, holdout=HOLDOUT, model=None, **choices):
 def test_the_seed_fixes_the_result_whatever_the_number_of_threads(monkeypatch, with_holdout):
     real, release, holdout = (patients(110, seed, genes=2_600) for seed in range(3))
     results = []
-    for threads, seed in ((1, 1), (5, 1), (5, 2)):
+    for threads in (1, 5):
         monkeypatch.setattr(parallel, "cores", lambda threads=threads: threads)
-        results.append(judged(real, release, holdout if with_holdout else None, seed=seed, fidelity=True))
-    assert results[0] == results[1] != results[2]
+        results.append(
+            judged(real, release, holdout if with_holdout else None, proportions=(0.5, 1), fidelity=True)
+        )
+    assert results[0] == results[1]
+
+
+def test_another_seed_gives_other_draws():
+    assert judged(REAL, FRESH, attacks=SCORED_ATTACKS) != judged(REAL, FRESH, attacks=SCORED_ATTACKS, seed=2)
 
 
 @pytest.mark.parametrize("holdout", [HOLDOUT, None])
 def test_saving_memory_on_a_very_large_cohort_changes_no_result(monkeypatch, holdout):
-    usual = judged(REAL, FRESH[:90], holdout, neighbours=2)
+    usual = judged(REAL, FRESH[:90], holdout, neighbours=2, proportions=(0.5, 1))
     monkeypatch.setattr(encounter, "MOST_CELLS_KEPT", 0)
-    assert judged(REAL, FRESH[:90], holdout, neighbours=2) == usual
+    assert judged(REAL, FRESH[:90], holdout, neighbours=2, proportions=(0.5, 1)) == usual
 
 
 def test_a_generators_results_do_not_depend_on_the_others():
@@ -78,6 +90,24 @@ def test_a_small_group_is_not_measured_and_its_label_is_not_saved():
     assert "Smaller groups" in {risk.group for risk in generator.groups}
 
 
+def test_a_column_called_outliers_is_a_column_like_any_other():
+    real, release = (each.rename(columns={"weight": "outliers"}) for each in (ROWS, FRESH))
+    assert {risk.group for risk in judged(real, release, attacks=["linkability"]).groups} == {
+        "Outliers",
+        "The rest",
+    }
+
+
+def test_groups_are_compared_with_a_seen_holdout_that_still_shows_the_worst_leak(monkeypatch):
+    monkeypatch.setattr(measure, "seen_remark", lambda *_, **__: "It saw the holdout.")
+    real = people(120, 0)
+    settings = Settings(**SMALL, **QUICK, attacks=["membership"], subgroups=["sex"])
+    run = examine(real, {"g": fitted(real, 120, 3)}, holdout=people(80, 1), settings=settings)
+    (generator,) = run.assessment.generators
+    assert (generator.reference_kind, run.assessment.cohort.holdout_usable) == ("holdout", False)
+    assert {risk.group for risk in generator.groups if risk.column == "sex"} == {"F", "M"}
+
+
 def test_two_sets_of_replicates_of_one_generator_are_too_close_to_call():
     rng = np.random.default_rng(0)
 
@@ -88,7 +118,7 @@ def test_two_sets_of_replicates_of_one_generator_are_too_close_to_call():
         "a": [replicate(seed) for seed in (10, 11, 12)],
         "b": [replicate(seed) for seed in (13, 14, 15)],
     }
-    assessment = run_of(releases | {"fresh": FRESH}).assessment
+    assessment = run_of(releases | {"fresh": FRESH}, attacks=SCORED_ATTACKS).assessment
     better = {(each.first, each.second, each.measure): each.better for each in assessment.differences}
     assert better["a", "b", "privacy_score"] is better["a", "b", "worst_leak"] is None
     assert better["a", "fresh", "privacy_score"] == "fresh"

@@ -10,7 +10,7 @@ from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.inputs.scales import standard_scores
 from privacy_core.attacks.matching.neighbours import neighbours
 from privacy_core.references.averages import Means, comparable_means, scores_beside
-from privacy_core.references.seen import Nearness
+from privacy_core.references.seen import seen_remark
 from privacy_core.study.model import TrialReleases
 from privacy_core.values import Array
 
@@ -58,7 +58,7 @@ def objection(
     if not how and len(scores) == len(usual):
         means, rows = Means(scores[0][1], seed), [each[0] for each in scores]
         if means.learned_from_everyone(rows, [each.members for each in usual]):
-            return Nearness(averages=True).remark("trials", shows_leak=False)
+            return seen_remark(["averages"], "trials", shows_leak=False)
         if any(means.leans_further(each.scores[0], rows) for each in outgoing if each.scores):
             how = "its averages follow the patients' more closely"
     if how:
