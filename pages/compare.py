@@ -11,7 +11,7 @@ from pages.widgets.common import ONWARD, link
 from pages.widgets.draw import choose, choose_generator, fold, html, needs_data, open_page, open_report, show
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.run import Run
-from privacy_core.presentation.charts import comparison, grids, patients, science, style
+from privacy_core.presentation.charts import breakdowns, patients, style, usefulness
 from privacy_core.presentation.wording import choice, verdicts
 from privacy_core.presentation.wording.purposes import TITLES, purposes
 from privacy_core.usefulness.contrast import gene_effects
@@ -32,10 +32,10 @@ def main() -> None:
 
     show_choice(assessment)
     show_fitness(results)
-    show(comparison.trade_off(assessment))
+    show(usefulness.trade_off(assessment))
     fold("What a researcher would find", lambda: show_science(results), "biotech")
     fold("Map of patients (confidential)", lambda: show_map(results), "scatter_plot")
-    fold("Head to head", lambda: show(grids.pairwise(assessment)), "compare_arrows")
+    fold("Head to head", lambda: show(breakdowns.pairwise(assessment)), "compare_arrows")
 
 
 def show_choice(assessment: Assessment) -> None:
@@ -76,7 +76,7 @@ def show_science(results: Results) -> None:
         _show_release(results.run)
     else:
         needs_data("Comparing a column")
-    if survival := science.survival(results.assessment):
+    if survival := usefulness.survival(results.assessment):
         show(survival)
 
 
@@ -92,11 +92,11 @@ def _show_release(run: Run) -> None:
         study, release = as_panel(run.study, releases[replicate], declared=declared)
         column = choose("Column", [*study.clinical_names, *study.genes], "science_column")
     look = style.looks(run.assessment)[generator]
-    charts = [science.column_chart(distribution(study, release, column), generator, look)]
+    charts = [usefulness.column_chart(distribution(study, release, column), generator, look)]
     contrast = chosen.fidelity.contrast if chosen.fidelity else None
     if contrast and contrast.column and contrast.column in study.clinical_names and study.genes:
         effects = gene_effects(study, release, contrast.column, run.assessment.settings.seed)
-        charts.append(science.effects_chart(effects, contrast.column, study.genes, look))
+        charts.append(usefulness.effects_chart(effects, contrast.column, study.genes, look))
     show(*charts)
 
 

@@ -20,7 +20,7 @@ from pages.widgets.draw import (
 from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.run import Run
 from privacy_core.assessment.summarise import OUTLIERS
-from privacy_core.presentation.charts import grids, patients
+from privacy_core.presentation.charts import breakdowns, patients
 from privacy_core.presentation.charts.exhibits import Listing
 from privacy_core.presentation.report import exposed_csv
 
@@ -119,10 +119,10 @@ def show_groups(results: Results, generator: Generator) -> None:
         risks = run.risk_by_group(generator.name, column)
     else:
         risks = tuple(risk for risk in generator.groups if risk.column == column)
-    show(grids.by_group(results.assessment, generator.name, column, risks))
+    show(breakdowns.by_group(results.assessment, generator.name, column, risks))
     if not run:
         needs_data("Grouping by other columns")
-    show_in_pairs(grids.by_column(results.assessment, generator))
+    show_in_pairs(breakdowns.by_column(results.assessment, generator))
 
 
 main()

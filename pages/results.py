@@ -25,7 +25,7 @@ from pages.widgets.text import bullets, plain
 from privacy_core.assessment.history import picking_caution
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import counted
-from privacy_core.presentation.charts import curves, grids, opinion
+from privacy_core.presentation.charts import breakdowns, curves, second_opinion
 from privacy_core.presentation.charts.exhibits import View
 from privacy_core.presentation.report.settings import changed_settings
 from privacy_core.presentation.wording import verdicts, words
@@ -215,15 +215,15 @@ def show_every_attack(assessment: Assessment) -> None:
             assessment, "success" if kind == "members" else switch("Cells show", words.MEASURES, "cells")
         )
         gene_set = choose("Gene set", sets, "gene set") if kind == "sets" else None
-    charts = {"attacks": grids.by_attack, "secrets": grids.by_secret, "members": curves.roc}
-    show(grids.by_gene_set(view, gene_set) if gene_set else charts[kind](view))
+    charts = {"attacks": breakdowns.by_attack, "secrets": breakdowns.by_secret, "members": curves.roc}
+    show(breakdowns.by_gene_set(view, gene_set) if gene_set else charts[kind](view))
 
 
 def show_second_opinion(results: Results) -> None:
     space, found = workspace(), results.assessment.second_opinion
-    st.markdown(opinion.ABOUT)
+    st.markdown(second_opinion.ABOUT)
     if found:
-        (st.warning if found.declined else st.caption)(plain(opinion.scope(found)))
+        (st.warning if found.declined else st.caption)(plain(second_opinion.scope(found)))
     done = found.mode if found and found.generators else None
     if absent := why_absent():
         if not found:
@@ -239,9 +239,9 @@ def show_second_opinion(results: Results) -> None:
     elif done is None:
         needs_data("Running Anonymeter")
     if found and done:
-        show(opinion.tally(found))
+        show(second_opinion.tally(found))
         generator = choose("Generator", [each.name for each in found.generators], "opinion on")
-        show(opinion.comparisons(found, generator))
+        show(second_opinion.comparisons(found, generator))
 
 
 main()

@@ -24,7 +24,7 @@ from privacy_core.assessment.storage import Earlier, read_earlier, read_result, 
 from privacy_core.assessment.trial_runs import TrialRuns
 from privacy_core.files import write_atomically
 from privacy_core.presentation.report import document_for
-from privacy_core.presentation.report.glance import as_html, as_text
+from privacy_core.presentation.report.notebook import as_html, as_text
 from privacy_core.presentation.wording.summary import summary_of
 from privacy_core.settings import Settings
 

@@ -11,7 +11,7 @@ from plotly.graph_objects import Figure
 
 from privacy_core.assessment.result import Assessment
 from privacy_core.errors import InputError
-from privacy_core.presentation.charts import comparison, curves, grids, style
+from privacy_core.presentation.charts import breakdowns, curves, style, usefulness
 from privacy_core.presentation.charts.exhibits import Chart, Measure, View
 from privacy_core.presentation.wording import words
 
@@ -71,7 +71,7 @@ def attack_heat_map(assessment: Assessment, *, measure: Measure = "success") -> 
     Raises:
         InputError: If `measure` is neither.
     """
-    return _figure(grids.by_attack(_view(assessment, measure)))
+    return _figure(breakdowns.by_attack(_view(assessment, measure)))
 
 
 def trade_off(assessment: Assessment) -> Figure:
@@ -84,7 +84,7 @@ def trade_off(assessment: Assessment) -> Figure:
         The figure. Each generator's trace has its name. A ring marks the best release that may be shared under
         the access that the result's form states, if there is one.
     """
-    return _figure(comparison.trade_off(assessment))
+    return _figure(usefulness.trade_off(assessment))
 
 
 def _view(assessment: Assessment, measure: Measure) -> View:

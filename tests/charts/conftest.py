@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -41,9 +42,12 @@ def _full():
 def _no_genes():
     """No holdout either, one generator, and Anonymeter's full protocol."""
     settings = Settings(**SMALL_RUN | {"predicates": 20, "widths": [2]}, quasi_identifiers=["age", "sex"])
-    return add_second_opinion(
-        examine(table(0, genes=0), {FRESH: release(2, genes=0)}, settings=settings), "full"
-    )
+    run = examine(table(0, genes=0), {FRESH: release(2, genes=0)}, settings=settings)
+    # Anonymeter's other attacks would first spend seconds on compiling.
+    fewer = settings.model_copy(update={"attacks": ("singling_out_univariate", "singling_out_multivariate")})
+    narrowed = replace(run, assessment=run.assessment.model_copy(update={"settings": fewer}))
+    opinion = add_second_opinion(narrowed, "full").assessment.second_opinion
+    return replace(run, assessment=run.assessment.model_copy(update={"second_opinion": opinion}))
 
 
 def _bare():

@@ -7,7 +7,7 @@ from plotly.graph_objects import Figure
 from privacy_core import InputError, plot
 from privacy_core.assessment.facts import LayerFacts
 from privacy_core.attacks.registry import ATTACKS, METHODS
-from privacy_core.presentation.charts import comparison, curves, grids, style
+from privacy_core.presentation.charts import breakdowns, curves, style, usefulness
 from privacy_core.presentation.charts.exhibits import View
 from privacy_core.presentation.report.markup import part
 from privacy_core.presentation.wording import words
@@ -96,8 +96,8 @@ def test_figures_from_peers_are_lower_limits_and_never_a_line_at_chance(assessme
     assert line(chart, "found")["y"] == pytest.approx([0.8, 0.8])
     assert line(chart, "unseen: not shown")["y"] == [None]
     assert chart.title.endswith("lower limits")
-    assert grids.by_attack(view).figure["data"][2]["text"] == ["<b>≥ 0.80 ●</b>", "?"]
-    assert "Success: Unknown" in grids.by_attack(view).figure["data"][2]["hovertext"][1]
+    assert breakdowns.by_attack(view).figure["data"][2]["text"] == ["<b>≥ 0.80 ●</b>", "?"]
+    assert "Success: Unknown" in breakdowns.by_attack(view).figure["data"][2]["hovertext"][1]
 
 
 def test_only_a_lower_limit_is_explained_as_one(assessment):
@@ -236,7 +236,7 @@ def test_curves_are_drawn_by_layer_and_lead_with_the_one_that_leaks(assessment):
 
 def test_a_generator_keeps_its_colour_everywhere(assessment):
     colour = style.looks(assessment)[COPY].colour
-    charts = [curves.risk_chart(View(assessment)), comparison.trade_off(assessment)]
+    charts = [curves.risk_chart(View(assessment)), usefulness.trade_off(assessment)]
     assert [line(chart, COPY)["marker"]["color"] for chart in charts] == [colour, colour]
     assert colour in part("name", assessment, assessment.generator(COPY))
     assert colour != style.looks(assessment)[FRESH].colour
@@ -246,8 +246,8 @@ def test_the_full_second_opinion_joins_the_same_chart(runs):
     pytest.importorskip("anonymeter")
     assessment = runs("no genes").assessment
     pairs = assessment.second_opinion.generators[0].comparisons
-    (theirs,) = (each.anonymeter for each in pairs if each.anonymeter.attack == "linkability")
-    traces = curves.risk_chart(View(assessment), "linkability").figure["data"]
+    (theirs,) = (each.anonymeter for each in pairs if each.anonymeter.attack == "singling_out_univariate")
+    traces = curves.risk_chart(View(assessment), theirs.attack).figure["data"]
     assert next(each["y"] for each in traces if each.get("name") == "Anonymeter") == [theirs.success.value]
 
 

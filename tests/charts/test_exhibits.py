@@ -3,7 +3,7 @@
 import pytest
 
 from privacy_core.assessment.record import Context, Decision
-from privacy_core.presentation.charts import comparison, curves, grids, models
+from privacy_core.presentation.charts import breakdowns, curves, models, usefulness
 from privacy_core.presentation.charts.exhibits import View
 from privacy_core.presentation.wording import choice, verdicts, words
 from privacy_core.stats.results import Risk, Risks
@@ -29,14 +29,14 @@ def test_what_was_not_measured_is_never_a_zero(assessment):
     partial = fresh.model_copy(
         update={"pooled": tuple(each for each in fresh.pooled if each.attack == "singling_out_univariate")}
     )
-    cells = squares(grids.by_attack(View(with_generators(assessment, copy, partial))))
+    cells = squares(breakdowns.by_attack(View(with_generators(assessment, copy, partial))))
     assert cells[1, 1] == ("n/m", None)
     assert cells[0, 1][1] is not None
 
 
 def test_a_heat_map_colours_the_leak_and_not_the_success(assessment):
     row = curves.secrets(assessment).index("sex")
-    cells = squares(grids.by_secret(View(assessment)))
+    cells = squares(breakdowns.by_secret(View(assessment)))
     (copy_text, copy_shade), (fresh_text, fresh_shade) = cells[row, 0], cells[row, 1]
     assert copy_text == "<b>100% ●</b>"
     assert int(fresh_text.strip("(%)")) > 30
@@ -50,10 +50,10 @@ def test_a_pair_reads_the_same_from_either_side(assessment):
         copy,
         fresh.model_copy(update={"verdict": "leak", "leak_kind": "records", "risks": copy.risks}),
     )
-    cells = squares(grids.pairwise(assessment))
+    cells = squares(breakdowns.pairwise(assessment))
     assert cells[0, 1][0].replace("better", "worse") == cells[1, 0][0] != cells[0, 1][0]
     tied = tuple(each.model_copy(update={"better": None}) for each in assessment.differences)
-    cells = squares(grids.pairwise(assessment.model_copy(update={"differences": tied})))
+    cells = squares(breakdowns.pairwise(assessment.model_copy(update={"differences": tied})))
     assert cells[0, 1][0] == cells[1, 0][0] == "too close<br>to call"
 
 
@@ -68,13 +68,13 @@ def test_a_pair_reads_the_same_from_either_side(assessment):
 def test_sizes_are_not_compared_across_verdicts_and_kinds(assessment, verdict, kind, said):
     copy, fresh = assessment.generators
     pair = with_generators(assessment, copy, fresh.model_copy(update={"verdict": verdict, "leak_kind": kind}))
-    assert said in squares(grids.pairwise(pair))[0, 1][0]
+    assert said in squares(breakdowns.pairwise(pair))[0, 1][0]
 
 
 def test_a_kind_that_is_a_lower_limit_is_not_called_the_better(assessment):
     copy, fresh = assessment.generators
     untested = fresh.model_copy(update={"verdict": "leak", "leak_kind": "membership", "risks": Risks()})
-    cells = squares(grids.pairwise(with_generators(assessment, copy, untested)))
+    cells = squares(breakdowns.pairwise(with_generators(assessment, copy, untested)))
     assert cells[0, 1][0] == cells[1, 0][0] == "cannot tell"
 
 
@@ -85,7 +85,7 @@ def test_two_leaks_of_one_kind_do_not_differ_in_kind(assessment):
         each.model_copy(update={"verdict": "leak", "leak_kind": "membership", "risks": its, "rank": rank})
         for rank, (each, its) in enumerate(zip(assessment.generators, risks, strict=True))
     )
-    assert "in kind" not in str(squares(grids.pairwise(with_generators(assessment, *pair))))
+    assert "in kind" not in str(squares(breakdowns.pairwise(with_generators(assessment, *pair))))
 
 
 def test_only_what_may_be_shared_under_the_stated_access_is_recommended(assessment):
@@ -107,7 +107,7 @@ def test_only_what_may_be_shared_under_the_stated_access_is_recommended(assessme
     def names(*generators, **context):
         field = with_generators(assessment, *generators).model_copy(update={"context": Context(**context)})
         allowed = [each.name for each in choice.recommended(field)]
-        rings = [each for each in comparison.trade_off(field).figure["data"] if each["name"] == "Best choice"]
+        rings = [each for each in usefulness.trade_off(field).figure["data"] if each["name"] == "Best choice"]
         assert [each["x"] for each in rings] == [
             [field.generator(name).fidelity.overall] for name in allowed[:1]
         ]
@@ -159,7 +159,7 @@ def test_a_group_that_is_too_small_says_so(runs):
     small = outliers.result.model_copy(
         update={"excess": None, "not_measured": "Too small: fewer than 10 patients."}
     )
-    chart = grids.by_group(
+    chart = breakdowns.by_group(
         run.assessment, COPY, "outliers", [outliers.model_copy(update={"result": small}), rest]
     )
     assert "Not measured for Outliers. Too small: fewer than 10 patients." in chart.notes

@@ -5,7 +5,7 @@ from plotly.graph_objects import Figure
 from scipy.stats import false_discovery_control, ttest_ind
 
 from privacy_core import assess
-from privacy_core.presentation.charts import science, style
+from privacy_core.presentation.charts import style, usefulness
 from privacy_core.settings import QUICK, Settings
 from privacy_core.study.build import build_study
 from privacy_core.usefulness.contrast import gene_effects
@@ -133,7 +133,7 @@ def test_a_column_is_shown_in_shares_of_all_rows(column):
     study = study_of(OTHERS.assign(**{column: OTHERS[column].mask(OTHERS.index < 30)}))
     found = distribution(study, study.releases[0], column)
     assert (found.real.sum(), found.synthetic.sum(), *found.missing) == pytest.approx((1, 0.9, 0, 0.1))
-    Figure(science.column_chart(found, "g", style.Look(style.TEAL, "circle")).figure)
+    Figure(usefulness.column_chart(found, "g", style.Look(style.TEAL, "circle")).figure)
 
 
 def test_the_survival_chart_covers_every_generator_and_replicate():
@@ -142,6 +142,6 @@ def test_the_survival_chart_covers_every_generator_and_replicate():
         "two": [OTHERS, patients(300, 3)],
         "no times": OTHERS.drop(columns="months")[["group", "G0", "G1", "G2"]],
     }
-    curves = science.survival(assess(REAL, releases, clinical=CLINICAL, settings=settings))
+    curves = usefulness.survival(assess(REAL, releases, clinical=CLINICAL, settings=settings))
     assert [trace.name for trace in Figure(curves.figure).data] == ["Real cohort", "two", "two"]
     assert "does not hold months or status" in curves.notes[0]

@@ -14,9 +14,9 @@ from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.run import Run
 from privacy_core.presentation.report import as_pdf, brief_html, exposed_csv, render_report, results_csv
-from privacy_core.presentation.report.annex import candidates
 from privacy_core.presentation.report.brief import STALE
 from privacy_core.presentation.report.pdf import font_warning
+from privacy_core.presentation.wording.choice import candidates
 from privacy_core.presentation.wording.recommendation import recommend
 from privacy_core.presentation.wording.summary import label
 

@@ -8,9 +8,9 @@ from privacy_core.assessment.facts import Generator
 from privacy_core.assessment.result import Assessment
 from privacy_core.attacks.registry import spec_of
 from privacy_core.errors import name_list
-from privacy_core.presentation.charts import lines, style
+from privacy_core.presentation.charts import risk_figure, style
 from privacy_core.presentation.charts.exhibits import Chart, Measure, View
-from privacy_core.presentation.charts.lines import Line, position
+from privacy_core.presentation.charts.risk_figure import Line, position
 from privacy_core.presentation.wording import words
 from privacy_core.stats.results import Result, strength, strongest
 
@@ -52,7 +52,7 @@ def risk_chart(
         for each in view.generators
         if (ours := each.remeasured if remeasured else shown_results(each)) or not remeasured
     ]
-    figure = lines.figure(view, drawn)
+    figure = risk_figure.figure(view, drawn)
 
     title = words.attack_name(attack) + (f" of “{secret}”" if secret else "")
     title += f" by {words.in_sentence(words.attack_name(method))}" if method else ""

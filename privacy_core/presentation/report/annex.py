@@ -9,11 +9,11 @@ from privacy_core.assessment.history import picking_caution
 from privacy_core.assessment.result import Assessment
 from privacy_core.assessment.storage import settings_to_json
 from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS
-from privacy_core.presentation.charts import opinion
+from privacy_core.presentation.charts import second_opinion
 from privacy_core.presentation.report import brief, evidence
 from privacy_core.presentation.report.markup import document
-from privacy_core.presentation.wording import verdicts, words
-from privacy_core.presentation.wording.choice import recommended
+from privacy_core.presentation.wording import words
+from privacy_core.presentation.wording.choice import candidates, recommended
 from privacy_core.stats.groups import SMALLEST_GROUP
 from privacy_core.stats.results import Result, strength
 from privacy_core.values import Estimate
@@ -41,24 +41,12 @@ def render_report(assessment: Assessment, name: str | None = None, *, is_stale: 
         subsets=_strongest(pair for pair in subsets if pair[1].success),
         curves=list(_curves(generator)),
         specs=[*ATTACKS.values(), *COPY_CHECKS.values()],
-        opinion=opinion,
+        opinion=second_opinion,
         smallest_group=SMALLEST_GROUP,
         warnings=_warnings(assessment, None if name is None else generator),
         command=repeating_command(assessment),
         settings_file=base64.b64encode(settings_to_json(assessment.settings).encode()).decode(),
     )
-
-
-def candidates(assessment: Assessment) -> list[Generator]:
-    """The generators to decide on: any that was approved, then the recommended ones, then the least leaky."""
-
-    def is_approved(generator: Generator) -> bool:
-        decision = assessment.decision_on(assessment.hashes_of(generator.name))
-        return decision is not None and decision.is_approval
-
-    best = recommended(assessment)
-    rest = [each for each in verdicts.ranked(assessment) or assessment.generators if each not in best]
-    return sorted([*best, *rest], key=is_approved, reverse=True)
 
 
 def _strongest(labelled: Iterable[tuple[str, Result]]) -> list[tuple[str, Result]]:

@@ -24,6 +24,18 @@ def recommended(assessment: Assessment) -> list[Generator]:
     return sorted(allowed, key=merit, reverse=True)
 
 
+def candidates(assessment: Assessment) -> list[Generator]:
+    """The generators to decide on: any that was approved, then the recommended ones, then the least leaky."""
+
+    def is_approved(generator: Generator) -> bool:
+        decision = assessment.decision_on(assessment.hashes_of(generator.name))
+        return decision is not None and decision.is_approval
+
+    best = recommended(assessment)
+    rest = [each for each in verdicts.ranked(assessment) or assessment.generators if each not in best]
+    return sorted([*best, *rest], key=is_approved, reverse=True)
+
+
 def obstacle(assessment: Assessment, generator: Generator) -> str:
     """What keeps it from being recommended, in a few words; empty if nothing does."""
     if not may_be_shared(assessment, generator):

@@ -25,4 +25,4 @@ def as_text(assessment: Assessment) -> str:
 
 
 def as_html(assessment: Assessment) -> str:
-    return templates.get_template("glance.html").render(assessment=assessment)
+    return templates.get_template("notebook.html").render(assessment=assessment)
