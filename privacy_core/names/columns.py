@@ -12,8 +12,6 @@ _PUNCTUATION = re.compile(r"[\W_]+")
 _NOT_IN_R_NAMES = re.compile(r"[^\w.]")
 _VERSIONED = re.compile(r"(.*?(?:ENS[A-Z]*[GTP]|[NX][MRP]_)\d+)(?:\.\d+)?(.*)")
 _R_PREFIX = re.compile(r"^X(?=[\W\d_])")
-
-
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.1|__index_level_\d+__")
 
 
@@ -53,7 +51,8 @@ def plain_name(name: str) -> str:
     return _letters_and_digits(_without_version(name) or name)
 
 
-def _sole_holders(names: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
+def sole_holders(names: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
+    """Each key that exactly one of the names has, with that name."""
     holders: dict[str, str | None] = {}
     for name in names:
         keyed = key(name)
@@ -73,10 +72,10 @@ def match_names(
         if len(matches) in (len(ours), len(theirs)):
             break
         taken = set(matches.values())
-        free = _sole_holders((name for name in theirs if name not in taken and name not in decided), key)
+        free = sole_holders((name for name in theirs if name not in taken and name not in decided), key)
         if not free:
             continue
-        wanted = _sole_holders((name for name in ours if name not in matches), key)
+        wanted = sole_holders((name for name in ours if name not in matches), key)
         matches |= {name: free[keyed] for keyed, name in wanted.items() if keyed in free}
     return matches
 
@@ -108,7 +107,7 @@ def select_columns(
     listed = list(dict.fromkeys(pasted or ()))
     found = {name: name for name in set(listed).intersection(names)}
     if len(found) < len(listed):
-        loose = _sole_holders(names, _letters_and_digits)
+        loose = sole_holders(names, _letters_and_digits)
         found = {name: loose[key] for name in listed if (key := _letters_and_digits(name)) in loose} | found
     chosen.update(found.values())
     return Selection(
@@ -129,7 +128,13 @@ def _divide(text: str, known: set[str], separators: Sequence[str] = ("\r\n\t", "
 
 
 def letters(name: object) -> str:
+    """A name's letters and digits in lower case, which the patterns for headers are written in."""
     return _PUNCTUATION.sub("", str(name).lower())
+
+
+def rank_of(name: str, patterns: Sequence[str]) -> int:
+    """The place of the first pattern that a name's letters fit, or else the number of patterns."""
+    return next((at for at, each in enumerate(patterns) if re.fullmatch(each, letters(name))), len(patterns))
 
 
 def is_unnamed(name: str) -> bool:

@@ -24,16 +24,18 @@ _ANNOTATION = re.compile(
     # A p-value of detection, with its sample's name before or after it.
     r"|.*pval(ue)?|(pval|det(ection)?p|detection(?=.*\d)).*|.*(detection(p|pval|pvalue)?|detp)\d*"
 )
-
-
+# Of HTSeq (also as R renames them), STAR and featureCounts; and MaxQuant's decoys and contaminants.
+_TALLY = re.compile(
+    r"(X?__|N_)(no_?feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique|unmapped|multimapping)"
+    r"|no_feature|too_low_aQual|not_aligned|alignment_not_unique|Unassigned_\w+|(REV|CON)__.+",
+    re.IGNORECASE,
+)
 # Probes, database accessions and gene_12: nothing else is named so.
 _ACCESSION = re.compile(
     r"(?i:ENS[A-Z]*[GTP]\d+.*|.+_[as]t|ILMN_\d+.*|cg\d{6,}.*|[NX][MR]_\d+.*|A_\d+_P\d+"
     r"|(?:hsa|mmu)[-._].*|(?:gene|probe|transcript)[-_. ]?\d+.*|.+\|\d+)|rs\d+",
     re.DOTALL,
 )
-
-
 # A group for each Style. G12 is a gene in a header, but may be a patient among the labels of rows.
 _STYLES = re.compile(
     rf"({_ACCESSION.pattern}|[Gg]_?\d+)"
@@ -42,8 +44,6 @@ _STYLES = re.compile(
     r"|(.*)",
     re.DOTALL,
 )
-
-
 # tp53, Trp53, kras and hla-a, but not ferritin, nor lab1 or visit2.
 _SMALL_SYMBOL = re.compile(
     r"(?!(?i:lab|var|test|col|visit|item|score|value|marker|num|day|week|month|year|cycle|dose|cat|pc)\d)"
@@ -51,13 +51,18 @@ _SMALL_SYMBOL = re.compile(
 )
 
 
-def names_genes(header: str) -> bool:
+def is_gene_header(header: str) -> bool:
     """Whether a column of this name holds the names of genes, probes or proteins."""
     return bool(_GENE_HEADER.fullmatch(letters(header)))
 
 
-def describes_genes(header: str) -> bool:
+def is_annotation_header(header: str) -> bool:
     return bool(_ANNOTATION.fullmatch(letters(header)))
+
+
+def is_tally(label: str) -> bool:
+    """Whether a label among the genes is a tool's own, such as __no_feature."""
+    return "_" in label and bool(_TALLY.fullmatch(label))
 
 
 def share_of_gene_ids(labels: Sequence[str]) -> float:

@@ -19,8 +19,6 @@ _SAMPLE = re.compile(
 )
 _EITHER = re.compile(r"id|identifier|barcode|uuid|pseudonym|recordid|studyno|rownames?")
 _ANY = re.compile("|".join(pattern.pattern for pattern in (_PATIENT, _SAMPLE, _EITHER)))
-
-
 _OTHER_IDENTIFIERS = re.compile("study(id|number)|screening(id|no)|trialno|(hospital|nhs)number|pid")
 
 
@@ -47,11 +45,5 @@ def may_identify(name: str) -> bool:
 def patients_first(names: Iterable[str], stated: Collection[str | None] = ()) -> list[str]:
     """Identifying columns, the likeliest to tell patients apart first. The user has `stated` that some do."""
     return sorted(
-        names,
-        key=lambda name: (
-            not names_patient(name),
-            name not in stated,
-            name == ROW_NAME_COLUMN,
-            names_sample(name),
-        ),
+        names, key=lambda n: (not names_patient(n), n not in stated, n == ROW_NAME_COLUMN, names_sample(n))
     )

@@ -20,6 +20,7 @@ _JOINED_WORDS = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
 _NUMBERED = re.compile(r"(.*?)([0-9]{1,18})", re.DOTALL)
 _SHORTEST_CODE = 4
 _SHORTEST_NUMBER = 6
+_MOST_WORDS = 8  # a whole TCGA barcode has seven
 
 
 def patient_key(text: str) -> str:
@@ -44,7 +45,7 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
-def word_runs(text: str, longest: int = 6) -> Iterator[list[str]]:
+def word_runs(text: str, longest: int = _MOST_WORDS) -> Iterator[list[str]]:
     """Each run of whole words, any of which may be an identifier, as in "copy of TCGA-A2-A04P-01"."""
     words = words_of(text)
     for start in range(len(words)):

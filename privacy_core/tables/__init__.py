@@ -2,17 +2,15 @@
 
 from privacy_core.tables.combine.join import join_files
 from privacy_core.tables.combine.stack import are_stacked
-from privacy_core.tables.model import FileSummary, LoadedTable, RawFile, Reading
+from privacy_core.tables.model import LoadedTable, RawFile
 from privacy_core.tables.options import ReadOptions
 from privacy_core.tables.read import read_file, read_table, split_archive
 from privacy_core.tables.written import written_rows
 
 __all__ = [
-    "FileSummary",
     "LoadedTable",
     "RawFile",
     "ReadOptions",
-    "Reading",
     "are_stacked",
     "join_files",
     "read_file",

@@ -1,7 +1,6 @@
 """Columns as two blocks, one of floats and one of text, and the DataFrame that is made of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -16,26 +15,10 @@ CHUNK_CELLS = 1 << 18
 _MOST_INSERTED = 90
 
 
-@dataclass
-class Columns:
-    """Patients × columns. `text` holds some, by place, as written; `worded` marks those with words."""
-
-    names: list[str]
-    numbers: Array
-    worded: Array
-    text: dict[int, Array]
-    markers: set[str]
-    # Where each patient and each column stands in the grid. A turned grid's header is at -1.
-    patient_places: Array
-    column_places: Array
-
-
 def make_frame(names: Sequence[str], is_text: Array, numbers: Array, text: Array) -> pd.DataFrame:
     """`numbers` and `text` are patients × their own columns, which `is_text` interleaves."""
-    frame, places = (
-        pd.DataFrame(numbers, columns=np.flatnonzero(~is_text), copy=False),
-        np.flatnonzero(is_text),
-    )
+    frame = pd.DataFrame(numbers, columns=np.flatnonzero(~is_text), copy=False)
+    places = np.flatnonzero(is_text)
     words = pd.DataFrame(text, columns=places, dtype=object)
     if len(places) > _MOST_INSERTED:
         frame = pd.concat([frame, words], axis=1).sort_index(axis=1)
@@ -49,13 +32,6 @@ def make_frame(names: Sequence[str], is_text: Array, numbers: Array, text: Array
 def text_columns(frame: pd.DataFrame) -> Array:
     """The mask of the columns that do not hold floats."""
     return frame.dtypes.to_numpy() != np.dtype(float)
-
-
-def copy_numbers(frame: pd.DataFrame, rows: Array, places: Array, out: Array) -> None:
-    """In slices, so that the frame is never copied whole on the way."""
-    step = max(8 * CHUNK_CELLS // max(len(frame), 1), 1)
-    for start in range(0, len(places), step):
-        out[:, start : start + step] = frame.iloc[:, places[start : start + step]].to_numpy(float)[rows]
 
 
 def compact(matrix: Array, rows: Array, columns: Array) -> Array:

@@ -74,10 +74,11 @@ def check_table_memory(name: str, cells: int, held_bytes: int = 0) -> None:
     check_memory(name, held_bytes + 2 * NUMBER_BYTES * cells)
 
 
-def check_either_way(name: str, rows: int, columns: int) -> None:
-    """For a table whose orientation is not yet known."""
+def check_typed_table(name: str, rows: int, columns: int) -> None:
+    """For a table that a library holds whole, and whose orientation is not yet known."""
     if rows > MOST_LIST_ROWS or columns > MOST_LIST_COLUMNS:
         check_shape(name, min(rows, columns), max(rows, columns))
+    check_table_memory(name, rows * columns, NUMBER_BYTES * rows * columns)
 
 
 def check_text_cells(name: str, count: int) -> None:

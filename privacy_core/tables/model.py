@@ -4,17 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from privacy_core.errors import MOST_NAMES_SHOWN
 from privacy_core.tables.grid import Grid
+from privacy_core.tables.options import Reading
 from privacy_core.tables.origin import Origin, set_origin
-from privacy_core.values import Array, Frozen
-
-Orientation = Literal["patients_in_rows", "genes_in_rows"]
+from privacy_core.values import Array
 
 
 @dataclass(frozen=True)
@@ -25,38 +23,23 @@ class RawFile:
     content: bytes | Path = field(repr=False)
 
 
-class Reading(Frozen):
-    """What was understood of a file. A field is None where the format has no such thing."""
-
-    format: str
-    orientation: Orientation = "patients_in_rows"
-    separator: str | None = None
-    decimal: Literal[".", ","] | None = None
-    encoding: str | None = None
-    header_row: int | None = None
-    sheets: tuple[str, ...] = ()
-    sheet: str | None = None
-    identifier: str | None = None
-    missing_markers: tuple[str, ...] = ()
-
-
 @dataclass(frozen=True, eq=False)
 class CellMap:
-    """Where in a file the cells of a table's `rows` × `columns` stand."""
+    """Where in a file the cells of a table's `rows` × `columns` stand. With genes in rows, the header is row 0."""
 
     reopen: Callable[[], Grid]
-    turned: bool
+    decimal: str
     rows: Array
     columns: Array
     patient_places: Array
     column_places: Array
 
-    def moved(self, rows: Array, columns: Array) -> "CellMap":
-        """For a new table whose rows and columns were these of the old one; -1 where they were none."""
+    def moved(self, rows: Array, columns: Array, top: int = 0) -> "CellMap":
+        """For a new table whose rows from `top` on and whose columns were these of the old one, or -1."""
         kept_rows, kept_columns = np.isin(rows, self.rows), np.isin(columns, self.columns)
         return replace(
             self,
-            rows=np.flatnonzero(kept_rows),
+            rows=top + np.flatnonzero(kept_rows),
             columns=np.flatnonzero(kept_columns),
             patient_places=self.patient_places[self.rows.searchsorted(rows[kept_rows])],
             column_places=self.column_places[self.columns.searchsorted(columns[kept_columns])],

@@ -1,4 +1,4 @@
-"""What a user can overrule about how one file is read."""
+"""How one file is read: what a user can overrule, and what was understood."""
 
 import io
 from typing import Literal
@@ -31,3 +31,10 @@ class ReadOptions(Frozen):
         except LookupError:
             raise ValueError("no text encoding has that name") from None
         return encoding
+
+
+class Reading(ReadOptions):
+    """What was understood of a file. A field is None where the format has no such thing."""
+
+    format: str = ""
+    sheets: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -13,10 +14,7 @@ from privacy_core.tables.missing import MISSING_MARKERS
 
 # These stand in `attrs` as plain values, and so outlast a Parquet file or a pickle.
 _PLAIN_ATTRS = ("identifier", "sample", "clinical")
-
-
 _WORD = re.compile(r"\w(?:[\w./-]*\w)?")
-_FEWEST_TABLE_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -122,27 +120,10 @@ def words_frame(texts: Iterable[str]) -> pd.DataFrame:
     return pd.DataFrame({"words": list(dict.fromkeys(found))}, dtype=object)
 
 
-def words_part(where: str, texts: Sequence[str]) -> list[FilePart]:
-    """A list, which is empty where there is no text."""
-    return [FilePart(where, lambda: words_frame(texts))] if any(texts) else []
-
-
-def rows_parts(where: str, rows: Sequence[Sequence[str]]) -> list[FilePart]:
-    """Rows that are not the table's, as words and, if they are enough to be another table, as cells."""
-    parts = words_part(where, [cell for row in rows for cell in row])
-    if sum(len(row) > 1 for row in rows) >= _FEWEST_TABLE_ROWS:
-        parts.append(FilePart(where, lambda: _padded(rows)))
-    return parts
-
-
 def rows_frame(rows: Sequence[Sequence[str]]) -> pd.DataFrame:
     """Rows that make no table, as they stand. Their words are a part of the frame."""
-    frame = _padded(rows)
-    set_origin(frame, Origin(parts=tuple(words_part("", [cell for row in rows for cell in row]))))
-    return frame
-
-
-def _padded(rows: Sequence[Sequence[str]]) -> pd.DataFrame:
     width = max(map(len, rows), default=0)
     check_text_cells("The part", len(rows) * width)
-    return pd.DataFrame([[*row, *[""] * (width - len(row))] for row in rows], dtype=object)
+    frame = pd.DataFrame([[*row, *[""] * (width - len(row))] for row in rows], dtype=object)
+    set_origin(frame, Origin(parts=(FilePart("", lambda: words_frame(chain(*rows))),)))
+    return frame

@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +19,7 @@ from privacy_core.tables.build import build_table
 from privacy_core.tables.combine.archive import archive_table
 from privacy_core.tables.combine.join import join_files
 from privacy_core.tables.formats import open_grid
+from privacy_core.tables.grid import Reader
 from privacy_core.tables.limits import MOST_BYTES
 from privacy_core.tables.model import LoadedTable, RawFile
 from privacy_core.tables.options import ReadOptions
@@ -95,11 +97,12 @@ def _read(source: RawFile, options: ReadOptions, *, in_archive: bool) -> LoadedT
         with open_source(source) as stream:
             sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
         if file.format != "zip":
-            return build_table(file.name, file.folder, lambda: open_grid(file, options), options, sha256)
+            folder = source.content.resolve().parent.name if isinstance(source.content, Path) else ""
+            return build_table(partial(Reader, file.name, options, folder), partial(open_grid, file), sha256)
         if in_archive:
             raise InputError(f"{file.name} is an archive within an archive. Unpack it, and add the tables.")
         return archive_table(
-            file.name, members_of(file), lambda each: _read(each, options, in_archive=True), sha256
+            file.name, members_of(file), partial(_read, options=options, in_archive=True), sha256
         )
 
 

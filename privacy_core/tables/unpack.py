@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 from privacy_core.errors import InputError
@@ -53,7 +53,6 @@ class Unpacked:
     format: str
     open: Opener
     stored_bytes: int
-    folder: str = ""
 
 
 def open_source(source: RawFile) -> io.BytesIO | io.BufferedReader:
@@ -65,8 +64,7 @@ def unpack(source: RawFile) -> Unpacked:
     name = source.name
     with open_source(source) as stream:
         check_bytes(name, stored := stream.seek(0, io.SEEK_END), unpacked=False)
-    folder = source.content.resolve().parent.name if isinstance(source.content, Path) else ""
-    outer = replace(_identify(name, lambda: open_source(source), stored), folder=folder)
+    outer = _identify(name, lambda: open_source(source), stored)
     if outer.format not in ("gzip", "zip"):
         return outer
     if outer.format == "zip":
@@ -85,7 +83,7 @@ def unpack(source: RawFile) -> Unpacked:
         ):
             yield inner
 
-    inner = replace(_identify(name, open_inner, stored), folder=folder)
+    inner = _identify(name, open_inner, stored)
     if inner.format in ("gzip", "zip"):
         raise InputError(f"{name} holds another archive. Unpack it, and add the table inside.")
     if inner.format == "text":

@@ -1,17 +1,16 @@
 """Some of a table's patients as a CSV file, with each cell as its own file wrote it."""
 
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from privacy_core.memory import reserving_memory
-from privacy_core.tables.cells import as_text, tidy
+from privacy_core.tables.cells.notation import Notation, tidy
 from privacy_core.tables.formats.typed import numbers_as_text
-from privacy_core.tables.frames import CHUNK_CELLS, text_columns
-from privacy_core.tables.grid import Grid
+from privacy_core.tables.frames import CHUNK_CELLS
 from privacy_core.tables.limits import check_memory
 from privacy_core.tables.missing import MISSING_MARKERS
 from privacy_core.tables.model import CellMap, LoadedTable
@@ -35,84 +34,53 @@ def written_rows(
     `replaced` gives other numbers, for all patients, for the columns at some positions.
     `for_spreadsheet` adds the byte-order mark without which Excel garbles accents. Programs may trip over it.
     """
-    rows = np.asarray(rows, dtype=np.intp)
-    readings = [file.reading for file in table.files]
-    is_mapped = sum(len(each.rows) * len(each.columns) for each in table.cell_maps) == table.data.size
-    keeps_commas = is_mapped and all(reading.decimal == "," for reading in readings)
-    separator = ";" if keeps_commas or readings[0].separator == ";" else ","
+    rows, width = np.asarray(rows, dtype=np.intp), table.data.shape[1]
+    keeps_commas = all(each.decimal == "," for each in table.cell_maps)
+    separator = ";" if keeps_commas or table.reading.separator == ";" else ","
     with reserving_memory():
-        check_memory(table.name, _BYTES_A_CELL * len(rows) * table.data.shape[1])
-        pool, index = _pooled(table, rows, keeps_commas)
+        check_memory(table.name, _BYTES_A_CELL * table.data.size)
+        # The cells in any order, and each one's place among them. No file holds the zeros and gaps of a
+        # patient whom a list of mutations does not name.
+        pieces, index = [pa.array(["", "0"])], (table.data == 0).to_numpy()[rows].astype(np.intp)
+        for own in (each.moved(rows, np.arange(width)) for each in table.cell_maps):
+            if len(own.rows) and len(own.columns):
+                cells, places = _cells(own, keeps_commas)
+                index[np.ix_(own.rows, own.columns)] = sum(map(len, pieces)) + places
+                pieces += cells
         for column, numbers in (replaced or {}).items():
-            cells = numbers_as_text(numbers[rows]).cast(pool.type)
-            index[:, column] = len(pool) + np.arange(len(rows))
-            pool = pa.concat_arrays([pool, pc.replace_substring(cells, ".", ",") if keeps_commas else cells])
-        step = max(CHUNK_CELLS // index.shape[1], 1)
+            index[:, column] = sum(map(len, pieces)) + np.arange(len(rows))
+            pieces.append(
+                pc.replace_substring(numbers_as_text(numbers[rows]), ".", "," if keeps_commas else ".")
+            )
+        pool = pa.concat_arrays([piece.cast(pa.large_string()) for piece in pieces])
+        pieces.clear()
+        step = max(CHUNK_CELLS // width, 1)
         chunks = (pool.take(index[start : start + step].ravel()) for start in range(0, len(rows), step))
         header = pa.array(list(table.data.columns), pa.string())
-        lines = (_lines(cells, len(header), separator) for cells in (header, *chunks))
+        lines = (_lines(cells, width, separator) for cells in (header, *chunks))
         return b"".join([BOM_UTF8 if for_spreadsheet else b"", *lines])
 
 
-def _pooled(table: LoadedTable, rows: Array, keeps_commas: bool) -> tuple[pa.Array, Array]:
-    """The cells in any order, and the place among them of each of the `rows` × columns."""
-    pieces: list[pa.Array] = []
-    index, size = np.full((len(rows), table.data.shape[1]), -1), 0
-    for cell_map in table.cell_maps:
-        own = cell_map.moved(rows, np.arange(index.shape[1]))
-        for at_rows, at_columns, cells in (
-            _cells(own, keeps_commas) if len(own.rows) and len(own.columns) else ()
-        ):
-            shape = (len(at_columns), len(at_rows)) if own.turned else (len(at_rows), len(at_columns))
-            places = size + np.arange(len(cells)).reshape(shape)
-            index[np.ix_(at_rows, at_columns)] = places.T if own.turned else places
-            pieces.append(cells)
-            size += len(cells)
-    # No file holds the zeros of a patient whom a list of mutations does not name.
-    is_text = text_columns(table.data)
-    for kind in (is_text, ~is_text):
-        columns = np.flatnonzero((index < 0).any(axis=0) & kind)
-        at_rows, at_columns = np.nonzero(index[:, columns] < 0)
-        values = table.data.iloc[rows, columns].to_numpy()[at_rows, at_columns]
-        as_texts = kind is is_text
-        pieces.append(pa.array(map(as_text, values), pa.string()) if as_texts else numbers_as_text(values))
-        index[at_rows, columns[at_columns]] = size + np.arange(len(values))
-        size += len(values)
-    return pa.concat_arrays([piece.cast(pa.large_string()) for piece in pieces]), index
-
-
-def _cells(own: CellMap, keeps_commas: bool) -> Iterator[tuple[Array, Array, pa.Array]]:
-    """Blocks of cells in the file's own order, each with its rows and columns in the output."""
+def _cells(own: CellMap, keeps_commas: bool) -> tuple[list[pa.Array], Array]:
+    """One file's cells in its own order, and the place among them of each of the map's rows × columns."""
     grid = own.reopen()
-    down, across = (
-        (own.column_places, own.patient_places) if own.turned else (own.patient_places, own.column_places)
-    )
-    if own.turned and (down < 0).any():
-        yield (
-            own.rows,
-            own.columns[down < 0],
-            pa.array([grid.samples[place] for place in across], pa.string()),
-        )
-    start = 0
-    for cells in grid.written(across):
-        stop = start + len(cells) // len(across)
-        here = np.flatnonzero((down >= start) & (down < stop))
-        taken = cells.take(((down[here] - start)[:, None] * len(across) + np.arange(len(across))).ravel())
-        at = (own.rows, own.columns[here]) if own.turned else (own.rows[here], own.columns)
-        yield *at, _portable(taken, grid, keeps_commas)
-        start = stop
+    patients, columns = own.patient_places, own.column_places
+    across = patients if grid.samples else columns
+    cells = [_portable(some, grid.notation, keeps_commas) for some in grid.written(across)]
+    if not grid.samples:
+        return cells, patients[:, None] * len(columns) + np.arange(len(columns))
+    header = pa.array([grid.samples[place] for place in patients], pa.string())
+    return [header, *cells], columns * len(patients) + np.arange(len(patients))[:, None]
 
 
-def _portable(cells: pa.Array, grid: Grid, keeps_commas: bool) -> pa.Array:
+def _portable(cells: pa.Array, notation: Notation, keeps_commas: bool) -> pa.Array:
     """Respells only what would be misread outside its file: its own missing markers, or its decimal mark."""
-    if own_markers := sorted(set(grid.notation.markers).difference(MISSING_MARKERS)):
-        cells = pc.if_else(pc.is_in(cells, pa.array(own_markers)), "", cells)
-    if grid.notation.decimal == "," and not keeps_commas:
+    if own_markers := sorted(set(notation.markers).difference(MISSING_MARKERS)):
+        cells = pc.if_else(pc.is_in(pc.utf8_trim_whitespace(cells), pa.array(own_markers)), "", cells)
+    if notation.decimal == "," and not keeps_commas:
         coded = cells.dictionary_encode()
         spellings = coded.dictionary.to_pylist()
-        standard = [
-            grid.notation.standard(tidy(c)) if grid.notation.is_number(tidy(c)) else c for c in spellings
-        ]
+        standard = [notation.standard(tidy(c)) if notation.is_number(tidy(c)) else c for c in spellings]
         cells = pa.array(standard, pa.string()).take(coded.indices)
     return cells
 

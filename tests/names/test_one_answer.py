@@ -6,7 +6,7 @@ import pytest
 
 from privacy_core.errors import InputError
 from privacy_core.names.assays import assay_of
-from privacy_core.names.identifiers import join_key, patient_key, search_code
+from privacy_core.names.identifiers import MASK, join_key, masked, patient_key, search_code, telling_codes
 from privacy_core.protect.patients import first_rows
 from privacy_core.settings import Settings
 from privacy_core.study.preview import CohortPreview
@@ -36,6 +36,11 @@ def joined(**files):
 )
 def test_the_degrees_of_strictness(one, other, equal):
     assert [key(one) == key(other) for key in (patient_key, join_key, search_code)] == equal
+
+
+def test_a_whole_tcga_barcode_is_found_within_a_text():
+    barcode = "TCGA-A2-A04P-01A-31R-A034-07"
+    assert masked(f"ctgan without_{barcode}", telling_codes([barcode])) == f"ctgan {MASK}"
 
 
 def test_two_spellings_are_one_patient_in_a_cohort_a_protected_release_a_join_and_a_holdout():

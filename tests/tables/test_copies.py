@@ -6,6 +6,21 @@ from privacy_core import Settings, assess, read_table
 from tests.tables.forms import EXACT_FORMS, RENAMING_FORMS, RESPELLING_FORMS, csv, load, make_cohort
 
 FORMS = EXACT_FORMS | RENAMING_FORMS | RESPELLING_FORMS
+# These give `assess` just what a plain CSV file does, so that one is assessed for them all.
+LIKE_CSV = [
+    *(
+        "tsv",
+        "spaces",
+        "decimal commas",
+        "quoted decimal commas",
+        "all quoted",
+        "gzip",
+        "zip",
+        "BOM and CRLF",
+    ),
+    *("CR", "UTF-16", "Windows-1252", "sep line", "empty rows", "stray spaces", "trailing separator", "xls"),
+    *("pasted end to end", "pandas row numbers", "Parquet", "zipped Parquet", "Feather", "two batches"),
+]
 QUICK = Settings(
     predicates=100, max_attempts=5_000, proportions=(1.0,), widths=(3,), fidelity=False, gene_counts=False
 )
@@ -21,7 +36,14 @@ def assert_found_to_be_a_copy(cohort, release):
     assert min(singled_out) > 0.95
 
 
-@pytest.mark.parametrize(("seed", "form"), list(enumerate(FORMS)))
+@pytest.mark.parametrize("form", LIKE_CSV)
+def test_a_form_gives_the_frame_and_origin_of_a_plain_csv_file(form):
+    table, plain = (load(FORMS[each](make_cohort())) for each in (form, "csv"))
+    assert table.data.equals(plain.data)
+    assert table.origin == plain.origin
+
+
+@pytest.mark.parametrize(("seed", "form"), [each for each in enumerate(FORMS) if each[1] not in LIKE_CSV])
 def test_a_copy_is_still_a_copy_after_a_trip_through(form, seed):
     cohort = make_cohort(seed, 20 + seed % 21)
     shuffled = cohort.sample(frac=1, random_state=0, ignore_index=True)

@@ -1,7 +1,7 @@
 import pytest
 
 from privacy_core.errors import InputError
-from tests.tables.forms import load
+from tests.tables.forms import load, zipped
 
 CLINICAL = "patient_id,age\n01,51\n02,52\n03,53\n"
 
@@ -12,6 +12,11 @@ def test_the_unmatched_are_listed_for_the_screen_and_counted_in_warnings():
     assert table.unmatched == {"clinical.csv": ("P2",), "genes.csv": ("P9",)}
     assert all("1 of 3 rows" in warning and "P" not in warning for warning in table.warnings)
     assert [(file.name, file.rows) for file in table.files] == [("genes.csv", 3), ("clinical.csv", 3)]
+
+
+def test_the_unmatched_within_a_zip_are_listed_too():
+    table = load({"both.zip": zipped({"clinical.csv": CLINICAL, "genes.csv": "gene,03,01\nTP53,3,1\n"})})
+    assert table.unmatched == {"clinical.csv": ("02",)}
 
 
 @pytest.mark.parametrize("header", ["X03,X02,X01", "3,2,1", "3.0,2,01"])

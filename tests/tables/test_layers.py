@@ -56,6 +56,13 @@ def test_a_list_under_other_names_keeps_its_clinical_columns():
         assert parse(csv(clinical)).frame.shape == (12, 4)
 
 
+def test_a_list_s_clinical_column_is_not_repeated_for_the_patients_that_it_lacks():
+    hits = pd.DataFrame(
+        {"patient_id": ["P00", "P01"] * 6, "age": [50, 51] * 6, "gene": GENES, "effect": "stop"}
+    )
+    assert list(load({"c.csv": CLINICAL, "hits.csv": csv(hits)}).frame) == ["patient_id", "age", *GENES]
+
+
 def test_a_release_s_maf_gets_the_cohort_s_genes():
     cohort = load({"rna.csv": matrix(EXPRESSION), "m.maf": maf(("P01", "KRAS"), ("P02", "MYC"))}).frame
     release = Sheet(parse(maf(("S1", "MYC"))).frame, "", Settings(), Sheet(cohort, "", Settings())).frame

@@ -18,6 +18,7 @@ from tests.tables.forms import (
     CLINICAL,
     GENES,
     csv,
+    geo,
     h5ad,
     labelled,
     load,
@@ -141,8 +142,32 @@ def test_a_zip_of_several_files_splits():
         {"a.csv": matrix(RELEASE).assign(Description=PATIENT).to_csv(index_label="gene")},
         {"a.csv": csv(RELEASE[["patient_id", "age"]]), "b.csv": matrix(pd.concat([RELEASE, REAL])).to_csv()},
         {"a.parquet": RELEASE.astype({"sex": pd.CategoricalDtype(["Female", "Male", PATIENT])}).to_parquet()},
+        {"a.csv": csv(RELEASE.assign(Unassigned_reads=f"like {PATIENT}"))},
+        {"a.csv": matrix(RELEASE).to_csv() + "Total" + f",like {PATIENT}" * 20},
+        {"a.txt": geo(RELEASE) + f"Left out: {PATIENT}\n"},
+        {
+            "a.csv": matrix(RELEASE)
+            .rename(columns=f"in {PATIENT} /{{}}.bam".format)
+            .to_csv(index_label="gene")
+        },
+        {
+            "a.csv": csv(RELEASE[["patient_id", "age"]]),
+            "b.csv": matrix(RELEASE).add_suffix(f" like {PATIENT}").to_csv(index_label="gene"),
+        },
     ],
-    ids=["title", "note", "padded note", "annotation", "unmatched row", "unused category"],
+    ids=[
+        "title",
+        "note",
+        "padded note",
+        "annotation",
+        "unmatched row",
+        "unused category",
+        "tally",
+        "totals of a matrix",
+        "after GEO's table",
+        "raw file's name",
+        "longer name in a join",
+    ],
 )
 def test_what_the_reader_leaves_out_can_be_searched(files):
     frame = load(files).frame

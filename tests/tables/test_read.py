@@ -42,6 +42,7 @@ def test_reading_says_what_was_understood():
     assert file.sha256 == hashlib.sha256(content).hexdigest()
     assert file.reading.model_dump(exclude_defaults=True) == {
         "format": "text",
+        "orientation": "patients_in_rows",
         "separator": ";",
         "decimal": ",",
         "encoding": "utf_8",
@@ -193,6 +194,12 @@ def test_typed_columns_read_as_their_csv_does():
     )
     for content in (table.to_parquet(), written(table.to_feather)):
         pd.testing.assert_frame_equal(parse(content).frame, parse(csv(table)).frame)
+
+
+def test_an_index_that_pandas_stores_as_a_range_is_still_the_identifier():
+    table = pd.DataFrame({"age": [50, 61, 72]}, pd.RangeIndex(1001, 1004, name="patient_id"))
+    for content in (table.to_parquet(), written(table.to_feather)):
+        pd.testing.assert_frame_equal(parse(content).frame, parse(table.to_csv()).frame)
 
 
 def test_uploads_stay_in_memory(monkeypatch, tmp_path):

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from privacy_core.tables import RawFile, join_files, read_file, written_rows
-from tests.tables.forms import EXACT_FORMS, load, make_cohort, parse, written
+from tests.tables.forms import EXACT_FORMS, load, make_cohort, parse, written, zipped
 
 LINES = [
     "patient_id,postcode,insurance,icd9,children,note",
@@ -38,6 +38,11 @@ def test_decimal_commas_stay_unless_another_file_has_points():
         "id;bmi;TP53",
         "P1;20.50;2.20",
     ]
+
+
+def test_a_zip_s_files_get_one_decimal_mark():
+    members = {"a.csv": "id;bmi\nP1;20,50\nP2;31,0\n", "b.csv": "gene,P2,P1\nTP53,1.100,2.200\n"}
+    assert lines({"both.zip": zipped(members)}, [0]) == ["id;bmi;TP53", "P1;20.50;2.200"]
 
 
 def test_a_patient_whom_no_mutation_names_gets_zeros():

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -12,13 +13,13 @@ from privacy_core.errors import MOST_NAMES_SHOWN, InputError, counted, name_list
 from privacy_core.memory import reserving_memory
 from privacy_core.names.columns import letters
 from privacy_core.names.id_columns import looks_like_identifier, names_sample
-from privacy_core.tables.combine.partners import match, paired_rows
+from privacy_core.tables.combine.assemble import Piece, assemble
+from privacy_core.tables.combine.partners import BY_BARCODE, WITHIN, match, paired_rows
 from privacy_core.tables.combine.stack import piles_of, stacked
-from privacy_core.tables.frames import copy_numbers, make_frame, text_columns, unique_names
-from privacy_core.tables.layers import column_blocks_of, prefix_shared_genes
-from privacy_core.tables.limits import NUMBER_BYTES, check_memory, check_shape
+from privacy_core.tables.frames import text_columns, unique_names
+from privacy_core.tables.layers import prefix_shared_genes
 from privacy_core.tables.model import FileSummary, LoadedTable, joint_name
-from privacy_core.tables.origin import ColumnBlock, FilePart, Origin, merged_origins
+from privacy_core.tables.origin import FilePart, Origin, merged_origins, words_frame
 from privacy_core.values import Array
 
 # More columns than this beside a matrix are another matrix, not clinical data.
@@ -32,6 +33,7 @@ class _Part:
     table: LoadedTable
     rows: Array
     spent_key: str | None = None  # the column it was joined by, where that only repeats another
+    left_out: list[FilePart] = field(default_factory=list)
 
     @property
     def keys(self) -> list[str]:
@@ -53,10 +55,8 @@ def join_files(files: Sequence[LoadedTable]) -> LoadedTable:
     if not files:
         raise InputError("There is no file to read. Add at least one.")
     with reserving_memory():
-        tables = sorted(
-            map(stacked, piles_of(files)),
-            key=lambda each: (each.origin.lists_only_hits, each.origin.is_matrix),
-        )
+        piles = map(stacked, piles_of(files))
+        tables = sorted(piles, key=lambda each: (each.origin.lists_only_hits, each.origin.is_matrix))
         summaries = tuple(summary for file in files for summary in file.files)
         table = _joined(tables, summaries) if len(tables) > 1 else replace(tables[0], warnings=())
     return replace(table, warnings=(*_warnings_of(files), *table.warnings))
@@ -73,68 +73,58 @@ def _joined(tables: list[LoadedTable], files: tuple[FileSummary, ...]) -> Loaded
     while waiting:
         warnings += _join_next(joined, waiting)
 
-    unmatched, left_out = {}, []
+    unmatched = {}
     for part in parts:
         for file, lost in _left_out(part):
             unmatched[file.name] = tuple(lost[part.keys[0]].fillna(""))
-            left_out.append(FilePart("the rows that found no partner in the other files", lost.copy))
+            part.left_out.append(FilePart("the rows that found no partner in the other files", lost.copy))
             warnings.append(
                 f"{file.name}: left out {len(lost):,} of {counted(file.rows, 'row')}, which found no "
                 "partner in the other files."
             )
-    warnings += _name_layers(parts)
+    layered, prefixed = prefix_shared_genes(tables)
+    for part, table in zip(parts, layered, strict=True):
+        part.table = table
     table = _side_by_side(parts, files)
-    origin = replace(_joint_origin(table, tables), parts=(*table.origin.parts, *left_out))
-    return replace(table, origin=origin, warnings=(*warnings, *table.warnings), unmatched=unmatched)
+    warnings += (*prefixed, *table.warnings)
+    return replace(table, origin=_joint_origin(table, tables), warnings=tuple(warnings), unmatched=unmatched)
+
+
+def _side_by_side(parts: list[_Part], files: tuple[FileSummary, ...]) -> LoadedTable:
+    places = [_new_columns(part, parts[:index]) for index, part in enumerate(parts)]
+    old_names = [part.table.data.columns[own] for part, own in zip(parts, places, strict=True)]
+    names, repeats = unique_names(joint_name(files), [name for own in old_names for name in own])
+    pieces, origins, start = [], [], 0
+    for part, own, old in zip(parts, places, old_names, strict=True):
+        pieces.append(Piece(part.table, part.rows, np.full(len(names), -1)))
+        pieces[-1].columns[start : start + len(own)] = own
+        origins.append(_renamed(part, dict(zip(old, names[start:], strict=False))))
+        start += len(own)
+    table = assemble(pieces, pd.Index(names, dtype=object), merged_origins(origins), files)
+    return replace(table, warnings=tuple(repeats))
 
 
 def _joint_origin(joined: LoadedTable, tables: list[LoadedTable]) -> Origin:
     """The joined table's origin, with its own identifiers and clinical columns."""
-    origins, names = [table.origin for table in tables], joined.data.columns
+    origin, names, origins = joined.origin, joined.data.columns, [table.origin for table in tables]
     hinted = [*(each.identifier for each in origins), *(each.sample for each in origins)]
     keys = [key for key in hinted if key in names]
     patient = min(keys, key=names_sample)
     sample = next((key for key in keys if key != patient and names_sample(key)), None)
-    genes = {gene for block in joined.origin.blocks for gene in block.columns}
+    genes = {gene for block in origin.blocks for gene in block.columns}
     clinical = tuple(name for name in names if name not in genes)
     is_known = genes and any(each.is_matrix for each in origins) and len(clinical) <= _MOST_CLINICAL
-    return replace(joined.origin, identifier=patient, sample=sample, clinical=clinical if is_known else None)
+    return replace(origin, identifier=patient, sample=sample, clinical=clinical if is_known else None)
 
 
 def _warnings_of(files: Sequence[LoadedTable]) -> list[str]:
     """What many files share is said once."""
-    said = [(file.name, warning.removeprefix(file.name)) for file in files for warning in file.warnings]
+    said = [(warning, warning.removeprefix(file.name)) for file in files for warning in file.warnings]
     counts = Counter(rest for _, rest in said)
-    every = (warning for file in files for warning in file.warnings)
-    return list(
-        dict.fromkeys(
-            f"Each of {counts[rest]:,} files{rest}" if counts[rest] > MOST_NAMES_SHOWN else warning
-            for (_, rest), warning in zip(said, every, strict=True)
-        )
-    )
-
-
-def _name_layers(parts: list[_Part]) -> list[str]:
-    """Gives each part its blocks, and puts the layer's name before genes that another part has too."""
-    owned = [(part, block) for part in parts for block in column_blocks_of(part.table)]
-    named = prefix_shared_genes([(block, part.table.data) for part, block in owned])
-    blocks: dict[_Part, list[ColumnBlock]] = {part: [] for part in parts}
-    warnings = []
-    for (part, _), (block, prefix) in zip(owned, named, strict=True):
-        if prefix:
-            names = {gene: prefix + gene for gene in block.columns}
-            data = part.table.data.copy(deep=False)
-            data.columns = pd.Index([names.get(name, name) for name in data.columns], dtype=object)
-            part.table, block = replace(part.table, data=data), replace(block, columns=tuple(names.values()))
-            warnings.append(
-                f"{part.table.name} has the same genes as another file, and was read as the layer "
-                f"“{block.layer}”, with columns such as {block.columns[0]}."
-            )
-        if part.table.origin.is_matrix or block.layer:
-            blocks[part].append(block)
-    for part, own in blocks.items():
-        part.table = replace(part.table, origin=replace(part.table.origin, blocks=tuple(own)))
-    return warnings
+    shared = {
+        rest: f"Each of {count:,} files{rest}" for rest, count in counts.items() if count > MOST_NAMES_SHOWN
+    }
+    return list(dict.fromkeys(shared.get(rest, warning) for warning, rest in said))
 
 
 def _join_next(joined: list[_Part], waiting: list[_Part]) -> list[str]:
@@ -148,13 +138,12 @@ def _join_next(joined: list[_Part], waiting: list[_Part]) -> list[str]:
         found, other, ours, theirs = max(ways, key=lambda way: way[0].strength)
         # A guess by barcode waits for a file that maps samples to patients.
         map_waits = any(rest.table.origin.sample for rest in waiting if rest is not part)
-        if found.partners and not (found.by_barcode and map_waits):
+        if found.partners and not (BY_BARCODE in found.inexact and map_waits):
             break
     else:
         raise _no_partner(joined, waiting)
-    left, right = paired_rows(
-        found, other.values(ours), part.values(theirs), f"{other.table.name} and {part.table.name}"
-    )
+    names = f"{other.table.name} and {part.table.name}"
+    left, right = paired_rows(found, other.values(ours), part.values(theirs), names)
     warnings = []
     if part.table.origin.lists_only_hits and len(unlisted := np.setdiff1d(np.arange(len(other.rows)), left)):
         order = np.argsort(left := np.append(left, unlisted), kind="stable")
@@ -165,25 +154,19 @@ def _join_next(joined: list[_Part], waiting: list[_Part]) -> list[str]:
     for earlier in joined:
         earlier.rows = earlier.rows[left]
     part.rows = right
-    if not found.by_barcode:
+    if BY_BARCODE not in found.inexact:
         # Of two columns that say the same, the matrix's header is the one to lose.
-        loser, key = (
-            (other, ours)
-            if other.table.origin.is_matrix and not part.table.origin.is_matrix
-            else (part, theirs)
-        )
+        is_header = other.table.origin.is_matrix and not part.table.origin.is_matrix
+        loser, key = (other, ours) if is_header else (part, theirs)
         loser.spent_key = key
+        if WITHIN in found.inexact:
+            spent = partial(words_frame, list(loser.table.data[key].dropna()))
+            loser.left_out.append(FilePart("the names by which the files were joined", spent))
     joined.append(part)
     waiting.remove(part)
-    ways_matched = (
-        (found.loose, "apart from letter case, punctuation, leading zeros or a leading X"),
-        (found.within, "as parts of longer names"),
-        (found.by_barcode, "by the start of their TCGA barcode"),
-    )
     return warnings + [
         f"{part.table.name}: matched {counted(count, 'identifier')} to {other.table.name} {how}."
-        for count, how in ways_matched
-        if count
+        for how, count in found.inexact.items()
     ]
 
 
@@ -213,44 +196,13 @@ def _left_out(part: _Part) -> list[tuple[FileSummary, pd.DataFrame]]:
     return [(files[index], data.iloc[lost[owner == index]]) for index in np.unique(owner)]
 
 
-def _side_by_side(parts: list[_Part], files: tuple[FileSummary, ...]) -> LoadedTable:
-    name = joint_name(files)
-    places = [_new_columns(part, parts[:index]) for index, part in enumerate(parts)]
-    height, width = len(parts[0].rows), sum(map(len, places))
-    check_shape(name, height, width)
-    check_memory(name, NUMBER_BYTES * height * width)
-    old_names = [part.table.data.columns[own] for part, own in zip(parts, places, strict=True)]
-    names, repeats = unique_names(name, [column for own in old_names for column in own])
-    is_text = np.concatenate([text_columns(p.table.data)[own] for p, own in zip(parts, places, strict=True)])
-    numbers, text = np.empty((int((~is_text).sum()), height)).T, []
-    cell_maps, origins = [], []
-    start = 0
-    for part, own, old in zip(parts, places, old_names, strict=True):
-        span = slice(start, start + len(own))
-        kind, first = is_text[span], int((~is_text[:start]).sum())
-        own_numbers = numbers[:, first : first + int((~kind).sum())]
-        copy_numbers(part.table.data, part.rows, own[~kind], own_numbers)
-        text.append(part.table.data.iloc[part.rows, own[kind]].to_numpy(object, copy=True))
-        if part.table.origin.lists_only_hits:
-            own_numbers[part.rows < 0] = np.where(
-                old[~kind].isin(part.table.origin.blocks[0].columns), 0, np.nan
-            )
-            text[-1][part.rows < 0] = np.nan
-        columns = np.full(width, -1)
-        columns[span] = own
-        cell_maps += [each.moved(part.rows, columns) for each in part.table.cell_maps]
-        origins.append(_renamed(part, dict(zip(old, names[span], strict=True))))
-        start += len(own)
-    frame = make_frame(names, is_text, numbers, np.concatenate(text, axis=1))
-    return LoadedTable(frame, merged_origins(origins), files, tuple(repeats), tuple(cell_maps))
-
-
 def _renamed(part: _Part, names: dict[str, str]) -> Origin:
-    """What is known of a part's columns, under their names in the joined table."""
+    """What is known of a part, with its columns under their names in the joined table."""
     origin = part.table.origin
     blocks = (replace(b, columns=tuple(names[c] for c in b.columns if c in names)) for b in origin.blocks)
     labels = {names[column]: each for column, each in origin.value_labels.items() if column in names}
-    return replace(origin, blocks=tuple(block for block in blocks if block.columns), value_labels=labels)
+    kept = tuple(block for block in blocks if block.columns)
+    return replace(origin, blocks=kept, value_labels=labels, parts=(*origin.parts, *part.left_out))
 
 
 def _new_columns(part: _Part, earlier: list[_Part]) -> Array:
@@ -259,6 +211,7 @@ def _new_columns(part: _Part, earlier: list[_Part]) -> Array:
     repeated = {part.spent_key}
     for other in earlier:
         shared = columns.intersection(other.table.data.columns).difference([other.spent_key or ""])
-        ours, theirs = (p.table.data[shared].to_numpy()[p.rows] for p in (part, other))
+        listed = part.rows >= 0
+        ours, theirs = (p.table.data[shared].to_numpy()[p.rows[listed]] for p in (part, other))
         repeated |= set(shared[((ours == theirs) | (pd.isna(ours) & pd.isna(theirs))).all(axis=0)])
     return np.flatnonzero(~columns.isin(repeated))

@@ -1,19 +1,22 @@
 """Pairs the rows of two files by their identifiers."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from privacy_core.errors import InputError
+from privacy_core.names.columns import sole_holders
 from privacy_core.names.identifiers import join_key, word_runs, words_of
 from privacy_core.values import Array
 
 _TCGA_PATIENT = re.compile(r"tcga\.\w\w\.\w{4}(?=\.|$)")
-_TCGA_SAMPLE = re.compile(r"tcga\.\w\w\.\w{4}\.\d\d")
 _MOST_WORDS = 30
+# The inexact ways to match, as a warning words them.
+_LOOSELY = "apart from letter case, punctuation, leading zeros or a leading X"
+BY_BARCODE = "by the start of their TCGA barcode"
+WITHIN = "as parts of longer names"
 
 
 @dataclass(frozen=True)
@@ -21,14 +24,11 @@ class Match:
     """For each identifier on the left, those on the right that mean the same patient or sample."""
 
     partners: dict[str, list[str]]
-    loose: int
-    by_barcode: int
-    within: int
+    inexact: Counter[str]  # how many pairs were found in each way
 
     @property
     def strength(self) -> tuple[int, int]:
-        pairs = sum(map(len, self.partners.values()))
-        return pairs, -self.loose - self.by_barcode - self.within
+        return sum(map(len, self.partners.values())), -self.inexact.total()
 
 
 def match(left: Array, right: Array) -> Match:
@@ -36,32 +36,16 @@ def match(left: Array, right: Array) -> Match:
     ours, theirs = ({value for value in side if isinstance(value, str)} for side in (left, right))
     partners = {value: [value] for value in ours & theirs}
     ours, theirs = ours - set(partners), theirs - set(partners)
-
-    loose = 0
-    candidates = _grouped(theirs, join_key)
-    for key, values in _grouped(ours, join_key).items():
-        if len(values) == 1 and len(candidates.get(key, ())) == 1:
-            partners[values[0]] = candidates[key]
-            ours.remove(values[0])
-            theirs.remove(candidates[key][0])
-            loose += 1
-
-    # A TCGA barcode begins with its sample's, which begins with its patient's.
-    by_barcode = 0
-    for level in (_TCGA_SAMPLE, _TCGA_PATIENT):
-        candidates = _grouped(theirs, _barcode(level))
-        for key, values in _grouped(ours, _barcode(level)).items():
-            for value in values if key else ():
-                found = [other for other in candidates.get(key, ()) if _nested(value, other)]
-                if found and value not in partners:
-                    partners[value] = found
-                    by_barcode += len(found)
-    if partners:
-        return Match(partners, loose, by_barcode, 0)
-
-    # A pipeline adds its own words to a sample's name: S1 becomes run7_S1_L001.
-    found_within = _within(ours, theirs) or {short: long for long, short in _within(theirs, ours).items()}
-    return Match({value: [other] for value, other in found_within.items()}, 0, 0, len(found_within))
+    our_keys, their_keys = sole_holders(ours, join_key), sole_holders(theirs, join_key)
+    loose = {our_keys[key]: their_keys[key] for key in our_keys.keys() & their_keys.keys()}
+    by_barcode = _by_barcode(ours - set(loose), theirs - set(loose.values()))
+    within = {}
+    if not (partners or loose or by_barcode):
+        # A pipeline adds its own words to a sample's name: S1 becomes run7_S1_L001.
+        within = _within(ours, theirs) or {long: short for short, long in _within(theirs, ours).items()}
+    partners |= {value: [other] for value, other in (loose | within).items()} | by_barcode
+    counts = {_LOOSELY: len(loose), WITHIN: len(within), BY_BARCODE: sum(map(len, by_barcode.values()))}
+    return Match(partners, +Counter(counts))
 
 
 def paired_rows(found: Match, left: Array, right: Array, names: str) -> tuple[Array, Array]:
@@ -85,11 +69,7 @@ def paired_rows(found: Match, left: Array, right: Array, names: str) -> tuple[Ar
 
 def _within(short: set[str], long: set[str]) -> dict[str, str]:
     """The `long` name that holds each `short` one as whole words, if most have one and none has two."""
-    wanted = {
-        key: values[0]
-        for key, values in _grouped(short, lambda name: ".".join(words_of(name))).items()
-        if len(values) == 1
-    }
+    wanted = sole_holders(short, lambda name: ".".join(words_of(name)))
     holders = defaultdict(list)
     for name in long:
         runs = set(map(".".join, word_runs(name, _MOST_WORDS)))
@@ -102,17 +82,20 @@ def _within(short: set[str], long: set[str]) -> dict[str, str]:
     return {value: names[0] for value, names in holders.items()} if is_clear else {}
 
 
-def _barcode(level: re.Pattern[str]) -> Callable[[str], str]:
-    return lambda identifier: found[0] if (found := level.match(join_key(identifier))) else ""
+def _by_barcode(ours: set[str], theirs: set[str]) -> dict[str, list[str]]:
+    """A TCGA barcode begins with its sample's, which begins with its patient's. The nearer is taken."""
+    of_patient = defaultdict(list)
+    for other in sorted(theirs):
+        if patient := _TCGA_PATIENT.match(join_key(other)):
+            of_patient[patient[0]].append(other)
+    found = {}
+    for value in ours:
+        patient = _TCGA_PATIENT.match(join_key(value))
+        if patient and (nested := [other for other in of_patient[patient[0]] if _nested(value, other)]):
+            found[value] = [other for other in nested if join_key(other) != patient[0]] or nested
+    return found
 
 
 def _nested(one: str, other: str) -> bool:
     shorter, longer = sorted((join_key(one), join_key(other)), key=len)
     return shorter != longer and longer.startswith(shorter)
-
-
-def _grouped(values: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
-    groups = defaultdict(list)
-    for value in sorted(values):
-        groups[key(value)].append(value)
-    return groups

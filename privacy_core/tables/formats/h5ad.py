@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from privacy_core.errors import InputError
 from privacy_core.tables import limits
 from privacy_core.tables.cells import as_text
-from privacy_core.tables.formats.typed import from_pandas, import_extra, typed_grid, unused_categories
-from privacy_core.tables.grid import Grid
-from privacy_core.tables.options import ReadOptions
+from privacy_core.tables.formats.typed import from_pandas, import_extra, keep_unused_categories, typed_grid
+from privacy_core.tables.grid import Grid, Reader
 from privacy_core.tables.origin import FilePart, words_frame
 from privacy_core.tables.unpack import Unpacked
 from privacy_core.values import Array
@@ -24,14 +22,17 @@ _TABLE = ("X", "obs", "var")
 _GENES_OF = {"layers": "var", "raw": "raw/var"}
 
 
-def read_h5ad(file: Unpacked, options: ReadOptions) -> Grid:
+def read_h5ad(file: Unpacked, reader: Reader) -> Grid:
     import_extra(file.name, "anndata.io", "h5ad")
     import h5py
 
     with file.open() as stream, h5py.File(stream) as root:
         if not all(key in root for key in _TABLE):
-            raise InputError(f"{file.name} is HDF5 but not an h5ad file with X, obs and var. Save it as CSV.")
-        _check_links(file.name, root)
+            raise reader.error("is HDF5 but not an h5ad file with X, obs and var. Save it as CSV.")
+        # The walk stops at the first true answer.
+        has_links = root.visititems_links(lambda _, link: not isinstance(link, h5py.HardLink) or None)
+        if has_links or any(array.external or array.is_virtual for array in _datasets(root)):
+            raise reader.error("points to other files, which are never opened. Save it as one file.")
         limits.check_shape(file.name, *_shape(root["X"]))
         matrix, patients, genes = (_element(file, root[key]) for key in _TABLE)
         paths = [path for key in root if key not in ("X", "obs") for path in _part_paths(root[key])]
@@ -39,13 +40,10 @@ def read_h5ad(file: Unpacked, options: ReadOptions) -> Grid:
     clinical = [column for _, column in patients.items()]
     names = [label or "", *patients.columns, *genes.index]
     columns = [*map(from_pandas, [patients.index, *clinical]), *matrix.T]
-    parts = [FilePart(_where(path), partial(_part, file, path)) for path in paths]
-    return replace(
-        typed_grid(file, names, columns, options),
-        orientation="patients_in_rows",
-        clinical_count=len(clinical),
-        parts=[*parts, *unused_categories(clinical)],
-    )
+    reader.parts += (FilePart(_where(path), partial(_part, file, path)) for path in paths)
+    keep_unused_categories(reader, clinical)
+    grid = typed_grid(file, reader, names, columns)
+    return replace(grid, orientation="patients_in_rows", clinical_count=len(clinical))
 
 
 def _datasets(node: Any) -> list[Any]:
@@ -54,17 +52,6 @@ def _datasets(node: Any) -> list[Any]:
     found: list[Any] = []
     node.visititems(lambda _, item: found.append(item))
     return [item for item in found if hasattr(item, "dtype")]
-
-
-def _check_links(name: str, root: Any) -> None:
-    import h5py
-
-    links: list[object] = []
-    root.visititems_links(lambda _, link: links.append(link))
-    if not all(isinstance(link, h5py.HardLink) for link in links) or any(
-        array.external or array.is_virtual for array in _datasets(root)
-    ):
-        raise InputError(f"{name} points to other files, which are never opened. Save it as one file.")
 
 
 def _shape(node: Any) -> tuple[int, ...]:
@@ -78,9 +65,8 @@ def _element(file: Unpacked, node: Any) -> Any:
 
     sizes = [(array.dtype.kind, (array.size or 0) * array.dtype.itemsize) for array in _datasets(node)]
     limits.check_bytes(file.name, stored := sum(size for _, size in sizes), unpacked=True)
-    limits.check_unpacked(
-        file.name, sum(size for kind, size in sizes if kind not in "fiub"), file.stored_bytes
-    )
+    text_bytes = sum(size for kind, size in sizes if kind not in "fiub")
+    limits.check_unpacked(file.name, text_bytes, file.stored_bytes)
     is_sparse = "shape" in node.attrs
     cells = math.prod(_shape(node))
     limits.check_table_memory(file.name, cells, stored + is_sparse * limits.NUMBER_BYTES * cells)
@@ -94,12 +80,10 @@ def _is_folder(node: Any) -> bool:
 
 def _part_paths(node: Any, depth: int = 0) -> Iterator[str]:
     """Each matrix and table below a node, and each folder that holds lists or single values."""
-    if not _is_folder(node) or depth > 20:
+    is_leaf = not _is_folder(node) or depth > 20
+    if is_leaf or any(map(_is_list, node.values())):
         yield node.name.lstrip("/")
-        return
-    if any(map(_is_list, node.values())):
-        yield node.name.lstrip("/")
-    for child in node.values():
+    for child in () if is_leaf else node.values():
         if not _is_list(child):
             yield from _part_paths(child, depth + 1)
 

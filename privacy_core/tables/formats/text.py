@@ -11,7 +11,8 @@ import chardet
 
 from privacy_core.errors import InputError
 from privacy_core.tables import limits
-from privacy_core.tables.options import ReadOptions
+from privacy_core.tables.grid import Grid, Reader
+from privacy_core.tables.layouts import find_table
 from privacy_core.tables.rows import CELL, Record, Records
 from privacy_core.tables.unpack import BLOCK_BYTES, Unpacked
 
@@ -25,9 +26,13 @@ SEPARATORS = "\t;|,"
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]+')
 
 
-def read_text(file: Unpacked, options: ReadOptions) -> Records:
+def read_text(file: Unpacked, reader: Reader) -> Grid:
+    return find_table(reader, text_records(file, reader))
+
+
+def text_records(file: Unpacked, reader: Reader) -> Records:
     filled_lines, size = _survey(file)
-    encoding = options.encoding or _encoding(file, size)
+    encoding = reader.options.encoding or _encoding(file, size)
 
     def lines() -> Iterator[str]:
         with file.open() as stream:
@@ -36,23 +41,18 @@ def read_text(file: Unpacked, options: ReadOptions) -> Records:
                     # Fixed-width exports pad with NUL, and files pasted end to end keep their BOMs.
                     yield (line.replace("\0", "") if "\0" in line else line).lstrip("\ufeff")
             except UnicodeError:
-                raise InputError(
-                    f"{file.name} is cut short or is not all {encoding} text. Save it again as CSV UTF-8."
+                raise reader.error(
+                    f"is cut short or is not all {encoding} text. Save it again as CSV UTF-8."
                 ) from None
 
-    head = _head(lines())
-    start = "".join(head)[:10_000]
-    if len(re.findall(r"[\x01-\x08\x0e-\x1a\x1c-\x1f]", start)) * 50 > len(start):
-        raise _not_text(file.name)
-    separator = options.separator or _separator(head)
-    warnings = []
-    if not options.encoding and not encoding.startswith("utf"):
-        warnings.append(
-            f"{file.name} is not Unicode text and was read as {encoding}. If accented letters look wrong, "
-            "set the encoding (cp1250, cp1251, cp932 and so on) or save it as CSV UTF-8."
+    separator = reader.options.separator or _separator(_head(lines()))
+    if not reader.options.encoding and not encoding.startswith("utf"):
+        reader.warn(
+            f"is not Unicode text and was read as {encoding}. If accented letters look wrong, set the "
+            "encoding (cp1250, cp1251, cp932 and so on) or save it as CSV UTF-8."
         )
-    understood = {"format": "text", "separator": separator, "encoding": encoding}
-    return Records(lambda: _records(file.name, lines(), separator), filled_lines, understood, warnings)
+    reader.understood |= {"separator": separator, "encoding": encoding}
+    return Records(lambda: _records(file.name, lines(), separator), filled_lines)
 
 
 def _survey(file: Unpacked) -> tuple[int, int]:
@@ -82,19 +82,14 @@ def _survey(file: Unpacked) -> tuple[int, int]:
 def _encoding(file: Unpacked, size: int) -> str:
     limits.check_memory(file.name, size)
     with file.open() as stream:
-        found = chardet.detect(
-            stream.read(size), max_bytes=size, include_encodings=_ENCODINGS, compat_names=False
-        )
+        content = stream.read(size)
+    found = chardet.detect(content, max_bytes=size, include_encodings=_ENCODINGS, compat_names=False)
     if found["encoding"] is None:
-        raise _not_text(file.name)
+        raise InputError(
+            f"{file.name} is not text, nor a table in a format that can be read. "
+            "Save it as CSV UTF-8, or set its encoding."
+        )
     return _ENCODINGS[found["encoding"]]
-
-
-def _not_text(name: str) -> InputError:
-    return InputError(
-        f"{name} is not text, nor a table in a format that can be read. "
-        "Save it as CSV UTF-8, or set its encoding."
-    )
 
 
 def _head(lines: Iterator[str]) -> list[str]:

@@ -12,23 +12,21 @@ import pyarrow.compute as pc
 from privacy_core.errors import InputError
 from privacy_core.tables.cells import as_text, tidy
 from privacy_core.tables.cells.notation import LARGEST_EXACT, Notation
-from privacy_core.tables.grid import FEWEST_HEAD_ROWS, HEAD_CELLS, HEAD_ROWS, Batch, Grid
+from privacy_core.tables.grid import FEWEST_HEAD_ROWS, HEAD_CELLS, HEAD_ROWS, Batch, Grid, Reader
 from privacy_core.tables.limits import check_text_cells, check_unpacked
 from privacy_core.tables.missing import markers_for
-from privacy_core.tables.options import ReadOptions
-from privacy_core.tables.origin import FilePart, words_part
 from privacy_core.tables.unpack import Unpacked
 from privacy_core.values import Array
 
 _BATCH_CELLS = 1 << 23
 
 
-def typed_grid(file: Unpacked, names: Sequence[object], columns: list[Array], options: ReadOptions) -> Grid:
+def typed_grid(file: Unpacked, reader: Reader, names: Sequence[object], columns: list[Array]) -> Grid:
     """Each column is an array of numbers or, with dtype object, of strings."""
-    notation = Notation(markers_for(options))
+    notation = Notation(markers_for(reader.options))
     height, width = len(columns[0]) if columns else 0, len(columns)
     if not height:
-        raise InputError(f"{file.name} has no rows. Export the table again.")
+        raise reader.error("has no rows. Export the table again.")
     strings = np.flatnonzero([column.dtype == object for column in columns])
     numeric = [(place, column) for place, column in enumerate(columns) if column.dtype != object]
     check_text_cells(file.name, len(strings) * height)
@@ -46,14 +44,7 @@ def typed_grid(file: Unpacked, names: Sequence[object], columns: list[Array], op
         parsed, worded, markers = notation.numbers(cells, np.zeros(len(cells), bool))
         numbers[:, strings] = parsed.reshape(len(span), -1)
         words[:, strings] = worded.reshape(len(span), -1)
-
-        def text(rows: Array, places: Array) -> Array:
-            return notation.text(_written(columns, span[rows], places)).reshape(len(rows), len(places))
-
-        return Batch(numbers, words, markers, text)
-
-    def batches(known_text: Array) -> Iterator[Batch]:
-        return map(batch, spans)
+        return Batch(numbers, words, markers, lambda some, places: _written(columns, span[some], places))
 
     def written(places: Array) -> Iterator[pa.Array]:
         return (_written(columns, span, places) for span in spans)
@@ -61,7 +52,7 @@ def typed_grid(file: Unpacked, names: Sequence[object], columns: list[Array], op
     shown = range(min(height, HEAD_ROWS, max(HEAD_CELLS // width, FEWEST_HEAD_ROWS)))
     head = [[tidy(as_text(column[row])) for column in columns] for row in shown]
     header = [tidy(str(name)) for name in names]
-    return Grid(header, head, height, batches, written, notation, {"format": file.format})
+    return Grid(header, head, height, lambda _: map(batch, spans), written, notation)
 
 
 def numbers_as_text(numbers: Array) -> pa.Array:
@@ -75,20 +66,17 @@ def from_pandas(column: pd.Series | pd.Index) -> Array:
     """A column as `typed_grid` takes it. Whole numbers that a float cannot hold become text."""
     kind = column.dtype.kind
     if kind == "f" or (kind in "iu" and not (column >= LARGEST_EXACT).any()):
-        return (
-            column.to_numpy()
-            if isinstance(column.dtype, np.dtype)
-            else column.to_numpy(float, na_value=np.nan)
-        )
+        is_nullable = not isinstance(column.dtype, np.dtype)
+        return column.to_numpy(float, na_value=np.nan) if is_nullable else column.to_numpy()
     codes, values = pd.factorize(column)
     return np.array([*map(as_text, values), ""], object)[codes]
 
 
-def unused_categories(columns: Iterable[pd.Series]) -> list[FilePart]:
+def keep_unused_categories(reader: Reader, columns: Iterable[pd.Series]) -> None:
     """A categorical column keeps the labels of rows that were taken out of it."""
     coded = (column for column in columns if isinstance(column.dtype, pd.CategoricalDtype))
     unused = [label for each in coded for label in each.cat.categories.difference(each.dropna().unique())]
-    return words_part("the categories that no row uses", list(map(as_text, unused)))
+    reader.keep_words("the categories that no row uses", map(as_text, unused))
 
 
 def import_extra(name: str, module: str, extra: str) -> ModuleType:

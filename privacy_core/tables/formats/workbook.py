@@ -8,14 +8,8 @@ from itertools import islice
 from typing import IO
 
 import pandas as pd
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import python_calamine as calamine
+from python_calamine import CalamineSheet, CalamineWorkbook
 
 from privacy_core.errors import InputError, name_list
 from privacy_core.tables import limits
@@ -23,11 +17,11 @@ from privacy_core.tables.build import build_table
 from privacy_core.tables.cells import as_text, tidy
 from privacy_core.tables.cells.notation import guess_notation
 from privacy_core.tables.formats.memory_probe import try_opening
-from privacy_core.tables.grid import HEAD_ROWS
+from privacy_core.tables.grid import HEAD_ROWS, Grid, Reader
 from privacy_core.tables.layouts import find_table
 from privacy_core.tables.options import ReadOptions
-from privacy_core.tables.origin import FilePart, rows_frame, words_frame
-from privacy_core.tables.rows import CELL, Record, Records, cells_of
+from privacy_core.tables.origin import FilePart, words_frame
+from privacy_core.tables.rows import CELL, Record, Records
 from privacy_core.tables.unpack import Unpacked
 
 WORKBOOKS = ("xlsx", "xls", "ods")
@@ -51,50 +45,42 @@ _COMMENTS = re.compile(r"xl/(comments|threadedComments/|drawings/drawing)[\w/]*\
 _ODS_COMMENT = re.compile(rb"<office:annotation[ >].*?</office:annotation>", re.DOTALL)
 
 
-def read_workbook(file: Unpacked, options: ReadOptions) -> Records:
+def read_workbook(file: Unpacked, reader: Reader) -> Grid:
     with file.open() as stream:
         attachments = [] if file.format == "xls" else _attachments(file, stream)
         stream.seek(0)
-        way_out = (
-            "Delete stray cells far from the table and long texts that many cells repeat, or save it as CSV."
-        )
+        way_out = "Delete stray cells far from the table and long texts in many cells, or save it as CSV."
         try_opening(file.name, stream.read(), _OPEN_ALL_SHEETS.format(merged=_tells_merged(file)), way_out)
-    book = _open(file)
-    listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    book, chosen = _open(file), reader.options.sheet
+    listed = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     names = tuple(sheet.name for sheet in listed)
-    if options.sheet is not None and options.sheet not in names:
-        raise InputError(f"{file.name} has no sheet {options.sheet}. Choose from: {name_list(names)}.")
-    visible = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
-    candidates = (
-        _sheet(file, book, name) for name in ([options.sheet] if options.sheet else visible or names)
-    )
+    if chosen is not None and chosen not in names:
+        raise reader.error(f"has no sheet {chosen}. Choose from: {name_list(names)}.")
+    visible = [sheet.name for sheet in listed if sheet.visible == calamine.SheetVisibleEnum.Visible]
+    candidates = (_sheet(file, book, name) for name in ([chosen] if chosen else visible or names))
     # The largest, as notes or a code book often come first.
     sheet = max(candidates, key=lambda sheet: sheet.height * sheet.width)
     if not sheet.height:
-        raise InputError(f"{file.name} is empty. Export the table again, or choose another sheet.")
-    records = _records(file, sheet, options)
-    records.understood["sheets"] = names
-    if len(visible) > 1 and options.sheet is None:
-        records.warnings.append(
-            f"{file.name} has {len(visible)} sheets, and only the largest, {sheet.name}, was read. "
+        raise reader.error("is empty. Export the table again, or choose another sheet.")
+    reader.understood |= {"sheet": sheet.name, "sheets": names}
+    if len(visible) > 1 and chosen is None:
+        reader.warn(
+            f"has {len(visible)} sheets, and only the largest, {sheet.name}, was read. "
             "Choose the sheet if that is the wrong one."
         )
-    records.parts.extend(
-        FilePart(
-            f"the {'' if name in visible else 'hidden '}sheet “{name}”", partial(_other_sheet, file, name)
-        )
-        for name in names
-        if name != sheet.name
-    )
-    records.parts.extend(attachments)
-    return records
+    for name in names:
+        if name != sheet.name:
+            where = f"the {'sheet' if name in visible else 'hidden sheet'} “{name}”"
+            reader.parts.append(FilePart(where, partial(_other_sheet, file, name)))
+    reader.parts += attachments
+    return find_table(reader, _records(file, sheet, reader))
 
 
 def _open(file: Unpacked) -> CalamineWorkbook:
     with file.open() as stream:
         try:
             return CalamineWorkbook.from_filelike(stream)
-        except PasswordError:
+        except calamine.PasswordError:
             raise InputError(f"{file.name} is protected by a password. Save a copy without one.") from None
 
 
@@ -108,7 +94,7 @@ def _sheet(file: Unpacked, book: CalamineWorkbook, name: str) -> CalamineSheet:
         sheet = book.get_sheet_by_name(name, load_merged_cells=_tells_merged(file))
         if sheet.height * sheet.width <= limits.MOST_WORKBOOK_CELLS:
             return sheet
-    except CalamineError as error:
+    except calamine.CalamineError as error:
         if "limit" not in str(error):  # calamine's own, which is higher
             raise
     raise InputError(
@@ -117,10 +103,11 @@ def _sheet(file: Unpacked, book: CalamineWorkbook, name: str) -> CalamineSheet:
     )
 
 
-def _records(file: Unpacked, sheet: CalamineSheet, options: ReadOptions) -> Records:
+def _records(file: Unpacked, sheet: CalamineSheet, reader: Reader) -> Records:
     # Only numbers that were stored as text can have a decimal comma.
     typed = [[tidy(c) for c in row if isinstance(c, str)] for row in islice(_rows(file, sheet), HEAD_ROWS)]
-    notation, warnings = guess_notation(file.name, typed, None, options.decimal)
+    notation, doubts = guess_notation(file.name, typed, None, reader.options.decimal)
+    reader.warnings += doubts
 
     def text(value: object) -> str:
         if isinstance(value, float):
@@ -131,7 +118,7 @@ def _records(file: Unpacked, sheet: CalamineSheet, options: ReadOptions) -> Reco
         for number, row in enumerate(_rows(file, sheet), 1):
             yield number, CELL.join(map(text, row))
 
-    return Records(every, sheet.height, {"format": file.format, "sheet": sheet.name}, warnings, [], notation)
+    return Records(every, sheet.height, notation)
 
 
 def _rows(file: Unpacked, sheet: CalamineSheet) -> Iterator[list[object]]:
@@ -154,12 +141,12 @@ def _rows(file: Unpacked, sheet: CalamineSheet) -> Iterator[list[object]]:
 
 def _other_sheet(file: Unpacked, name: str) -> pd.DataFrame:
     """As a table if it is one, or else as it stands."""
-    options = ReadOptions()
-    records = _records(file, _sheet(file, _open(file), name), options)
+    new_reader = partial(Reader, file.name, ReadOptions())
+    records = _records(file, _sheet(file, _open(file), name), new_reader())
     try:
-        return build_table(file.name, "", lambda: find_table(file.name, records, options), options).frame
+        return build_table(new_reader, partial(find_table, records=records)).frame
     except InputError:
-        return rows_frame([cells_of(row) for _, row in records.filled()])
+        return records.as_frame()
 
 
 def _attachments(file: Unpacked, stream: IO[bytes]) -> list[FilePart]:

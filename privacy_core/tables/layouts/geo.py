@@ -1,46 +1,44 @@
 """GEO's series matrix."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from dataclasses import replace
+from itertools import dropwhile, takewhile
 
-from privacy_core.errors import InputError
-from privacy_core.tables.rows import CELL, Layout, Record, Records, cells_of
+from privacy_core.tables.grid import Grid, Reader
+from privacy_core.tables.rows import CELL, Record, Records, cells_of, grid_under_header
+
+_CUT_SHORT = "is a GEO series matrix that is cut short. Download it again."
+_BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
 
 
-def geo(name: str, records: Records, first_line: str) -> Layout | None:
+def geo(reader: Reader, records: Records, first_line: str) -> Grid | None:
     if not first_line.startswith(("!Series_", "!Sample_", "!series_matrix")):
         return None
-    cut_short = f"{name} is a GEO series matrix that is cut short. Download it again."
     remaining = records.filled()
-    described = []
-    for _, row in remaining:
-        if row.startswith("!series_matrix_table_begin"):
-            break
-        if row.startswith("!Sample_"):
-            described.append(cells_of(row))
+    above = takewhile(lambda record: not record[1].startswith(_BEGIN), remaining)
+    described = [cells_of(row) for _, row in above if row.startswith("!Sample_")]
     number, header_text = next(remaining, (0, ""))
     if not number:
-        raise InputError(cut_short)
+        raise reader.error(_CUT_SHORT)
     header = cells_of(header_text)
     clinical = [(number, CELL.join(row)) for row in _characteristics(described, header[1:])]
-    warnings = []
-    if next(remaining, (0, ""))[1].startswith("!series_matrix_table_end"):
-        warnings.append(f"{name} holds no expression values. Add the series' file of counts beside it.")
-
-    def genes() -> Iterator[Record]:
-        for record in records.filled():
-            if record[1].startswith("!series_matrix_table_end"):
-                return
-            if record[0] > number:
-                yield record
-        raise InputError(cut_short)
+    if next(remaining, (0, ""))[1].startswith(_END):
+        reader.warn("holds no expression values. Add the series' file of counts beside it.")
 
     def rows() -> Iterator[Record]:
-        return chain(clinical, genes())
+        yield from clinical
+        below = dropwhile(lambda record: record[0] <= number, records.filled())
+        for record in below:
+            if record[1].startswith(_END):
+                reader.notes += (cell for _, row in below for cell in cells_of(row))
+                return
+            yield record
+        raise reader.error(_CUT_SHORT)
 
-    return Layout(
-        number, header, rows, "GEO series matrix", 1, len(clinical), len(clinical), warnings=warnings
-    )
+    reader.understood["format"] = "GEO series matrix"
+    grid = grid_under_header(reader, records, number, header, rows)
+    grid = replace(grid, most_rows=grid.most_rows + len(clinical), clinical_count=len(clinical))
+    return replace(grid, orientation="genes_in_rows", gene_annotations=1)
 
 
 def _characteristics(described: list[list[str]], samples: Sequence[str]) -> list[list[str]]:

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from itertools import permutations
 
-from privacy_core.errors import InputError, counted
-from privacy_core.names.columns import letters, names_row_labels
-from privacy_core.names.genes import names_genes, share_of_gene_ids
+from privacy_core.errors import counted
+from privacy_core.names.columns import letters, names_row_labels, rank_of
+from privacy_core.names.genes import is_gene_header, share_of_gene_ids
 from privacy_core.names.id_columns import looks_like_identifier
 from privacy_core.names.identifiers import is_series
 from privacy_core.tables.cells.dates import is_date
-from privacy_core.tables.grid import Grid
+from privacy_core.tables.grid import Grid, Reader
 from privacy_core.tables.layouts.lists import ListColumn, list_columns, paired, widened
 from privacy_core.values import Array
 
@@ -20,14 +20,11 @@ _ASSAY = re.compile(
 )
 _OCCASION = re.compile(r"visit|time|event|day|week|month|cycle|date|zeit|besuch|jour|semaine")
 # The best first.
-_VALUES = [
-    re.compile(pattern)
-    for pattern in (
-        r"npx|aval|lbstresn|rfu|beta(value)?",
-        r".*(value|wert|valeur|valor|valore|waarde|result|resultat|résultat|ergebnis)",
-        r"expr(ession)?|tpm|fpkm|(raw|read)?counts?|intensity|abundance|quantity|concentration|signal|level",
-    )
-]
+_VALUES = (
+    r"npx|aval|lbstresn|rfu|beta(value)?",
+    r".*(value|wert|valeur|valor|valore|waarde|result|resultat|résultat|ergebnis)",
+    r"expr(ession)?|tpm|fpkm|(raw|read)?counts?|intensity|abundance|quantity|concentration|signal|level",
+)
 _MOST_COLUMNS = 40
 _FEWEST_NAMED_ASSAYS = 3
 # Without names to go by, fewer could be visits, or two categories that cross by chance.
@@ -47,75 +44,65 @@ class _Crossing:
     def repeated_rows(self) -> int:
         return len(self.samples) - int(paired(self.samples, self.assays.codes).max()) - 1
 
+    def explains(self, column: ListColumn) -> bool:
+        """Whether a column only describes the samples or the assays."""
+        return column.follows(self.samples) or column.follows(self.assays.codes)
 
-def from_long_table(name: str, grid: Grid) -> Grid | None:
+
+def from_long_table(reader: Reader, grid: Grid) -> Grid | None:
     """The wide table, if two columns cross as samples and assays do. Raises InputError where it is unclear."""
     if not 3 <= len(grid.header) <= _MOST_COLUMNS:
         return None
     places = range(len(grid.header))
-    wordy = [place for place in places if _holds_words(grid, place)]
-    keys = [place for place in places if place in wordy or _is_key_name(grid.header[place])]
+    keys = [place for place in places if _may_be_key(grid, place)]
     numeric = [place for place in places if place not in keys and not names_row_labels(grid.header[place])]
     if len(keys) < 2 or not numeric:
         return None
-    by_key = list_columns(name, grid, keys)
-    crossings = [
-        _Crossing([samples], samples.codes, assays)
-        for samples, assays in permutations(by_key.values(), 2)
-        if _cross(grid, samples, assays)
-    ]
-    if not crossings:
+    by_key = list_columns(reader, grid, keys)
+    pairs = [pair for pair in permutations(by_key.values(), 2) if _cross(*pair)]
+    if not pairs:
         return None
-    columns = list_columns(name, grid, [place for place in places if place not in keys]) | by_key
-    crossing = min(crossings, key=lambda each: (each.repeated_rows, _doubt(grid, each)))
+    columns = list_columns(reader, grid, [place for place in places if place not in keys]) | by_key
+    crossing = min((_Crossing([samples], samples.codes, assays) for samples, assays in pairs), key=_doubt)
     measured = [
-        columns[place]
-        for place in numeric
-        if not (columns[place].follows(crossing.samples) or columns[place].follows(crossing.assays.codes))
-        and not _OCCASION.search(letters(grid.header[place]))
+        column
+        for column in map(columns.__getitem__, numeric)
+        if not crossing.explains(column) and not _OCCASION.search(letters(column.name))
     ]
-    values = min(measured, key=lambda column: _value_rank(grid.header[column.place]), default=None)
-    if values is None:
-        return None
-    is_plain = len(measured) == 1 or _value_rank(grid.header[values.place]) < len(_VALUES)
-    if not is_plain:
-        return None  # repeated measurements of several things, which are read as they stand
+    values = min(measured, key=lambda column: rank_of(column.name, _VALUES), default=None)
+    if values is None or (len(measured) > 1 and rank_of(values.name, _VALUES) == len(_VALUES)):
+        return None  # repeated measurements of several things are read as they stand
     others = [columns[place] for place in places if columns[place] not in (values, crossing.assays)]
     settled = _without_repeats(crossing, others)
-    if len(crossing.assays) < _FEWEST_UNNAMED_ASSAYS:
-        # A clinical table of visits may name a test too. It is made wide only if nothing is lost.
-        is_whole = settled and all(
-            c.follows(settled.samples) or c.follows(settled.assays.codes) for c in others
-        )
-        return _widen(name, grid, settled, others, values) if settled and is_whole else None
+    # A clinical table of visits may name a test too. It is made wide only if nothing is lost.
+    if len(crossing.assays) < _FEWEST_UNNAMED_ASSAYS and not (settled and all(map(settled.explains, others))):
+        return None
     if settled is None:
-        raise InputError(
-            f"{name} is a long table with several rows for one {grid.header[crossing.keys[0].place]} and "
-            f"{grid.header[crossing.assays.place]}. Pivot it to one row for each sample or, to assess its "
-            "rows as they stand, set the orientation to patients in rows."
+        raise reader.error(
+            f"is a long table with several rows for one {crossing.keys[0].name} and {crossing.assays.name}. "
+            "Pivot it to one row for each sample or, to assess its rows as they stand, set the orientation "
+            "to patients in rows."
         )
-    return _widen(name, grid, settled, others, values)
+    return _widen(reader, grid, settled, others, values)
 
 
-def _widen(name: str, grid: Grid, crossing: _Crossing, others: list[ListColumn], values: ListColumn) -> Grid:
-    described = [
-        column
-        for column in others
-        if column not in crossing.keys and len(column) > 1 and column.follows(crossing.samples)
-    ]
-    wide = widened(name, grid, crossing.samples, [*crossing.keys, *described], crossing.assays, values)
-    assay, value = grid.header[crossing.assays.place], grid.header[values.place]
-    grid.warnings.append(
-        f"{name} is a long table, and was read with a column of {value} for each {assay}. If each of its rows "
-        "is a patient, set the orientation to patients in rows."
+def _widen(
+    reader: Reader, grid: Grid, crossing: _Crossing, others: list[ListColumn], values: ListColumn
+) -> Grid:
+    keys, samples, assays = crossing.keys, crossing.samples, crossing.assays
+    described = [each for each in others if each not in keys and len(each) > 1 and each.follows(samples)]
+    wide = widened(reader, grid, samples, [*keys, *described], assays, values)
+    reader.warn(
+        f"is a long table, and was read with a column of {values.name} for each {assays.name}. If each of its "
+        "rows is a patient, set the orientation to patients in rows."
     )
     if repeated := crossing.repeated_rows:
-        grid.warnings.append(
-            f"{name}: left out {counted(repeated, 'row')} whose sample and {assay} come again in a later row."
+        reader.warn_left_out(
+            f"{counted(repeated, 'row')} whose sample and {assays.name} come again in a later row"
         )
     # A few assays may as well be clinical ones.
-    are_omics = names_genes(assay) or len(crossing.assays) >= _FEWEST_UNNAMED_ASSAYS
-    layer = "proteins" if letters(value) in ("npx", "rfu") else None
+    are_omics = is_gene_header(assays.name) or len(assays) >= _FEWEST_UNNAMED_ASSAYS
+    layer = "proteins" if letters(values.name) in ("npx", "rfu") else None
     return replace(wide, layer=layer, clinical_count=wide.clinical_count if are_omics else None)
 
 
@@ -132,53 +119,50 @@ def _without_repeats(crossing: _Crossing, others: list[ListColumn]) -> _Crossing
     return None
 
 
-def _cross(grid: Grid, samples: ListColumn, assays: ListColumn) -> bool:
+def _cross(samples: ListColumn, assays: ListColumn) -> bool:
     """Whether most samples have most assays, once each unless both are named as such."""
-    sample, assay = grid.header[samples.place], grid.header[assays.place]
+    sample, assay = samples.name, assays.name
     if looks_like_identifier(assay) or _OCCASION.search(letters(assay) + letters(sample)) or len(samples) < 2:
         return False
     rows, places = len(samples.codes), len(samples) * len(assays)
-    are_named = _names_assays(assay) and looks_like_identifier(sample)
+    are_named = _is_assay_header(assay) and looks_like_identifier(sample)
     if rows * 4 < places or (rows > 2 * places and not are_named):
         return False
     pairs = int(paired(samples.codes, assays.codes).max()) + 1
     if are_named:
         return pairs >= (_FEWEST_NAMED_ASSAYS - 0.5) * len(samples)
-    if _names_assays(sample) and not (_names_assays(assay) and letters(sample) == "probe"):
+    if _is_assay_header(sample) and not (_is_assay_header(assay) and letters(sample) == "probe"):
         return False
-    fewest = _FEWEST_NAMED_ASSAYS if _names_assays(assay) else _FEWEST_UNNAMED_ASSAYS
+    fewest = _FEWEST_NAMED_ASSAYS if _is_assay_header(assay) else _FEWEST_UNNAMED_ASSAYS
     is_full = pairs * 2 >= places and rows - pairs <= _MOST_REPEATED_SHARE * rows and rows >= 30
     return is_full and len(assays) >= fewest and not is_date(assays.cells[0].as_py())
 
 
-def _doubt(grid: Grid, crossing: _Crossing) -> tuple[object, ...]:
-    """Least for the pair whose names, then whose cells, say best which are the samples."""
+def _doubt(crossing: _Crossing) -> tuple[object, ...]:
+    """Least for the pair with the fewest repeats, whose names and then cells say best which are the samples."""
     samples, assays = crossing.keys[0], crossing.assays
     sample_cells, assay_cells = (column.cells[:200].to_pylist() for column in (samples, assays))
     return (
-        not looks_like_identifier(grid.header[samples.place]),
-        not _names_assays(grid.header[assays.place]),
+        crossing.repeated_rows,
+        not looks_like_identifier(samples.name),
+        not _is_assay_header(assays.name),
         share_of_gene_ids(sample_cells) > 0.5,
         is_series(assay_cells) > is_series(sample_cells),
         samples.place,
-        letters(grid.header[assays.place]).endswith("id"),
+        letters(assays.name).endswith("id"),
         assays.place,
     )
 
 
-def _holds_words(grid: Grid, place: int) -> bool:
-    cells = [row[place] for row in grid.head if row[place] not in grid.notation.markers]
-    return sum(map(grid.notation.is_word, cells)) * 2 > len(cells)
+def _may_be_key(grid: Grid, place: int) -> bool:
+    """Whether a column holds mostly words, or is named as one of samples or assays."""
+    name, cells = (
+        grid.header[place],
+        [row[place] for row in grid.head if row[place] not in grid.notation.markers],
+    )
+    is_named = looks_like_identifier(name) or _is_assay_header(name)
+    return is_named or sum(map(grid.notation.is_word, cells)) * 2 > len(cells)
 
 
-def _is_key_name(header: str) -> bool:
-    return looks_like_identifier(header) or _names_assays(header)
-
-
-def _names_assays(header: str) -> bool:
-    return names_genes(header) or bool(_ASSAY.fullmatch(letters(header)))
-
-
-def _value_rank(header: str) -> int:
-    ranks = (rank for rank, pattern in enumerate(_VALUES) if pattern.fullmatch(letters(header)))
-    return next(ranks, len(_VALUES))
+def _is_assay_header(header: str) -> bool:
+    return is_gene_header(header) or bool(_ASSAY.fullmatch(letters(header)))

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from privacy_core.names.columns import letters
-from privacy_core.names.genes import describes_genes, names_genes
-from privacy_core.tables.grid import Grid
+from privacy_core.names.genes import is_annotation_header, is_gene_header
+from privacy_core.tables.grid import Grid, Reader
 from privacy_core.tables.layouts.matrix import as_matrix, gene_labels, sample_names
 
 # A measure's words, which stand before or after each sample's name, and its layer. The first found is read.
@@ -42,7 +42,7 @@ _MOST_PROTEIN_ANNOTATIONS = 80
 _LABELS_WITHIN = 10
 
 
-def one_measure(name: str, grid: Grid, *, is_matrix: bool) -> Grid | None:
+def one_measure(reader: Reader, grid: Grid, *, is_matrix: bool) -> Grid | None:
     """The matrix with one column for each sample. Unless it `is_matrix`, a column must name the genes."""
     label = _label_column(grid)
     if grid.gene_annotations or (label is None and not is_matrix):
@@ -50,35 +50,30 @@ def one_measure(name: str, grid: Grid, *, is_matrix: bool) -> Grid | None:
     candidates = {place: header for place, header in enumerate(grid.header) if _ANY.search(header)}
     for measure, layer in _MEASURES.items():
         found = {place: _PATTERNS[measure].fullmatch(header) for place, header in candidates.items()}
-        samples = {place: each["after"] or each["before"] for place, each in found.items() if each}
-        samples = _plainest(samples)
+        samples = _plainest({place: each["after"] or each["before"] for place, each in found.items() if each})
         if len(samples) < 2:
             continue
         own = {letters(sample) for sample in samples.values()}
         others = [
             header
             for place, header in enumerate(grid.header)
-            if place not in samples and (not describes_genes(header) or _names_one_of(header, own))
+            if place not in samples and (not is_annotation_header(header) or _names_one_of(header, own))
         ]
         unexplained = [header for header in others if not _names_one_of(header, own)]
         allowed = _MOST_PROTEIN_ANNOTATIONS if layer == "proteins" and label is not None else 0
         # Other columns are other measures of these samples. If none is, they may be samples themselves.
         if not others or len(unexplained) > max(allowed, len(others) - len(unexplained)):
             return None
-        grid.warnings.append(
-            f"{name} has several columns for each sample or gene. Only each sample's {measure} was read."
-        )
-        names = sample_names(list(samples.values()))
+        reader.warn(f"has several columns for each sample or gene. Only each sample's {measure} was read.")
         labels = gene_labels(grid) if label is None else [label]
-        matrix = as_matrix(grid, dict(zip(samples, names, strict=True)), labels)
+        matrix = as_matrix(grid, sample_names(reader, samples), labels)
         return replace(matrix, layer=layer, clinical_count=0)
     return None
 
 
 def _label_column(grid: Grid) -> int | None:
     for place, header in enumerate(grid.header[:_LABELS_WITHIN]):
-        labels = {row[place] for row in grid.head}
-        if (names_genes(header) or letters(header) == "accession") and len(labels) * 2 > len(grid.head):
+        if (is_gene_header(header) or letters(header) == "accession") and grid.has_labels(place):
             return place
     return None
 

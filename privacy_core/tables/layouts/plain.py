@@ -2,122 +2,114 @@
 
 import re
 from collections import Counter
-from collections.abc import Generator, Iterator
-from itertools import accumulate, islice
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import accumulate, chain, islice
 
-from privacy_core.errors import InputError, counted
-from privacy_core.names.genes import names_genes
+from privacy_core.errors import counted
+from privacy_core.names.genes import is_gene_header
 from privacy_core.tables.cells.notation import COMMA_NUMBER, NUMBER
-from privacy_core.tables.layouts.counts import FEATURE_COUNTS
-from privacy_core.tables.layouts.totals import names_statistic
+from privacy_core.tables.grid import Grid, Reader
+from privacy_core.tables.layouts.totals import is_statistic
 from privacy_core.tables.missing import MISSING_MARKERS
-from privacy_core.tables.options import ReadOptions
-from privacy_core.tables.rows import CELL, Layout, Record, Records, cells_of, head_rows
+from privacy_core.tables.rows import CELL, Record, Records, cells_of, grid_under_header, head_rows
 
 _MOST_NOTES = 20
 _MOST_HEADER_ROWS = 3
 _CBIOPORTAL_COMMENT_ROWS = 4
+_FEATURE_COUNTS = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
 _NOTE = re.compile(r"^[#*(`]|\S \S+ \S|\S: \S")
 
 
-def plain(name: str, records: Records, options: ReadOptions) -> Layout:
+def plain(reader: Reader, records: Records) -> Grid:
     """The header is where the user says, or where the rows first fill out."""
-    stated = options.header_row
+    stated = reader.options.header_row
     start = (stated or 1) - _MOST_HEADER_ROWS + 1
-    head = head_rows(name, (record for record in records.filled() if record[0] >= start))
+    head = head_rows(reader.name, (record for record in records.filled() if record[0] >= start))
     numbers, rows = [number for number, _ in head], [cells for _, cells in head]
     if stated and stated not in numbers:
-        raise InputError(f"{name} has nothing in row {stated:,}. Choose another header row.")
-    top = place = numbers.index(stated) if stated else _header_place(rows)
-    if (
-        not stated
-        and len(rows) > place + 2
-        and _continues_header(rows[place], rows[place + 1], rows[place + 2 :])
-    ):
-        place += 1
-    while top and numbers[top - 1] > numbers[place] - _MOST_HEADER_ROWS and _is_above(head, top, place):
-        top -= 1
+        raise reader.error(f"has nothing in row {stated:,}. Choose another header row.")
+    top, place = _header_rows(numbers, rows, stated)
     number = numbers[place]
     # TCGA follows the header with a row of other names and a row of CDE_ID codes.
     first = place + (3 if len(rows) > place + 2 and rows[place + 2][0].startswith("CDE_ID:") else 1)
     header = _aligned(_merged_header(rows[top : place + 1]), rows[first:])
     if len(header) < 2:
-        raise InputError(f"{name} is not a table: it has one column. If it has more, set the separator.")
+        raise reader.error("is not a table: it has one column. If it has more, set the separator.")
     if not stated and _is_data(header, rows[first:]):
-        raise InputError(
-            f"{name} seems to have no header: row {number:,} holds values. Add a row of column names or, if "
-            "those are the names, set the header row."
+        raise reader.error(
+            f"seems to have no header: row {number:,} holds values. Add a row of column names or, if those "
+            "are the names, set the header row."
         )
     header[0] = header[0].lstrip("# ")
-    warnings, notes = [], []
     if not stated and (titles := sum(not cells[0].startswith("#") for cells in rows[:top])):
-        warnings.append(f"{name}: left out {counted(titles, 'row')} above the header, in row {number:,}.")
+        reader.warn_left_out(f"{counted(titles, 'row')} above the header, in row {number:,}")
     if _is_units(rows[first:]):
-        warnings.append(
-            f"{name}: left out row {numbers[first]:,}, which seems to hold units or descriptions."
-        )
-        notes += rows[first]
+        reader.warn_left_out(f"row {numbers[first]:,}, which seems to hold units or descriptions")
         first += 1
+    reader.notes += chain(*rows[place + 1 : first])
     last = numbers[first - 1]
     header_text = next(row for at, row in records.filled() if at == number)
 
     def table_rows() -> Iterator[Record]:
         # The header comes again where files were pasted end to end.
         table = (r for r in records.filled() if r[0] > last and r[1] != header_text)
-        closing = yield from _without_closing_notes(table, len(header))
-        warning = f"{name}: left out {counted(len(closing), 'line')} of notes at the end."
-        if closing and warning not in warnings:
-            warnings.append(warning)
-            notes.extend(cell for _, row in closing for cell in cells_of(row))
+        return _without_closing_notes(reader, table, len(header))
 
-    if header[:6] == FEATURE_COUNTS:
-        return Layout(number, header, table_rows, "featureCounts", 6, 0, warnings=warnings, notes=notes)
+    grid = grid_under_header(reader, records, number, header, table_rows)
+    if header[:6] == _FEATURE_COUNTS:
+        reader.understood["format"] = "featureCounts"
+        return replace(grid, orientation="genes_in_rows", gene_annotations=6, clinical_count=0)
     is_clinical = place >= _CBIOPORTAL_COMMENT_ROWS and "PATIENT_ID" in header
-    made_by = "cBioPortal" if is_clinical or header[0] in ("Hugo_Symbol", "Entrez_Gene_Id") else None
-    return Layout(number, header, table_rows, made_by, warnings=warnings, notes=notes)
+    if is_clinical or header[0] in ("Hugo_Symbol", "Entrez_Gene_Id"):
+        reader.understood["format"] = "cBioPortal"
+    return grid
 
 
-def _is_above(head: list[tuple[int, list[str]]], top: int, place: int) -> bool:
-    """Whether the header, now from `top` to `place`, begins a row higher."""
-    (number, upper), rows = head[top - 1], [cells for _, cells in head[top : place + 1]]
-    if number + 1 != head[top][0]:
-        return False
-    below = [cells for _, cells in head[place + 1 :]]
-    return _heads_header(upper, _merged_header(rows)) or (
-        top == place and all(upper) and _continues_header(upper, rows[0], below)
-    )
+def _header_rows(numbers: list[int], rows: list[list[str]], stated: int | None) -> tuple[int, int]:
+    """The places of the header's first and last row."""
+    top = place = numbers.index(stated) if stated else _header_place(rows)
+    if (
+        not stated
+        and rows[place + 2 :]
+        and _continues_header(rows[place], rows[place + 1], rows[place + 2 :])
+    ):
+        place += 1
+    while top and numbers[top] - 1 == numbers[top - 1] > numbers[place] - _MOST_HEADER_ROWS:
+        upper = rows[top - 1]
+        is_first_row = top == place and all(upper) and _continues_header(upper, rows[top], rows[top + 1 :])
+        if not (is_first_row or _heads_header(upper, _merged_header(rows[top : place + 1]))):
+            break
+        top -= 1
+    return top, place
 
 
-def _without_closing_notes(rows: Iterator[Record], width: int) -> Generator[Record, None, list[Record]]:
-    """Returns the short lines of prose or totals after the table. Within it they pass on, and are refused."""
+def _without_closing_notes(reader: Reader, rows: Iterator[Record], width: int) -> Iterator[Record]:
+    """Leaves out short lines of prose or totals after the table. Within it they pass on, and are refused."""
     notes: list[Record] = []
     for record in rows:
         label = record[1][:200].partition(CELL)[0]
-        is_note = _NOTE.search(label) or names_statistic(label)
+        is_note = _NOTE.search(label) or is_statistic(label)
         if is_note and record[1].count(CELL) < (width - 1) / 2 and len(notes) < _MOST_NOTES:
             notes.append(record)
         else:
             yield from notes
             notes.clear()
             yield record
-    return notes
+    if notes:
+        reader.warn_left_out(f"{counted(len(notes), 'line')} of notes at the end")
+        reader.notes += (cell for _, row in notes for cell in cells_of(row))
 
 
 def _header_place(rows: list[list[str]]) -> int:
     """The first row that is about as full as those below it, and is no comment or row of group names."""
     filled = [len(row) - row.count("") for row in rows]
     usual = sorted(filled)[len(filled) * 3 // 4]
-    full = [
-        count >= 0.75 * usual or (count == usual - 1 and _names_row_labels(row, rows[-1]))
-        for row, count in zip(rows, filled, strict=True)
-    ]
     for place, (row, after) in enumerate(zip(rows, [*rows[1:], []], strict=True)):
-        if not full[place]:
-            continue
-        if row[0].startswith("#") and _is_comment(rows, place):
-            continue
+        lacks_corner = filled[place] == usual - 1 and (row[0] == "" or len(row) == len(rows[-1]) - 1)
+        is_full = filled[place] >= 0.75 * usual or lacks_corner
         names_groups = len(set(row)) * 2 <= len(row) and _are_names(after)
-        if not names_groups:
+        if is_full and not (names_groups or _is_comment(rows, place)):
             return place - 1 if place and _is_gappy_header(rows[place - 1], row) else place
     return 0
 
@@ -129,13 +121,9 @@ def _is_gappy_header(row: list[str], after: list[str]) -> bool:
     return fits and _are_names(names) and any(map(_is_number, after))
 
 
-def _names_row_labels(row: list[str], last: list[str]) -> bool:
-    return row[0] == "" or len(row) == len(last) - 1
-
-
 def _is_comment(rows: list[list[str]], place: int) -> bool:
     """A lone '#' row as wide as the table is its header, unless a row of names follows."""
-    if place + 1 == len(rows):
+    if not rows[place][0].startswith("#") or place + 1 == len(rows):
         return False
     as_wide = [row for row in rows[: place + 2] if row[0].startswith("#") and len(row) == len(rows[-1])]
     return len(as_wide) > 1 or len(rows[place]) != len(rows[-1]) or _are_names(rows[place + 1])
@@ -159,7 +147,7 @@ def _continues_header(upper: list[str], lower: list[str], below: list[list[str]]
     if not any(_is_number(cell) for row in below[:20] for cell in row[:200]):
         return False
     # Methylation and RSEM tables name each sample above, and what was measured below.
-    if names_genes(lower[0]):
+    if is_gene_header(lower[0]):
         return True
     has_gaps = any(not upper[place] for place in named)
     spans = any(over and under in ("", over) for over, under in zip(upper, lower, strict=True))

@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
-from privacy_core.tables.frames import Columns
+from privacy_core.tables.collect import Columns
 from privacy_core.values import Array
 
 _STATISTIC = re.compile(
@@ -27,17 +27,15 @@ _COLUMNS_SEEN = 200
 _ROWS_SEEN = 2_000
 
 
-def names_statistic(label: str) -> bool:
+def is_statistic(label: object) -> bool:
     """Total, Mean, Mittelwert (n = 40) and the like."""
-    return len(label) < 60 and bool(_STATISTIC.fullmatch(label))
+    return isinstance(label, str) and len(label) < 60 and bool(_STATISTIC.fullmatch(label))
 
 
 def closing_statistics(labels: Sequence[str]) -> int:
     """How many of a matrix's last rows are statistics of its genes."""
-    closing = takewhile(
-        lambda label: names_statistic(label) or _SHORT_STATISTIC.fullmatch(label), labels[::-1]
-    )
-    return max((count for count, label in enumerate(closing, 1) if names_statistic(label)), default=0)
+    closing = takewhile(lambda label: is_statistic(label) or _SHORT_STATISTIC.fullmatch(label), labels[::-1])
+    return max((count for count, label in enumerate(closing, 1) if is_statistic(label)), default=0)
 
 
 def patient_rows(columns: Columns) -> Array:
@@ -50,12 +48,12 @@ def patient_rows(columns: Columns) -> Array:
     while end > max(len(body), len(rows) - _MOST_FOOTER_ROWS) and _may_close(columns, end - 1, strays):
         end -= 1
     closing = range(end, len(rows))
-    told = [row for row in closing if _is_named(labels[row]) or _is_note(columns, row)]
+    told = [row for row in closing if is_statistic(labels[row]) or _is_note(columns, row)]
     told += [row for row in closing if _summarises(columns.numbers[:, :_COLUMNS_SEEN], end, row)]
     if told:
         # Beside a mean, a stray label is a statistic in words that are not listed here.
         rows[end:] = [row < min(told) and not strays[row] for row in closing]
-    rows[[row for row in np.flatnonzero(strays) if names_statistic(labels[row])]] = False
+    rows[[row for row in np.flatnonzero(strays) if is_statistic(labels[row])]] = False
     return rows
 
 
@@ -68,49 +66,36 @@ def _stray_labels(labels: Array, body: Array, has_words: bool) -> Array:
     usual = set(shapes.index[shapes >= max(2, len(present) / 5)])
     repeats = pd.Series(labels).value_counts()
     is_category = present.nunique() * 3 <= len(present)
-    return np.array(
-        [
-            isinstance(label, str)
-            and ((bool(usual) and _shape(label) not in usual) or (is_category and repeats[label] == 1))
-            for label in labels
-        ]
-    )
+    is_stray = [
+        isinstance(label, str)
+        and ((usual and _shape(label) not in usual) or (is_category and repeats[label] == 1))
+        for label in labels
+    ]
+    return np.array(is_stray, bool)
 
 
 def _shape(label: str) -> str:
-    return (
-        "number"
-        if re.fullmatch(r"[\d.+-]+", label)
-        else "code"
-        if re.fullmatch(r"\S*\d\S*", label)
-        else "words"
-    )
+    if re.fullmatch(r"[\d.+-]+", label):
+        return "number"
+    return "code" if re.fullmatch(r"\S*\d\S*", label) else "words"
 
 
 def _may_close(columns: Columns, row: int, strays: Array) -> bool:
-    labels = columns.text[0]
-    if isinstance(labels[row], str):
-        is_once = (labels == labels[row]).sum() == 1
-        if is_once and (
-            names_statistic(labels[row]) or (labels[row].count(" ") >= 2 and _is_note(columns, row))
-        ):
-            return True
-        if not strays[row]:
-            return False
-        if _SHORT_STATISTIC.fullmatch(labels[row]):
-            return (is_once and any(map(_is_named, labels[-_MOST_FOOTER_ROWS:]))) or not _words(columns, row)
-        return not _words(columns, row)
-    return all(map(names_statistic, _words(columns, row)[:1]))
+    """Whether a row near the end could be a total or a note."""
+    labels, words = columns.text[0], _words(columns, row)
+    if not isinstance(label := labels[row], str):
+        return all(map(is_statistic, words[:1]))
+    is_once = (labels == label).sum() == 1
+    if is_once and (is_statistic(label) or (label.count(" ") >= 2 and _is_note(columns, row))):
+        return True
+    is_short = _SHORT_STATISTIC.fullmatch(label) and any(map(is_statistic, labels[-_MOST_FOOTER_ROWS:]))
+    return bool(strays[row] and (not words or (is_once and is_short)))
 
 
 def _words(columns: Columns, row: int) -> list[str]:
     """A row's cells that are no numbers, but for the first."""
     cells = [(values[row], columns.numbers[row, place]) for place, values in columns.text.items() if place]
     return [cell for cell, number in cells if isinstance(cell, str) and np.isnan(number)]
-
-
-def _is_named(label: object) -> bool:
-    return isinstance(label, str) and names_statistic(label)
 
 
 def _is_note(columns: Columns, row: int) -> bool:
