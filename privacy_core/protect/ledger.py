@@ -100,7 +100,7 @@ class LedgerStore:
         """
         if not spendings:
             return []
-        cohort, warnings = Fingerprint.of(table, patient_column_of(table)), set()
+        warnings = set()
         with self._editing() as entries:
             own = entries_on(entries, table)
             # What was made here costs what its entry says, whatever a certificate does.
@@ -110,6 +110,7 @@ class LedgerStore:
                 if each.model in made and made[each.model].overlap(table) == "none":
                     warnings.add(_OTHER_PATIENTS)
                 elif each.epsilon > counted.get(each.model, 0):
+                    cohort = Fingerprint.of(table, patient_column_of(table))
                     entries.append(Entry(terms=Terms(**dict(each)), cohort=cohort, follows=_models(own)))
         return list(warnings)
 

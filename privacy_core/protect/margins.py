@@ -179,7 +179,7 @@ def _corrected(expected: Array, binned: _Binned, patients: float) -> Array:
     gaps = binned.counts - patients * expected
     gaps -= gaps.mean()
     by_noise = (len(gaps) + math.sqrt(2 * len(gaps))) * binned.noise**2
-    trust = max(1 - by_noise / max(gaps @ gaps, 1e-300), 0)
+    trust = 1 - by_noise / max(gaps @ gaps, by_noise)
     return _nearest_shares(patients * expected + trust * gaps, patients)
 
 

@@ -18,12 +18,12 @@ from privacy_core.demo.population import simulate_patients
 from privacy_core.presentation.wording import budgets
 from privacy_core.presentation.wording.recommendation import recommend
 from privacy_core.privacy_models.budget import promise
-from privacy_core.protect import release
 from privacy_core.protect.ledger import LedgerFile
 from privacy_core.settings import Budget
 from tests.report.paper import pages_of
 
-REAL, HOLDOUT = (simulate_patients(size, 80, np.random.default_rng(size)) for size in (200, 100))
+COLUMNS = ["patient_id", *protected.DOMAIN, "sex"]
+REAL, HOLDOUT = (simulate_patients(size, 80, np.random.default_rng(size))[COLUMNS] for size in (200, 100))
 FAST = {"attacks": ("membership",), "proportions": (1.0,), "privacy_models": False}
 AGE, PUBLIC = {"age": {"range": [18, 100]}}, {"domain_is_public": True}
 SUPPORTED = "The proof supports this release"
@@ -37,17 +37,8 @@ def advice(result, **form):
     return recommend(with_form(result, form), result.generators[0])
 
 
-@pytest.fixture(autouse=True)
-def seeded_rows(monkeypatch):
-    """Strangers stand in for the drawn rows, which have no seed and so would raise a false alarm now and then."""
-    random = np.random.default_rng(0)
-    monkeypatch.setattr(
-        release, "draw_rows", lambda model, rows: simulate_patients(200, 80, random)[list(model.margins)]
-    )
-
-
 @pytest.fixture
-def made(seeded_rows):
+def made():
     return protected.protected_release(REAL)
 
 
@@ -169,6 +160,11 @@ def test_the_recommendation_reads_the_total_as_it_is_now_and_the_answer_on_the_d
     ]
 
 
+def test_a_proof_that_may_fail_for_a_patient_or_more_is_not_relied_on():
+    found = advice(audit(protect(REAL, protected.DOMAIN, 3, delta=0.01, **PUBLIC)))
+    assert (found.headline != SUPPORTED, "δ = 0.01 in all" in found.reason) == (True, True)
+
+
 def test_a_no_given_before_spending_stands():
     result = audit(protect(REAL, protected.DOMAIN, 3, domain_is_public=False))
     assert advice(result, **PUBLIC).headline != SUPPORTED
@@ -220,14 +216,10 @@ def test_a_damaged_ledger_proves_nothing_and_stops_no_audit():
     assert (result.generators[0].budget.proof, "is damaged" in result.warnings[-1]) == (None, True)
 
 
-def test_a_true_release_of_the_ovarian_cohort_is_recommended(shared_data, monkeypatch):
-    monkeypatch.undo()
+def test_a_true_release_of_the_ovarian_cohort_is_recommended(shared_data):
     real, holdout = (shared_data / "ovarian" / name for name in ("real.csv", "holdout.csv"))
     domain = {"t.event": {"range": [0, 7_300]}, "event": {"categories": [0, 1]}, "C*": {"range": [-5, 5]}}
-    entered = protect(real, domain, 3, **PUBLIC)
-    # The noise has no seed, and any harmless release is a leak a few times in a hundred.
-    results = (audit(entered.more(), real, holdout=holdout) for _ in range(4))
-    assert any(advice(each).headline == SUPPORTED for each in results)
+    assert advice(audit(protect(real, domain, 3, **PUBLIC), real, holdout=holdout)).headline == SUPPORTED
 
 
 @pytest.mark.parametrize(

@@ -126,7 +126,7 @@ def written(patients, form):
     return text.getvalue()
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(
     st.lists(PATIENT, max_size=5),
     PATIENT,

@@ -122,42 +122,32 @@ def test_a_model_from_elsewhere_counts_at_the_most_that_it_is_said_to_cost():
 
 
 WRITER = """
-import os, pathlib, sys
+import os, pathlib
 import pandas as pd
 from privacy_core.protect.certificate import Terms
 from privacy_core.protect.ledger import LedgerFile
-name, table = sys.argv[1], pd.DataFrame({"patient_id": [f"P{number}" for number in range(50)]})
-if name == "crash":  # under the lock, with the new content written and not yet in place
-    pathlib.Path.replace = lambda *_: os._exit(9)
+table = pd.DataFrame({"patient_id": [f"P{number}" for number in range(50)]})
 print("ready", flush=True)
-sys.stdin.read()
-for number in range(15):
-    terms = Terms(model=f"{name}{number}", epsilon=1, delta=1e-6, patient_column="patient_id")
-    print(LedgerFile().record(terms, table, "0" * 64).epsilon)
+for number in range(16):
+    if number == 15:  # dies under the lock, with the new content written and not yet in place
+        pathlib.Path.replace = lambda *_: os._exit(9)
+    terms = Terms(model=f"theirs{number}", epsilon=1, delta=1e-6, patient_column="patient_id")
+    print(LedgerFile().record(terms, table, "0" * 64).epsilon, flush=True)
 """
 
 
-def write_at_once(*names):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    writers = [subprocess.Popen([sys.executable, "-c", WRITER, name], **pipes) for name in names]
-    assert [each.stdout.readline() for each in writers] == ["ready\n"] * len(names)
-    for each in writers:
-        each.stdin.close()
-    return [(each.stdout.read().split(), each.wait(), each.stdout.close())[:2] for each in writers]
+def test_two_writers_each_see_all_before_them_and_a_crash_leaves_the_ledger_whole_and_unlocked():
+    table = pd.DataFrame({"patient_id": [f"P{number}" for number in range(50)]})
 
+    def record(number):
+        terms = Terms(model=f"ours{number}", epsilon=1, delta=1e-6, patient_column="patient_id")
+        return LedgerFile().record(terms, table, "0" * 64).epsilon
 
-def test_two_writers_lose_nothing_and_each_sees_all_before_it():
-    (one, _), (other, _) = write_at_once("one", "other")
-    assert sorted(map(float, [*one, *other])) == list(range(1, 31))
-    assert len(LedgerFile().entries()) == 30
-
-
-def test_a_crash_leaves_the_ledger_whole_and_unlocked():
-    protect(cohort(), AGE, 1)
-    before = LedgerFile().entries()
-    assert write_at_once("crash") == [([], 9)]
-    assert LedgerFile().entries() == before
-    assert protect(cohort(), AGE, 1).certificate.ledger.epsilon == 2
+    with subprocess.Popen([sys.executable, "-c", WRITER], stdout=subprocess.PIPE, text=True) as other:
+        assert other.stdout.readline() == "ready\n"
+        totals = [*map(record, range(15)), *map(float, other.stdout)]
+    assert (other.returncode, sorted(totals)) == (9, list(range(1, 31)))
+    assert record(15) == len(LedgerFile().entries()) == 31
 
 
 @pytest.mark.parametrize("end", [-9, 0], ids=["cut short", "emptied"])

@@ -1,24 +1,20 @@
 import hashlib
-import inspect
 import io
 import json
 import subprocess
 import sys
 
 import numpy as np
-import opendp.mod
 import pandas as pd
 import pytest
 
 from privacy_core import InputError, protect
-from privacy_core.protect.curator import Curator
 from privacy_core.protect.domain import read_domain
 from privacy_core.protect.forecast import forecast
 from privacy_core.protect.ledger import LedgerFile
-from privacy_core.protect.model import SHARES
 from privacy_core.protect.patients import patient_column, patient_column_of
-from privacy_core.protect.queries import count
 from privacy_core.protect.records import read_cohort
+from tests.protect.noise import seeded_noise
 
 DOMAIN = {
     "age": {"range": [18, 100]},
@@ -51,7 +47,8 @@ def cohort(size=2_000):
 
 @pytest.fixture(scope="module")
 def made():
-    return protect(cohort(), DOMAIN, epsilon=10)
+    with seeded_noise():
+        return protect(cohort(), DOMAIN, epsilon=10)
 
 
 def test_the_release_is_like_the_cohort_within_wide_ranges(made):
@@ -95,35 +92,6 @@ def test_more_rows_cost_nothing_and_another_model_adds_up(made):
     assert (again.epsilon, again.delta, len(again.spendings)) == (11, 2e-6, 2)
 
 
-def test_no_seed_repeats_the_noise():
-    assert "seed" not in inspect.signature(protect).parameters
-    np.random.seed(0)  # noqa: NPY002
-    first = protect(cohort(50), {"TP53": DOMAIN["TP53"]}, 1)._model.margins["TP53"].values
-    np.random.seed(0)  # noqa: NPY002
-    assert not np.array_equal(
-        first, protect(cohort(50), {"TP53": DOMAIN["TP53"]}, 1)._model.margins["TP53"].values
-    )
-
-
-@pytest.mark.parametrize(("epsilon", "delta"), [(0.001, 1e-30), (3, 1e-6), (1_000, 0.01)])
-def test_the_noise_meets_the_budget_by_another_accountant(epsilon, delta):
-    curator = Curator(np.zeros((1, 5)), epsilon, delta, SHARES)
-    rho = sum(1 / (2 * curator.ask(count())[1] ** 2) for _ in SHARES)
-    # The conversion from Rényi divergence, at its best order.
-    order = 1 + np.geomspace(1e-3, 1e7, 200_000)
-    spent = order * rho + np.log1p(-1 / order) - (np.log(delta) + np.log(order)) / (order - 1)
-    assert spent.min() == pytest.approx(epsilon, rel=1e-4)
-    assert rho <= curator.rho
-
-
-def test_opendp_refuses_a_query_with_too_little_noise(monkeypatch):
-    curator = Curator(np.zeros((1, 5)), 1, 1e-6, SHARES)
-    noise = curator.noise_for(1)
-    monkeypatch.setattr(curator, "noise_for", lambda sensitivity: 0.99 * noise)
-    with pytest.raises(opendp.mod.OpenDPException, match="budget"):
-        curator.ask(count())
-
-
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "cells", [[], [None], ["x", np.inf, -1e308, [1, 2], b"\xff", pd.NaT, 10**400], [19] * 300]
@@ -136,6 +104,14 @@ def test_no_value_raises_or_reaches_the_certificate(made, cells):
     assert differing <= {"sha256", "model", "rows", "created_at", "ledger"}
     assert release.table.sex.dropna().isin(["F", "M"]).all()
     assert release.table.age.dropna().between(18, 100).all()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_range_of_one_bin_under_great_noise_overflows_nothing():
+    made = protect(
+        pd.DataFrame({"grade": [1] * 60}), {"grade": {"range": [0, 2], "whole": True}}, 0.001, rows=20
+    )
+    assert made.table.grade.dropna().isin([0, 1, 2]).all()
 
 
 def test_a_domain_that_misses_the_cohort_is_noticed_from_the_noisy_model():

@@ -1,4 +1,4 @@
-"""The noise has no seed, so each bar here stands far from the measured figure."""
+"""Each bar stands far from the measured figure, so that it does not rest on the seed."""
 
 import pytest
 
@@ -15,9 +15,6 @@ def test_the_ovarian_cohort_stays_useful_at_epsilon_three(shared_data, genes, ta
     assert usefulness == pytest.approx(forecast(len(case.real), len(case.domain), 3).usefulness, abs=0.25)
 
 
-def test_the_worst_case_audit_stays_under_epsilon():
-    assert audit.lower_bound(2, 60) < 2
-
-
-def test_the_worst_case_audit_catches_a_tenth_of_the_noise():
-    assert audit.lower_bound(2, 120, noise_share=0.1) > 2
+@pytest.mark.parametrize(("noise_share", "is_refuted"), [(1, False), (0.1, True)])
+def test_the_worst_case_audit_stays_under_epsilon_and_catches_a_tenth_of_the_noise(noise_share, is_refuted):
+    assert (audit.lower_bound(1.75, 50, noise_share) > 1.75) == is_refuted
