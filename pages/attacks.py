@@ -79,7 +79,7 @@ def _show_change(space: Workspace, name: str, change: str) -> None:
     style = "line" if name in SPECS else "changed"  # a line's long text wraps before its button does
     with row(key=f"{style}_{name}"):
         if name in SPECS:
-            st.warning(plain(f"{change}. A leak could be missed."), icon=":material/warning:")
+            warn(f"{change}. A leak could be missed.")
         else:
             st.caption(plain(change), width="content")
         put_back = partial(space.change, **{name: getattr(DEFAULTS, name)})

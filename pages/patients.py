@@ -68,11 +68,7 @@ def show_patients(results: Results, generator: Generator) -> None:
     with left:
         if not exposed.empty:
             content = partial(exposed_csv, {generator.name: exposed})
-            download(
-                "Download this list",
-                content,
-                "CONFIDENTIAL-exposed-patients.csv",
-            )
+            download("Download this list", content, "CONFIDENTIAL-exposed-patients.csv")
         _show_scrolling(listing, _LIST_HEIGHT)
     with right:
         _show_patient(results.run, generator, names)

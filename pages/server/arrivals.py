@@ -57,14 +57,12 @@ def drop(space: Workspace, box: Purpose, files: Iterable[tuple[str, bytes]]) -> 
             continue
         uploads = _read(space, box, tables, unpacked)
         # What goes out is the archive, so all of it is searched, unless it may be a bundle of releases.
-        is_bundle = len(uploads) < len(members) or any(starmap(look_alike, combinations(uploads, 2)))
-        if box == "release" and not is_bundle:
+        alike = starmap(look_alike, combinations(uploads, 2))
+        if box == "release" and len(uploads) == len(members) and not any(alike):
             whole.append(raw)
         else:
             unpacked += [Unplaced(upload, box, raw) for upload in uploads]
-    _place_or_ask(
-        space, box, [*unpacked, *(Unplaced(each, box) for each in _read(space, box, whole, unpacked))]
-    )
+    _place_or_ask(space, box, whole, unpacked)
     if left_out := [each.name for each in unused if each not in documents]:
         space.notify(f"Left out, since they are not releases: {name_list(left_out)}.")
     try:
@@ -90,9 +88,7 @@ def keep_archives_whole(space: Workspace) -> None:
     """Makes one release of each archive whose files wait among the releases."""
     archives = dict.fromkeys(each.archive for each in space.waiting if each.archive and each.box == "release")
     space.waiting = tuple(each for each in space.waiting if each.archive not in archives)
-    _place_or_ask(
-        space, "release", [Unplaced(each, "release") for each in _read(space, "release", list(archives))]
-    )
+    _place_or_ask(space, "release", list(archives))
     _ask_about_marked(space)
 
 
@@ -154,7 +150,10 @@ def _is_litter(file: Unplaced) -> bool:
     return bool(file.archive) and not file.upload.is_one_sample and (rows < FEWEST_PATIENTS or columns < 2)
 
 
-def _place_or_ask(space: Workspace, box: Purpose, arrived: Sequence[Unplaced]) -> None:
+def _place_or_ask(
+    space: Workspace, box: Purpose, whole: Sequence[RawFile], unpacked: Sequence[Unplaced] = ()
+) -> None:
+    arrived = [*unpacked, *(Unplaced(each, box) for each in _read(space, box, whole, unpacked))]
     for each in arrived:
         each.doubt = _doubt(space, each, arrived)
     _add(space, box, [each.upload for each in arrived if not each.doubt])

@@ -158,14 +158,16 @@ def _grown(dataset: Dataset, files: Sequence[Upload]) -> Dataset:
 def replace_uploads(
     datasets: Datasets, purpose: Purpose, uploads: Sequence[Upload], reading: Mapping[str, ReadOptions]
 ) -> Datasets:
-    """Each takes over its namesake's name and reading. Of a cohort or holdout, no other file stays."""
+    """Each takes over its namesake's name and reading. One that has none replaces a whole cohort or holdout."""
     left = list(uploads)
+    present = [upload for each in datasets if each.purpose == purpose for upload in each.uploads]
+    others_stay = purpose == "release" or all(namesake(each, present) for each in uploads)
 
     def newest(old: Upload) -> Upload | None:
         if new := namesake(old, left):
             left.remove(new)
             return read_upload(replace(new.source, name=old.name), reading)
-        return old if purpose == "release" else None
+        return old if others_stay else None
 
     return add_uploads(_map_files(datasets, newest, purpose), purpose, left)
 

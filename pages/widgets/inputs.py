@@ -6,6 +6,7 @@ Streamlit forgets a widget's state on a page switch or refresh, so the workspace
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -22,45 +23,32 @@ def attribute(holder: object, name: str) -> tuple[Any, Save]:
     return getattr(holder, name), partial(setattr, holder, name)
 
 
-def checkbox(label: str, value: bool, save: Save, *, key: str, **more: Any) -> None:
-    st.checkbox(label, value, **_binding(key, value, save), **more)
+def _simple(
+    widget: Callable[..., object], label: str, value: object, save: Save, *, key: str, **more: Any
+) -> None:
+    widget(label, value=value, **_binding(key, value, save), **more)
 
 
-def text(label: str, value: str, save: Save, *, key: str, **more: Any) -> None:
-    st.text_input(label, value, **_binding(key, value, save), **more)
-
-
-def text_area(label: str, value: str, save: Save, *, key: str, **more: Any) -> None:
-    st.text_area(label, value, **_binding(key, value, save), **more)
-
-
-def number(label: str, value: float, save: Save, *, key: str, **more: Any) -> None:
-    st.number_input(label, value=value, **_binding(key, value, save), **more)
+checkbox = partial(_simple, st.checkbox)
+text = partial(_simple, st.text_input)
+text_area = partial(_simple, st.text_area)
+number = partial(_simple, st.number_input)
+slider = partial(_simple, st.slider)
+date = partial(_simple, st.date_input)
 
 
 def optional_number(label: str, value: float | None, save: Save, *, key: str, **more: Any) -> None:
     """Saves None when emptied. It is a text box, because a number box that has a value cannot be emptied."""
     shown = "" if value is None else f"{value:.15g}"
-    text(label, shown, lambda typed: save(parse_number(typed) if typed.strip() else None), key=key, **more)
+    text(label, shown, lambda typed: save(_parse_number(typed) if typed.strip() else None), key=key, **more)
 
 
-def parse_number(typed: str) -> float:
+def _parse_number(typed: str) -> float:
     """The finite number that was typed. Raises InputError for anything else."""
-    try:
-        value = float(typed)
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise InputError(f"“{typed}” is not a number such as 10 or 0.5.")
-    return value
-
-
-def slider(label: str, value: float, save: Save, *, key: str, **more: Any) -> None:
-    st.slider(label, value=value, **_binding(key, value, save), **more)
-
-
-def date(label: str, value: object, save: Save, *, key: str, **more: Any) -> None:
-    st.date_input(label, value=value, **_binding(key, value, save), **more)  # type: ignore[call-overload]
+    with suppress(ValueError):
+        if math.isfinite(value := float(typed)):
+            return value
+    raise InputError(f"“{typed}” is not a number such as 10 or 0.5.")
 
 
 def select(

@@ -11,7 +11,7 @@ from pages.server.demo import demo, demo_archive
 from pages.server.split import part_csv, roles_json
 from pages.server.workspace import Workspace
 from tests.pages.cohorts import csv, halves, loaded, patients, zipped
-from tests.pages.test_screens import assessed
+from tests.pages.test_screens import assessed, page
 
 
 def waiting(space):
@@ -89,6 +89,15 @@ def test_a_corrected_file_takes_over_its_namesake_s_name_reading_and_generator()
     (release,) = space.of("release")
     assert (release.name, release.generator, len(release.table.frame)) == ("ctgan_0.csv", "Mine", 33)
     assert "no" not in set(release.table.frame["relapse"].dropna()) and "Mine" in space.settings.budgets
+
+
+def test_a_corrected_half_of_the_cohort_replaces_its_namesake_alone(space):
+    drop(space, "cohort", halves("real", patients(0)))
+    drop(space, "cohort", halves("real", patients(0).assign(age=50))[:1])
+    assert "Replace real_clinical.csv" in page("data").selectbox[0].options
+    place_waiting(space, "cohort")
+    cohort = space.table("cohort").frame
+    assert cohort.shape == patients(0).shape and set(cohort["age"]) == {50}
 
 
 def test_corrections_made_before_and_after_a_split_reach_its_training_part():

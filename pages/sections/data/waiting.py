@@ -45,9 +45,10 @@ def _choices(space: Workspace, file: Unplaced) -> dict[_Choice, str]:
     real: tuple[Purpose, ...] = ("cohort", "holdout")
     for purpose in real:
         choices[purpose, False] = "The real cohort" if purpose == "cohort" else "The holdout"
-        if own_files(space, purpose):
+        if present := own_files(space, purpose):
+            older = namesake(file.upload, present) if len(present) > 1 else None
             choices[purpose, False] = f"More real data: add to the {purpose}"
-            choices[purpose, True] = f"Replace the {purpose}"
+            choices[purpose, True] = f"Replace {older.name}" if older else f"Replace the {purpose}"
     return choices | {("trial", False): "A trial's release", ("nowhere", False): "Leave it out"}
 
 
