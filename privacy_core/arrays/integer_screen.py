@@ -34,13 +34,15 @@ class Screen:
         self._tables = [np.ascontiguousarray(table, np.float32) for table in (targets, rows)]
         self._order, self._cuts = np.ascontiguousarray(order[: cuts[-1]]), cuts
         self._scales = (1 / spreads[self._order]).astype(np.float32)
-        ends = in_parallel(lambda table: (table.min(axis=1), table.max(axis=1)), self._tables)
-        scaled = np.reshape(ends, (4, -1))[:, self._order] * self._scales
+        distinct = self._tables[:1] if rows is targets else self._tables
+        ends = in_parallel(lambda table: (table.min(axis=1), table.max(axis=1)), distinct)
+        scaled = np.vstack(ends)[:, self._order] * self._scales
         self._lowest = scaled.min(axis=0)
         widest = float((scaled.max(axis=0) - self._lowest).max())
         self.usable = 1e-30 < widest < np.inf and cuts[-1] * _STEPS * 2 < 2**31
         if self.usable:
-            self._left, self._right = (self._round(table, _STEPS / widest) for table in self._tables)
+            rounded = [self._round(table, _STEPS / widest) for table in distinct]
+            self._left, self._right = rounded[0], rounded[-1]
 
     def _round(self, table: Array, per_step: float) -> _Rounded:
         count = table.shape[1]

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from privacy_core.arrays.simd import LANES, either, higher, load, lower, store
-from privacy_core.parallel import column_blocks, in_parallel, kernel
+from privacy_core.parallel import blocks, column_blocks, in_parallel, kernel
 from privacy_core.values import Array
 
 MISSING = np.float32(-np.inf)
@@ -104,9 +104,13 @@ def _search(ordered: Array, values: Array, found: Array) -> None:
 
 def counts_up_to(matrix: Array, columns: Array, limits: Array) -> Array:
     """Limits × rows: in how many of `columns` each row has a value up to each limit."""
-    counts = np.zeros((len(limits), matrix.shape[1]), np.int32)
-    _count(matrix, columns, limits, counts)
-    return counts
+
+    def count(some: slice) -> Array:
+        counts = np.zeros((len(limits), matrix.shape[1]), np.int32)
+        _count(matrix, columns[some], limits, counts)
+        return counts
+
+    return np.sum(in_parallel(count, blocks(len(columns), 1_024)), axis=0)
 
 
 @kernel

@@ -17,6 +17,7 @@ from privacy_core.values import Array
 
 _RIDGE = 0.1
 _BLOCK = 320
+_ROUNDING = 1e-6  # of a leverage in float32
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +92,9 @@ def _by_vectors(scores: Array, cuts: list[int], ridge: float) -> Iterator[tuple[
         gram.add(scores[added])
         weights = _squared(_inverse_root(gram, count, ridge))
         diagonal = weights.diagonal().astype(np.float64)
-        yield weights, 1 - ridge * diagonal, diagonal - ridge * _squares(weights)
+        leverage = 1 - ridge * diagonal
+        # A vector of zeros has no direction. Its length is all rounding, which must not be scaled up to 1.
+        yield weights, leverage, np.where(leverage > _ROUNDING, diagonal - ridge * _squares(weights), np.inf)
 
 
 def _squares(weights: Array) -> Array:

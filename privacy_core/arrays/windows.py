@@ -24,6 +24,13 @@ _LOWEST_LOG = -4.0
 _FAR = np.float32(1e30)
 
 
+def tiles(columns: int) -> list[slice]:
+    """The columns to measure at once. Each reaches into the next, and so covers a rest too short for a run."""
+    return [
+        slice(start, start + TILE + WIDTHS[-1] // 2) for start in range(0, columns - WIDTHS[0] // 2, TILE)
+    ]
+
+
 def runs(columns: int) -> Array:
     """Start and stop of each run that starts within the first TILE columns. The last of a width is cut short."""
     found = [

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from privacy_core.attacks.copies.closeness import Closeness
+from privacy_core.attacks.copies.close_row import Closeness
 from privacy_core.attacks.outcome import Copies, Outcome, Outcomes
 from privacy_core.privacy_models.budget import audit_budget
 from privacy_core.privacy_models.results import BudgetAudit

@@ -11,7 +11,7 @@ from privacy_core.assessment.details import Details, GeneratorDetails
 from privacy_core.assessment.release_steps import ReleaseSteps
 from privacy_core.assessment.steps import Steps
 from privacy_core.attacks import runner
-from privacy_core.attacks.copies.closeness import isolation
+from privacy_core.attacks.copies.spacing import isolation
 from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.inputs.pool import Pool, itself
 from privacy_core.attacks.outcome import Outcomes

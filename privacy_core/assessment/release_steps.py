@@ -8,7 +8,7 @@ from typing import Any
 from privacy_core.assessment.details import ReleaseDetails
 from privacy_core.assessment.steps import Steps
 from privacy_core.attacks import runner
-from privacy_core.attacks.copies.closeness import views_of
+from privacy_core.attacks.copies.close_row import closeness_by_view
 from privacy_core.attacks.gene_counts import at_further_counts, on_gene_set
 from privacy_core.attacks.inference import learned
 from privacy_core.attacks.inputs.cohort import gene_set_places
@@ -50,7 +50,7 @@ class ReleaseSteps:
         for name, check in COPY_CHECKS.items():
             with self.step(f"looking for {check.title.lower()}"):
                 copies |= runner.check_copies(encounter, name)
-                self.found.closeness = views_of(encounter, ranked=False)[0]
+                self.found.closeness = closeness_by_view(encounter, ranked=False)[0]
         self.found.copies = distinct(copies)
 
     def attack(self, reference: Reference, estimators: Sequence[Any]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from privacy_core.attacks import linkability
 from privacy_core.attacks.completion.attack import holding
+from privacy_core.attacks.copies.spacing import column_views
 from privacy_core.attacks.inputs.cohort import Cohort, Part, is_sparse, prefix_lengths, remeasured
 from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.inputs.gene_subsets import layer_encounters, with_secret_genes, without_clinical
@@ -75,7 +76,7 @@ def between_layers(encounter: Encounter) -> Outcomes:
     """Linkability of each pair of layers, and completion of each from each other, at the largest proportion."""
     cohort, parts = encounter.cohort, {}
     for layer in cohort.study.layers:
-        held = cohort.profile.order[: cohort.profile.cuts[-1]]
+        held = cohort.profile.held
         if len(order := held[np.isin(held, layer.places)]):
             parts[layer.name] = Part("genes", order, (len(order),), is_sparse(layer))
     share, attacks, outcomes = cohort.settings.proportions[-1], cohort.settings.attacks, Outcomes()
@@ -111,13 +112,10 @@ def guess_genes(encounter: Encounter) -> Outcomes:
 
 def check_copies(encounter: Encounter, name: str) -> Copies:
     """One check, on the whole table and on each layer's own columns."""
-
     spec = COPY_CHECKS[name]
     layers = layer_encounters(encounter) if spec.in_table and spec.is_copy else ()
-    views = [
-        (None, encounter),
-        *((layer, _alone(each)) for layer, each in layers if len(each.cohort.profile.order)),
-    ]
+    alone = ((layer, _alone(each)) for layer, each in layers)
+    views = [(None, encounter), *((layer, each) for layer, each in alone if column_views(each.cohort))]
     checked = ((layer, spec.check(view, LEVEL / len(views))) for layer, view in views)
     return {(name, layer): found for layer, found in checked if isinstance(found, Copied)}
 

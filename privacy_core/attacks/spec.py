@@ -60,7 +60,6 @@ class Spec:
     finding: str  # opens the sentence that reports a leak; may name the {secret}
     cause: str
     advice: str
-    decides_against_peers: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,7 +100,7 @@ class MethodSpec(Spec):
     exposes_few: bool = False  # members are also counted among its top scores, as a few do not move an AUC
     gives_distances: bool = False
     reads_clinical: bool = False  # it reads the clinical record, and no genes
-    # Peers' scores, given every advantage that a harmless generator could have. With `decides_against_peers`.
+    # Peers' scores, given every advantage that a harmless generator could have. Without it, peers decide nothing.
     favour: Callable[[Array], Array] | None = None
     least_against_peers: int = 1  # the numeric columns from which that margin holds
 
@@ -118,4 +117,3 @@ class CopySpec(Spec):
     is_copy: bool = True  # its patients count towards the share copied
     holds: str = "nothing but the release"
     leak_kind: LeakKind = "records"
-    decides_against_peers: bool = True

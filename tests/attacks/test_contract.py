@@ -83,10 +83,10 @@ def test_it_is_quiet_on_fresh_patients(usual, attack, method):
 
 
 @each_played
-def test_it_decides_against_peers_only_if_its_spec_says_so(without_holdout, attack, method):
-    spec = METHODS[method] if method else ATTACKS[attack]
+def test_it_decides_against_peers_only_with_a_margin_in_their_favour(without_holdout, attack, method):
+    has_margin = METHODS[method].favour is not None if method else attack == "completion"
     found = results(without_holdout, "fresh", attack, method)
-    assert any(each.adjusted_p_value is not None for each in found) == spec.decides_against_peers
+    assert any(each.adjusted_p_value is not None for each in found) == has_margin
 
 
 @each_played

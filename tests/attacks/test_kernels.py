@@ -144,6 +144,14 @@ def test_directions_are_those_of_the_formula_at_every_cut(count, cuts):
         np.testing.assert_allclose(level.spread, np.square(expected @ z.T).mean(axis=1), rtol=1e-3)
 
 
+@pytest.mark.parametrize("count", [23, 37, 50])
+def test_a_vector_of_zeros_has_no_direction(count):
+    scores = np.random.default_rng(0).normal(size=(90, count)).astype(np.float32)
+    scores[:, :3] = 0
+    for level in directions(scores, [10, 90]):
+        assert not level.own[:3].any() and not level.weights[:3].any() and level.own[3:].all()
+
+
 def matches(predicates, cells):
     """Predicates × rows."""
     values = cells[predicates.columns]

@@ -1,5 +1,6 @@
 """Each attack's per-patient outcome against a naive reading of its definition."""
 
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -7,6 +8,9 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
+from privacy_core.attacks.inputs.pool import Pool, peers
+from privacy_core.attacks.inputs.scales import standard_scores
+from privacy_core.attacks.membership.subspace import subspace_scores
 from privacy_core.attacks.outcome import Configuration
 from privacy_core.attacks.registry import ATTACKS
 from tests.attacks.stage import encounter_of
@@ -114,6 +118,36 @@ def test_membership_scores_with_the_release_and_with_peers_leaving_each_patient_
         if method == "mahalanobis":  # ours is on another scale
             found = found * np.mean(values) / found.mean()
         np.testing.assert_allclose(found, values, rtol=tolerance, atol=1e-9)
+
+
+@pytest.mark.parametrize("width", [12, 70])
+def test_the_shortcut_for_peers_who_are_targets_changes_no_score(width):
+    real, release, holdout = (patients(size, size, genes=width) for size in (26, 30, 12))
+    real = real.assign(patient_id=[f"P{number % (20 if width > 30 else 26):03}" for number in range(26)])
+    pool = peers(encounter_of(real, release, holdout).cohort, 26)
+    plain = Pool(pool.cohort, replace(pool.table), pool.units)
+    assert pool.leads_the_targets and not plain.leads_the_targets
+    for found, expected in zip(subspace_scores(pool), subspace_scores(plain), strict=True):
+        for method in expected:
+            np.testing.assert_allclose(found[method], expected[method], rtol=1e-5, atol=1e-8)
+
+
+@pytest.mark.parametrize("method", ["span", "mahalanobis", "mean_tracing", "variance_tracing"])
+def test_a_wild_value_counts_as_a_gap(method):
+    real, release, holdout = (patients(40, seed, genes=100) for seed in range(3))
+    wild, gap = (
+        scores(
+            encounter_of(real, release.assign(G0=release.G0.mask(release.index < 2, value)), holdout), method
+        )
+        for value in (-999_999, np.nan)
+    )
+    np.testing.assert_allclose(wild.real, gap.real)
+
+
+def test_a_release_on_another_scale_is_not_wild():
+    real = patients(40, 0, genes=30)
+    encounter = encounter_of(real, real.assign(**real.filter(like="G") + 1_000))
+    assert standard_scores(encounter.cohort, encounter.pool.table, np.arange(30)).min() > 100
 
 
 def test_value_gap_is_the_mean_log_gap_floored_at_half_a_step():

@@ -105,7 +105,6 @@ SPEC = AttackSpec(
     size="of 100 patients whose value could not otherwise be guessed, {count} are given away",
     cause=explanations.SPANNED,
     advice=explanations.ONLY_PROTECTION,
-    decides_against_peers=True,
     run=attack,
     criterion="Inference",
     success_label="Share recovered",

@@ -14,14 +14,13 @@ from privacy_core.arrays.grouping import first_of_each
 from privacy_core.arrays.sorting import ranks
 from privacy_core.arrays.whitening import Directions, directions, own_projections, projections
 from privacy_core.attacks import explanations
-from privacy_core.attacks.copies.closeness import filled_in
+from privacy_core.attacks.copies.spacing import filled_in
 from privacy_core.attacks.inputs.cohort import Cohort
 from privacy_core.attacks.inputs.memo import remembered
 from privacy_core.attacks.matching.chance import excess, tail_law
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.spec import CopySpec
 from privacy_core.parallel import blocks, concatenated, in_parallel
-from privacy_core.seeds import stream
 from privacy_core.study.model import Table
 from privacy_core.values import Array
 
@@ -38,7 +37,7 @@ _STANDS_OUT, _ROWS_FOR_SPREAD = 6, 200  # times their median distance, which is 
 
 
 def blurred_copies(cohort: Cohort, table: Table, level: float) -> Copied | NotMeasured:
-    numbers, units = cohort.numbers, cohort.study.people.units
+    numbers, units = cohort.numbers, cohort.real_units
     if len(numbers.order) < _LEAST_COLUMNS or numbers.sparse or cohort.patients < _LEAST_PATIENTS:
         return NotMeasured(
             f"This check needs {_LEAST_COLUMNS} measured columns and {_LEAST_PATIENTS} patients."
@@ -47,9 +46,11 @@ def blurred_copies(cohort: Cohort, table: Table, level: float) -> Copied | NotMe
     peak, owner, kept, runner_up = _peaks(
         lambda some: next(projections(scores, [unusual], ranked[:, some])), table.rows, unusual, units
     )
-    isolation = (unusual.own / np.median(unusual.own))[owner]
+    # Patients without values have no direction.
+    typical = np.median(unusual.own[unusual.own > 0]) if unusual.own.any() else 1
+    isolation = unusual.own[owner] / typical
     likely = (kept >= _LEAST_KEPT + 2 * np.maximum(isolation - 1, 0)) & (isolation < _MOST_ISOLATED)
-    some = stream(cohort.settings.seed, "spread").permutation(table.rows)[:_ROWS_FOR_SPREAD]
+    some = cohort.stream("spread").permutation(table.rows)[:_ROWS_FOR_SPREAD]
     usual = np.median(np.abs(next(projections(scores, [unusual], ranked[:, some]))), axis=1)
     likely &= kept * unusual.own[owner] > _STANDS_OUT * usual[owner]
     rows = np.flatnonzero(likely & (runner_up < _RUNNER_UP) & ~filled_in(cohort)[owner])
@@ -69,9 +70,9 @@ def _ranked(cohort: Cohort, table: Table) -> Array:
 @remembered(bulky=True)
 def _yardstick(cohort: Cohort) -> tuple[Array, Directions, Array]:
     """The cohort's ranks, its patients' directions, and the peaks of its own rows."""
-    scores, units = _ranked(cohort, cohort.real), cohort.study.people.units
+    scores, units = _ranked(cohort, cohort.real), cohort.real_units
     (found,) = directions(scores, [len(scores)])
-    probes = stream(cohort.settings.seed, "faint").permutation(len(units))[:_MOST_OWN_PEAKS]
+    probes = cohort.stream("faint").permutation(len(units))[:_MOST_OWN_PEAKS]
     peaks = _peaks(
         lambda some: own_projections(scores, found, probes[some]), len(probes), found, units, units[probes]
     )

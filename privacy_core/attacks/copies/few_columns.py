@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from privacy_core.attacks import explanations
-from privacy_core.attacks.copies.closeness import filled_in
+from privacy_core.attacks.copies.spacing import filled_in
 from privacy_core.attacks.inputs.encounter import Encounter
-from privacy_core.attacks.inputs.pool import Pool, moved
+from privacy_core.attacks.inputs.pool import Pool, column_shifts
 from privacy_core.attacks.inputs.scales import standard_scores
 from privacy_core.attacks.matching.chance import MOST_TESTED_ROWS
 from privacy_core.attacks.matching.column_scan import (
@@ -18,9 +18,9 @@ from privacy_core.attacks.matching.column_scan import (
     scan,
     scanned_columns,
 )
+from privacy_core.attacks.matching.neighbours import profiled_people
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.spec import CopySpec
-from privacy_core.study.model import first_samples
 from privacy_core.values import Array
 
 _SHORTLIST = 500
@@ -38,22 +38,24 @@ def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
         if (pairs := match(pool, some, MOST_TESTED_ROWS)).p_value < found.pairs.p_value:
             found = replace(found, columns=some, pairs=pairs)
     # Assays that were filled in alike agree in any few columns.
-    filled = filled_in(cohort)[first_samples(cohort.units)[found.pairs.people]]
+    filled = filled_in(cohort)[profiled_people(cohort)[found.pairs.people]]
     if found.pairs.p_value * found.searched > level or filled.mean() > 0.5:
         return cohort.nobody_copied()
     columns = _agreeing(pool, found, level)
     tried = [match(pool, some) for some in (found.columns, columns[:_MOST_REFINED])]
     best = max(tried, key=lambda pairs: len(pairs.rows) - pairs.by_chance)
-    names = cohort.study.genes or cohort.study.clinical_names
+    names = cohort.profile_names
     named = tuple(names[column] for column in np.sort(columns))
-    targets = first_samples(cohort.units)[best.people]
+    targets = profiled_people(cohort)[best.people]
     return cohort.copied(targets, best.rows, by_chance=best.by_chance, columns=named)
 
 
 def _best_kept(pool: Pool) -> list[Array]:
     """The few columns whose distributions the release keeps best. Copied ones need not stand side by side."""
     cohort, columns = pool.cohort, scanned_columns(pool.cohort)
-    columns = columns[np.argsort(moved(pool, cohort.profile.block)[columns], kind="stable")[:_SHORTLIST]]
+    columns = columns[
+        np.argsort(column_shifts(pool, cohort.profile.block)[columns], kind="stable")[:_SHORTLIST]
+    ]
     ours, theirs = (
         np.quantile(standard_scores(cohort, table, columns), _QUANTILES, axis=1)
         for table in (cohort.real, pool.table)
@@ -66,7 +68,7 @@ def _best_kept(pool: Pool) -> list[Array]:
 def _agreeing(pool: Pool, found: Scan, level: float) -> Array:
     """The columns, anywhere in the table, in which the pairs agree far better than swapped; best first."""
     cohort, columns = pool.cohort, scanned_columns(pool.cohort)
-    targets = first_samples(cohort.units)[found.pairs.people[:_MOST_PAIRS]]
+    targets = profiled_people(cohort)[found.pairs.people[:_MOST_PAIRS]]
     ours = standard_scores(cohort, cohort.targets, columns, targets)
     theirs = standard_scores(cohort, pool.table, columns, found.pairs.rows[:_MOST_PAIRS])
     paired, swapped = (np.abs(ours - np.roll(theirs, step, axis=1)) for step in (0, 1))

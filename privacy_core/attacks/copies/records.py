@@ -10,16 +10,17 @@ import numpy as np
 
 from privacy_core.arrays.grouping import first_of_each
 from privacy_core.attacks import explanations
-from privacy_core.attacks.copies.closeness import (
-    WIDE,
+from privacy_core.attacks.copies.spacing import (
     above_floor,
     as_many_as_peers,
     column_views,
+    has_few_genes,
     least_by_patient,
+    own_rows,
+    varied_genes,
 )
 from privacy_core.attacks.inputs.cohort import Cohort
 from privacy_core.attacks.inputs.encounter import Encounter
-from privacy_core.attacks.inputs.pool import peers
 from privacy_core.attacks.matching.chance import (
     FAINTEST_COPY,
     NOBODY,
@@ -85,7 +86,8 @@ def _views(cohort: Cohort, real: Table, table: Table) -> Iterator[tuple[str, Arr
     if len(genes) and cohort.profile.sparse:
         genes = genes[np.argsort(-np.nanstd(real.genes[genes], axis=1), kind="stable")[:_MOST_CALLS]]
         yield "calls", np.rint(real.genes[genes]), np.rint(table.genes[genes]), np.ones(len(genes), bool)
-    elif 0 < len(genes) < WIDE:
+    elif has_few_genes(cohort):
+        genes = np.sort(varied_genes(cohort))
         scaled = above_floor if column_views(cohort)[0].from_floor else np.asarray
         people, rows = (
             np.vstack([each.clinical[clinical], scaled(each.genes[genes])]) for each in (real, table)
@@ -94,7 +96,7 @@ def _views(cohort: Cohort, real: Table, table: Table) -> Iterator[tuple[str, Arr
 
 
 def _search(encounter: Encounter, linkage: Linkage, what: str, level: float, ranked: bool) -> Copied:
-    cohort, units, rows = encounter.cohort, encounter.cohort.study.people.units, linkage.rows.shape[1]
+    cohort, units, rows = encounter.cohort, encounter.cohort.real_units, linkage.rows.shape[1]
     # Where the release has its gaps filled, peers get the benefit of theirs: any full row would be nearer.
     our_gaps, their_gaps = (np.isnan(each).sum(axis=1) for each in (linkage.people, linkage.rows))
     filled = sign_test(our_gaps, their_gaps, len(units) / rows) < _FILLED
@@ -102,10 +104,8 @@ def _search(encounter: Encounter, linkage: Linkage, what: str, level: float, ran
 
     def matches(by: Linkage) -> tuple[_Matches, _Matches]:
         """With as many of the release's rows as there are peers, and with the peers."""
-        own_rows = peers(cohort, len(units)).own_rows
-        return _Matches.of(replace(by, rows=drawn)), _Matches.of(
-            replace(by, rows=by.people), own_rows, filled
-        )
+        to_peers = _Matches.of(replace(by, rows=by.people), own_rows(cohort), filled)
+        return _Matches.of(replace(by, rows=drawn)), to_peers
 
     to_drawn, to_peers = matches(linkage)
     to_release = _Matches.of(linkage) if drawn.shape[1] < rows else to_drawn
@@ -137,7 +137,7 @@ def _rare_matches(
     cohort: Cohort, to_release: _Matches, to_peers: _Matches, rows: int, level: float
 ) -> Excess:
     """Its places are real rows."""
-    units, score = cohort.study.people.units, to_release.score
+    units, score = cohort.real_units, to_release.score
     matched = np.flatnonzero(to_release.distance < FAINTEST_COPY * to_peers.distance)
     matched = matched[np.argsort(-score[matched], kind="stable")]
     for counted_once in (units, to_release.row):

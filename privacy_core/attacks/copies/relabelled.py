@@ -4,26 +4,27 @@ import numpy as np
 
 from privacy_core.attacks import explanations
 from privacy_core.attacks.copies.blurred import blurred_copies
+from privacy_core.attacks.inputs.cohort import summary
 from privacy_core.attacks.inputs.encounter import Encounter
-from privacy_core.attacks.inputs.pool import Pool, itself, pool_moments
+from privacy_core.attacks.inputs.pool import Pool
 from privacy_core.attacks.matching.chance import MOST_TESTED_ROWS, Pairs, close_pairs
+from privacy_core.attacks.matching.neighbours import profiled_people
 from privacy_core.attacks.membership.sorted_values import LEAST_SORTED_COLUMNS, sorted_profiles
 from privacy_core.attacks.outcome import Copied, NotMeasured
 from privacy_core.attacks.spec import CopySpec
-from privacy_core.seeds import stream
-from privacy_core.study.model import Table, first_samples
+from privacy_core.study.model import Table
 
 
 def check(encounter: Encounter, level: float) -> Copied | NotMeasured:
     cohort = encounter.cohort
     if len(cohort.numbers.order) < LEAST_SORTED_COLUMNS:
         return NotMeasured(f"There are fewer than {LEAST_SORTED_COLUMNS} numeric columns to sort.")
-    (targets, rows), people = sorted_profiles(encounter.pool), first_samples(cohort.units)
+    (targets, rows), people = sorted_profiles(encounter.pool), profiled_people(cohort)
 
     def search(most_rows: int | None) -> Pairs:
         # The counts between limits have more dimensions than those up to them, so strangers match less.
         ours, theirs = (np.diff(each, axis=0, prepend=0) for each in (targets[:, people], rows))
-        return close_pairs(ours, theirs, stream(cohort.settings.seed, "relabelled"), most_rows)
+        return close_pairs(ours, theirs, cohort.stream("relabelled"), most_rows)
 
     restored = _under_likeliest_names(encounter.pool)
     found = restored and blurred_copies(cohort, restored, level / 2)
@@ -41,7 +42,7 @@ def _under_likeliest_names(pool: Pool) -> Table | None:
     if not cohort.study.genes:
         return None
     columns = np.sort(cohort.numbers.order)
-    ours, theirs = (pool_moments(each, "genes")[0][columns] for each in (itself(cohort), pool))
+    ours, theirs = (summary(each, "genes").means[columns] for each in (cohort.real, table))
     by_name, by_rank = np.abs(ours - theirs).mean(), np.abs(np.sort(ours) - np.sort(theirs)).mean()
     if by_name <= max(2 * by_rank, ours.std() / 10):
         return None

@@ -1,15 +1,15 @@
 """Close rows and copied records again, once rescaling, shifting and logs are undone."""
 
-from typing import Literal
-
 import numpy as np
 
 from privacy_core.arrays.sorting import ranks
 from privacy_core.attacks import explanations
-from privacy_core.attacks.copies.closeness import WIDE, close_rows
+from privacy_core.attacks.copies.close_row import close_rows
 from privacy_core.attacks.copies.records import linked_records
+from privacy_core.attacks.copies.spacing import has_few_genes
+from privacy_core.attacks.inputs.cohort import Block, summary
 from privacy_core.attacks.inputs.encounter import Encounter
-from privacy_core.attacks.inputs.pool import itself, moved, pool_moments
+from privacy_core.attacks.inputs.pool import column_shifts
 from privacy_core.attacks.outcome import Copied
 from privacy_core.attacks.spec import CopySpec
 from privacy_core.study.model import Table
@@ -21,20 +21,20 @@ _OTHER_SCALE = 0.2  # in standard deviations. Under this, rows are found as they
 def check(encounter: Encounter, level: float) -> Copied:
     cohort, pool, table = encounter.cohort, encounter.pool, encounter.pool.table
     is_number = ~cohort.study.is_category
-    moves = moved(pool, "genes"), moved(pool, "clinical")[is_number]
+    moves = column_shifts(pool, "genes"), column_shifts(pool, "clinical")[is_number]
     if not any(np.nansum(each) > _OTHER_SCALE * np.count_nonzero(~np.isnan(each)) for each in moves):
         return cohort.nobody_copied()
 
-    few_genes = len(table.genes) < WIDE and not cohort.profile.sparse  # else they are not linked by
+    few_genes = has_few_genes(cohort)  # else they are not linked by
 
     def ranked(each: Table) -> Table:
         genes = ranks(each.genes) if few_genes else each.genes
         return Table(np.where(is_number[:, None], ranks(each.clinical), each.clinical), genes)
 
-    def restored(block: Literal["genes", "clinical"], is_number: Array | bool) -> Array:
+    def restored(block: Block, is_number: Array | bool) -> Array:
         """With the cohort's means and spreads. Numbers that look like z-scores were made with just those."""
         (means, spreads), (their_means, their_spreads) = (
-            np.array(pool_moments(each, block))[..., None] for each in (itself(cohort), pool)
+            np.array(summary(each, block)[:2])[..., None] for each in (cohort.real, table)
         )
         release = getattr(table, block)
         is_score = np.hypot(their_means, their_spreads - 1) < _OTHER_SCALE

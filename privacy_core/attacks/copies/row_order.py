@@ -6,7 +6,7 @@ import numpy as np
 
 from privacy_core.arrays.sorting import ranks
 from privacy_core.attacks import explanations
-from privacy_core.attacks.copies.closeness import View, column_views
+from privacy_core.attacks.copies.spacing import View, column_views
 from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.matching.chance import sign_test
 from privacy_core.attacks.outcome import Copied
@@ -35,10 +35,11 @@ def _ordered(encounter: Encounter, view: View, level: float) -> float:
     alarm that are merely sorted alike, or that both list each patient's visits in turn.
     """
     cohort, source_rows = encounter.cohort, encounter.file.source_rows
-    patients = first_samples(cohort.study.people.units)
-    patients = patients[patients < len(source_rows)]
+    real, patients = view.of(cohort.real), first_samples(cohort.real_units)
+    # A patient without values fits no row, at their place or elsewhere.
+    patients = patients[(patients < len(source_rows)) & ~np.isnan(real[:, patients]).all(axis=0)]
     is_category = np.zeros((1, 1), bool) if view.is_category is None else view.is_category[:, None]
-    sides = view.of(cohort.real)[:, patients], view.of(encounter.file.table)[:, source_rows[patients]]
+    sides = real[:, patients], view.of(encounter.file.table)[:, source_rows[patients]]
     people, rows = (np.where(is_category, matrix, ranks(matrix)) for matrix in sides)
 
     def distances(person: Array, row: Array) -> Array:

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from privacy_core.arrays.moments import standardised
 from privacy_core.attacks.inference.guessing import is_right, obstacle_to, random_guess, secrets
 from privacy_core.attacks.inference.nearest_row import SPEC
-from privacy_core.attacks.inputs.cohort import Cohort, moments
+from privacy_core.attacks.inputs.cohort import Cohort
 from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.attacks.inputs.scales import standard_scores
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcomes
 from privacy_core.attacks.spec import Spec
 from privacy_core.errors import InputError
@@ -116,9 +116,9 @@ def _seeded(model: Any, seed: int) -> Any:
 def _features(cohort: Cohort, table: Table) -> Array:
     """Rows × standardised known columns, with a category as an indicator for each of its labels."""
     part = cohort.known
-    columns, matrix = part.order[: part.cuts[-1]], part.of(table)
+    columns, matrix = part.held, part.of(table)
     category = cohort.study.is_category[columns] if part.block == "clinical" else np.zeros(len(columns), bool)
-    features = [standardised(matrix, columns[~category], *moments(cohort))]
+    features = [standard_scores(cohort, table, columns[~category], logs=False)]
     for column in columns[category]:
         labels = min(len(cohort.study.clinical[column].labels), _MOST_LABELS)
         features.append(matrix[column] == np.arange(labels)[:, None])

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from privacy_core.arrays.moments import column_moments
+from privacy_core.arrays.moments import ColumnSummary, summarise
 from privacy_core.attacks.inputs.memo import Memo, remembered
 from privacy_core.attacks.outcome import Copied
 from privacy_core.seeds import stream
@@ -14,31 +15,44 @@ from privacy_core.settings import Settings
 from privacy_core.study.model import Layer, Release, Study, Table
 from privacy_core.values import Array
 
+Block = Literal["genes", "clinical"]
+
 _LEAST_SPARSE_COLUMNS = 10  # among fewer, what a patient lacks tells as much as what they have
+_summaries: WeakKeyDictionary[Table, dict[Block, ColumnSummary]] = WeakKeyDictionary()
+
+
+def summary(table: Table, block: Block) -> ColumnSummary:
+    """Each column's mean, deviation and ends. They are worked out once, and kept while the table lives."""
+    known = _summaries.setdefault(table, {})
+    if block not in known:
+        known[block] = summarise(getattr(table, block))
+    return known[block]
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
     """Columns that an attacker holds together: the first `cuts[i]` of `order` at the i-th proportion."""
 
-    block: Literal["genes", "clinical"]
+    block: Block
     order: Array
     cuts: tuple[int, ...]
     sparse: bool = False  # most values are the usual one, so that only sharing another tells anything
+
+    @property
+    def held(self) -> Array:
+        """The columns at the largest proportion."""
+        return self.order[: self.cuts[-1]]
 
     def of(self, table: Table) -> Array:
         return table.genes if self.block == "genes" else table.clinical
 
 
-def filled(matrix: Array, axis: int = 1) -> Array:
-    """Which columns (or, along axis 0, rows) have any value."""
-    return ~np.isnan(np.fmax.reduce(matrix, axis=axis, initial=np.nan))
-
-
 def usable_columns(real: Table, release: Table) -> Array:
     """Over clinical columns and then genes. One that either table leaves empty tells an attacker nothing."""
-    clinical = filled(real.clinical) & filled(release.clinical)
-    return np.concatenate([clinical, filled(real.genes) & filled(release.genes)])
+    ends = [
+        np.vstack([summary(each, "clinical").ends, summary(each, "genes").ends]) for each in (real, release)
+    ]
+    return ~np.isnan(ends).any(axis=(0, 2))
 
 
 def prefix_lengths(columns: int, proportions: tuple[float, ...]) -> tuple[int, ...]:
@@ -60,6 +74,7 @@ class Cohort:
     units: Array  # a target: its patient. Held-out patients are numbered on from the real ones
     usable: Array  # over clinical columns and then genes
     in_trials: bool = False  # its own patients are the outsiders, each for one trial
+    is_remeasured: bool = False  # the targets are noisy copies of those rows
     memo: Memo = field(default_factory=Memo, init=False)
     # Kept when the cohort is narrowed to some genes, which leaves searches of the clinical columns as they are.
     clinical_memo: Memo = field(default_factory=Memo)
@@ -67,6 +82,10 @@ class Cohort:
     @cached_property
     def patients(self) -> int:
         return self.study.people.count
+
+    @property
+    def real_units(self) -> Array:
+        return self.study.people.units
 
     @property
     def has_holdout(self) -> bool:
@@ -86,12 +105,15 @@ class Cohort:
     def _has_one_row_each(self) -> bool:
         return np.array_equal(self.units, np.arange(len(self.units)))
 
+    def stream(self, *purpose: str) -> np.random.Generator:
+        return stream(self.settings.seed, *purpose)
+
     def shuffled(self, purpose: str, keep: Array) -> Array:
         """The kept columns in a seeded order that is the same for every release."""
-        order = stream(self.settings.seed, purpose).permutation(len(keep))
+        order = self.stream(purpose).permutation(len(keep))
         return order[keep[order]]
 
-    def _nested(self, block: Literal["genes", "clinical"], keep: Array) -> Part:
+    def _nested(self, block: Block, keep: Array) -> Part:
         order = self.shuffled(block, keep)
         return Part(block, order, prefix_lengths(len(order), self.settings.proportions))
 
@@ -122,6 +144,11 @@ class Cohort:
             return replace(genes, sparse=all(map(is_sparse, self.study.layers)))
         return self._nested("clinical", self.usable)
 
+    @property
+    def profile_names(self) -> tuple[str, ...]:
+        """Of the columns in the profile's block."""
+        return self.study.genes or self.study.clinical_names
+
     @cached_property
     def numbers(self) -> Part:
         """The profile without its categories."""
@@ -145,7 +172,7 @@ class Cohort:
         matching = np.full(self.targets.rows, -1)
         matching[targets] = rows
         matching = matching[: self.real.rows]
-        return Copied(np.bincount(self.study.people.units, matching >= 0) > 0, rows=matching, **facts)
+        return Copied(np.bincount(self.real_units, matching >= 0) > 0, rows=matching, **facts)
 
     def nobody_copied(self) -> Copied:
         return Copied(np.zeros(self.patients, bool))
@@ -168,10 +195,9 @@ def side_by_side(tables: list[Table]) -> Table:
     return Table(np.hstack([each.clinical for each in tables]), np.hstack([each.genes for each in tables]))
 
 
-@remembered()
 def moments(cohort: Cohort) -> tuple[Array, Array]:
     """Mean and standard deviation of each column of the profile's block, over all targets."""
-    return column_moments(cohort.profile.of(cohort.targets))
+    return summary(cohort.targets, cohort.profile.block)[:2]
 
 
 @remembered()
@@ -179,12 +205,12 @@ def remeasured(cohort: Cohort) -> Cohort:
     """The same patients as an attacker holds them whose own measurement of them is noisy."""
     study, targets = cohort.study, cohort.targets
     exact = cohort.profile.of(targets)
-    noise = stream(cohort.settings.seed, "remeasure").standard_normal(exact.shape, dtype=np.float32)
+    noise = cohort.stream("remeasure").standard_normal(exact.shape, dtype=np.float32)
     size = cohort.settings.remeasure_noise * moments(cohort)[1]
     noise *= size[:, None] if study.genes else (size * ~study.is_category)[:, None]
     noise = noise.astype(exact.dtype, copy=False)
     noise += exact
-    return replace(cohort, targets=replace(targets, **{cohort.profile.block: noise}))
+    return replace(cohort, targets=replace(targets, **{cohort.profile.block: noise}), is_remeasured=True)
 
 
 def gene_set_places(study: Study, settings: Settings) -> dict[str, Array]:

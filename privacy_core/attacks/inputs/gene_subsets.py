@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from privacy_core.attacks.inputs.cohort import Cohort, filled
+from privacy_core.attacks.inputs.cohort import Cohort, usable_columns
 from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.inputs.memo import remembered
 from privacy_core.attacks.inputs.pool import Pool
@@ -21,24 +22,18 @@ _ON_DERIVED_LAYERS = ("linkability", "inference", "membership")
 
 def narrowed(cohort: Cohort, places: Array, settings: Settings | None = None) -> Cohort:
     """With the genes at the ascending `places`."""
-    study, usable = _with_genes(cohort.study, places), cohort.usable[len(cohort.study.clinical) :][places]
-    return _with_other_genes(
-        cohort, study, settings or cohort.settings, partial(_narrowed, places=places), usable
-    )
+    clinical, genes = np.split(cohort.usable, [len(cohort.study.clinical)])
+    study, usable = _with_genes(cohort.study, places), np.append(clinical, genes[places])
+    change = partial(_narrowed, places=places)
+    return _changed(cohort, change, study=study, usable=usable, settings=settings or cohort.settings)
 
 
-def _with_other_genes(
-    cohort: Cohort,
-    study: Study,
-    settings: Settings,
-    change: Callable[[Table], Table],
-    usable: Array | None = None,
-) -> Cohort:
-    """`change` gives a table in the genes of `study`. By default those are `usable` that the cohort fills."""
+def _changed(cohort: Cohort, change: Callable[[Table], Table], **fields: Any) -> Cohort:
+    """With `change` made to each of its tables, and with other `fields`."""
     real = change(cohort.real)
-    targets = change(cohort.targets) if cohort.has_holdout else real
-    usable = np.append(cohort.usable[: len(study.clinical)], filled(real.genes) if usable is None else usable)
-    return replace(cohort, study=study, settings=settings, real=real, targets=targets, usable=usable)
+    return replace(
+        cohort, real=real, targets=change(cohort.targets) if cohort.has_holdout else real, **fields
+    )
 
 
 def layers_of(cohort: Cohort) -> dict[str, Cohort]:
@@ -73,7 +68,12 @@ def _derived_cohort(cohort: Cohort, derived: DerivedLayer) -> Cohort:
     study = replace(cohort.study, genes=derived.features, layers=(derived.layer,))
     attacks = tuple(name for name in cohort.settings.attacks if name in _ON_DERIVED_LAYERS)
     choices = {"attacks": attacks, "proportions": cohort.settings.proportions[-1:]}
-    return _with_other_genes(cohort, study, cohort.settings.model_copy(update=choices), derived.table)
+    changed = _changed(
+        cohort, derived.table, study=study, settings=cohort.settings.model_copy(update=choices)
+    )
+    usable = usable_columns(changed.real, changed.real)
+    usable[: len(study.clinical)] = cohort.usable[: len(study.clinical)]
+    return replace(changed, usable=usable)
 
 
 @remembered()
@@ -125,7 +125,4 @@ def with_secret_genes(encounter: Encounter, secrets: Array, known: Array) -> Enc
     clinical = tuple(ClinicalColumn(study.genes[place], "number") for place in secrets)
     study = replace(_with_genes(study, known), clinical=clinical)
     usable = np.concatenate([cohort.usable[secrets], cohort.usable[known]])
-    cohort = replace(
-        cohort, study=study, real=split(cohort.real), targets=split(cohort.targets), usable=usable
-    )
-    return Encounter(Pool(cohort, split(encounter.pool.table)))
+    return Encounter(Pool(_changed(cohort, split, study=study, usable=usable), split(encounter.pool.table)))

@@ -2,17 +2,14 @@
 
 from functools import cached_property, partial
 from hashlib import blake2b
-from typing import Literal
 
 import numpy as np
 
 from privacy_core.arrays.distance import Gower, Overlap, gower, spreads
-from privacy_core.arrays.moments import column_moments
 from privacy_core.arrays.nearest import Measure, search
 from privacy_core.arrays.search_results import Found
-from privacy_core.attacks.inputs.cohort import Cohort, Part
+from privacy_core.attacks.inputs.cohort import Block, Cohort, Part, summary
 from privacy_core.attacks.inputs.memo import Memo, remembered
-from privacy_core.seeds import stream
 from privacy_core.study.model import Table, first_samples
 from privacy_core.values import Array
 
@@ -46,9 +43,12 @@ class Pool:
         """A seeded draw of so many rows; the pool itself if it has no more."""
         if self.table.rows <= rows:
             return self
-        return self.some(
-            np.sort(stream(self.cohort.settings.seed, "matched").permutation(self.table.rows)[:rows])
-        )
+        return self.some(np.sort(self.cohort.stream("matched").permutation(self.table.rows)[:rows]))
+
+    @property
+    def leads_the_targets(self) -> bool:
+        """Whether its rows are the very same as the first targets."""
+        return self.table is self.cohort.real and not self.cohort.is_remeasured
 
     @cached_property
     def own_rows(self) -> Array:
@@ -77,7 +77,7 @@ class Pool:
         # One search serves every attack, and the cohort both as a copy and as everyone's peers.
         places = max(k, self.cohort.settings.neighbours)
         if self.units is not None or self.table is self.cohort.real:
-            places += int(np.bincount(self.cohort.study.people.units).max())
+            places += int(np.bincount(self.cohort.real_units).max())
         work = partial(self._search, part, places)
         if part.block == "clinical":
             return self.clinical_memo.once((part.order.tobytes(), part.cuts, places), work)
@@ -89,7 +89,8 @@ class Pool:
             measure: Measure = Overlap(targets, part.order)
         else:
             is_category = self.cohort.study.is_category if part.block == "clinical" else None
-            measure = Gower(spreads(targets, part.of(self._ranged_with)), part.order, is_category)
+            ends = (summary(each, part.block).ends for each in (self.cohort.targets, self._ranged_with))
+            measure = Gower(spreads(*ends), part.order, is_category)
         return search(targets, part.of(self.table), measure, part.order, part.cuts, places)
 
 
@@ -110,24 +111,15 @@ def peers_scaled_like(cohort: Cohort, release: Table) -> Pool:
 
 
 def _draw(real: Pool, rows: int) -> Pool:
-    order = stream(real.cohort.settings.seed, "peers").permutation(real.table.rows)
-    return real.some(np.sort(order[: rows + 1]), real.cohort.study.people.units)
+    order = real.cohort.stream("peers").permutation(real.table.rows)
+    return real.some(np.sort(order[: rows + 1]), real.cohort.real_units)
 
 
-@remembered()
-def pool_moments(pool: Pool, block: Literal["genes", "clinical"]) -> tuple[Array, Array]:
-    """Each column's mean and standard deviation."""
-    return column_moments(getattr(pool.table, block))
-
-
-def moved(pool: Pool, block: Literal["genes", "clinical"]) -> Array:
+def column_shifts(pool: Pool, block: Block) -> Array:
     """How far each column's mean and deviation lie from the cohort's, in its deviations; NaN where it has none."""
-    (means, deviations), (their_means, their_deviations) = (
-        pool_moments(each, block) for each in (itself(pool.cohort), pool)
-    )
-    return np.hypot(means - their_means, deviations - their_deviations) / np.where(
-        deviations > 0, deviations, np.nan
-    )
+    ours, theirs = summary(pool.cohort.real, block), summary(pool.table, block)
+    shifts = np.hypot(ours.means - theirs.means, ours.deviations - theirs.deviations)
+    return shifts / np.where(ours.deviations > 0, ours.deviations, np.nan)
 
 
 @remembered()
@@ -137,11 +129,11 @@ def smoothing(pool: Pool) -> float:
     A smooth release beats real peers without leaking anything.
     """
     cohort = pool.cohort
-    part, rng = cohort.profile, stream(cohort.settings.seed, "smoothing")
+    part, rng = cohort.profile, cohort.stream("smoothing")
     columns = part.order[:_MOST_COLUMNS]
     if not len(columns):
         return 0.0
-    one_sample_each = first_samples(cohort.study.people.units)
+    one_sample_each = first_samples(cohort.real_units)
     rows = min(len(one_sample_each), pool.table.rows, _MOST_ROWS)
     real = part.of(cohort.real)[np.ix_(columns, rng.permutation(one_sample_each)[:rows])]
     release = part.of(pool.table)[np.ix_(columns, rng.permutation(pool.table.rows)[:rows])]

@@ -8,7 +8,6 @@ import numpy as np
 
 from privacy_core.attacks.inputs.cohort import Cohort
 from privacy_core.attacks.inputs.memo import remembered
-from privacy_core.seeds import stream
 from privacy_core.study.model import Table
 from privacy_core.values import Array
 
@@ -45,7 +44,7 @@ def on_the_cohorts_ranks(cohort: Cohort) -> Table:
     if not (len(ranked) and cohort.has_holdout):
         return cohort.targets
     table = Table(cohort.targets.clinical.copy(), cohort.targets.genes.copy())
-    rng = stream(cohort.settings.seed, "ranks")
+    rng = cohort.stream("ranks")
     columns = [*table.clinical, *table.genes]
     for column in (columns[place] for place in ranked):
         ours, known = column[:rows], rows + np.flatnonzero(~np.isnan(column[rows:]))

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy.special import ndtri
 
 from privacy_core.arrays.moments import column_moments, standardised
-from privacy_core.attacks.inputs.cohort import Cohort, moments
+from privacy_core.attacks.inputs.cohort import Cohort, moments, summary
 from privacy_core.attacks.inputs.memo import remembered
 from privacy_core.parallel import column_blocks, concatenated, in_parallel
 from privacy_core.study.model import Table
@@ -18,6 +18,8 @@ from privacy_core.values import Array
 _LARGEST_UNLOGGED = 100
 _COLUMNS_TO_CHOOSE_BY = 2_000
 _CLEARLY_BETTER = 0.85
+_WILD = 2  # times as far out as any target can be
+_SAMPLED = 64  # columns and rows, to see how far out a table lies
 # The standard scale is that of `standard_scores`: logs of a skewed layer, and the plain values of any other.
 ScaleName = Literal["standard", "normal scores", "without logs"]
 _FEWEST_DISTINCT = 10  # values, for a column to have quantiles worth following
@@ -31,26 +33,39 @@ class Scale:
     means: Array
     deviations: Array
 
+    def scores(self, matrix: Array, columns: Array, rows: Array, **options: Any) -> Array:
+        """With the `options` of `standardised`."""
+        if not self.logged[columns].any():
+            return standardised(matrix, columns, self.means, self.deviations, rows, **options)
+        values = _logged(matrix[np.ix_(columns, rows)], self.logged[columns])
+        means, deviations = self.means[columns], self.deviations[columns]
+        return standardised(values, np.arange(len(columns)), means, deviations, **options)
+
 
 def standard_scores(
-    cohort: Cohort, table: Table, columns: Array, rows: Array | slice = slice(None), *, logs: bool = True
+    cohort: Cohort,
+    table: Table,
+    columns: Array,
+    rows: Array | slice = slice(None),
+    *,
+    logs: bool = True,
+    dtype: type = np.float32,
 ) -> Array:
-    """The given columns of the profile's block × rows, in float32. A gap is 0."""
-    scale, matrix = column_scale(cohort, logs), cohort.profile.of(table)
-    rows = np.arange(table.rows)[rows]
-    scores = np.empty((len(columns), len(rows)), np.float32)
+    """The given columns of the profile's block × rows. A gap is 0, and so is a wild value.
 
-    def fill(some: slice) -> None:
-        chosen = columns[some]
-        if matrix.dtype == np.float32 and not scale.logged[chosen].any():
-            scores[some] = standardised(matrix, chosen, scale.means, scale.deviations, rows)
-        else:
-            values = _logged(matrix[np.ix_(chosen, rows)], scale.logged[chosen])
-            scores[some] = standardised(
-                values, np.arange(len(chosen)), scale.means[chosen], scale.deviations[chosen]
-            )
-
-    in_parallel(fill, column_blocks(*scores.shape))
+    One such value, −9999 say, would drown all the others, and any attacker would pass over it.
+    """
+    scale, matrix, every_row = column_scale(cohort, logs), cohort.profile.of(table), np.arange(table.rows)
+    limit, rows = np.inf, every_row[rows]
+    if table is not cohort.targets:
+        # None of N targets can pass √N. A table that lies far out as a whole is not wild, but on another scale.
+        sample = scale.scores(matrix, cohort.numbers.order[:_SAMPLED], every_row[:_SAMPLED])
+        limit = _WILD * np.sqrt(cohort.targets.rows) * max(np.median(np.abs(sample)) if sample.size else 0, 1)
+    scores: Array = np.empty((len(columns), len(rows)), dtype)
+    in_parallel(
+        lambda some: scale.scores(matrix, columns[some], rows, limit=limit, out=scores[some]),
+        column_blocks(*scores.shape),
+    )
     return scores
 
 
@@ -91,10 +106,10 @@ def _logged(values: Array, logged: Array) -> Array:
 
 @remembered()
 def column_scale(cohort: Cohort, logs: bool) -> Scale:
-    matrix, real = cohort.profile.of(cohort.targets), cohort.real.genes
+    matrix, ends = cohort.profile.of(cohort.targets), summary(cohort.real, "genes").ends
     logged = np.zeros(len(matrix), bool)
     for layer in cohort.study.layers if logs else ():
-        lowest, highest = (end.reduce(end.reduce(real, axis=1)[layer.places]) for end in (np.fmin, np.fmax))
+        lowest, highest = (end.reduce(ends[layer.places], axis=None) for end in (np.fmin, np.fmax))
         logged[layer.places] = layer.kind == "counts" or (lowest >= 0 and highest > _LARGEST_UNLOGGED)
     if not logged.any():
         return Scale(logged, *moments(cohort))

@@ -126,6 +126,8 @@ def close_pairs(people: Array, rows: Array, rng: np.random.Generator, most_rows:
     Whatever a harmless generator writes, in D dimensions that ratio of distances falls under ρ with chance ρ^D, since
     the people were drawn without it. Nothing here asks who is in the cohort and who is held out.
     """
+    if people.shape[1] < _FEWEST_PAIRS:
+        return Pairs(1.0, NOBODY.places, NOBODY.places, 0.0)
     chosen = rng.permutation(np.lexsort(rows))[:most_rows]  # sorted, so the file's order is of no account
     points, others = (_places_among(people, side, rng).T for side in (people, rows[:, chosen]))
     apart = nearest_points(points, rng.permutation(points)[:most_rows], 3)[0]

@@ -14,9 +14,9 @@ from privacy_core.attacks.inputs.memo import remembered
 from privacy_core.attacks.inputs.pool import Pool
 from privacy_core.attacks.inputs.scales import standard_scores
 from privacy_core.attacks.matching.chance import MOST_TESTED_ROWS, Pairs, close_pairs
+from privacy_core.attacks.matching.neighbours import profiled_people
 from privacy_core.parallel import concatenated, in_parallel
-from privacy_core.seeds import stream
-from privacy_core.study.model import Table, first_samples
+from privacy_core.study.model import Table
 from privacy_core.values import Array
 
 LEAST_SCANNED_COLUMNS = 12
@@ -35,7 +35,7 @@ class Scan:
 
 def scanned_columns(cohort: Cohort) -> Array:
     """The numbers that the attacker holds, in the table's order."""
-    return np.sort(cohort.numbers.order[: cohort.numbers.cuts[-1]])
+    return np.sort(cohort.numbers.held)
 
 
 @remembered()
@@ -62,13 +62,12 @@ def scan(pool: Pool) -> Scan:
 def _screen(pool: Pool, columns: Array) -> list[Array]:
     """Every run; and in standard errors, how much higher the release's ratios are than the people's own."""
     cohort = pool.cohort
-    people, rng = first_samples(cohort.units), stream(cohort.settings.seed, "probes")
+    people, rng = profiled_people(cohort), cohort.stream("probes")
     probes = int(np.clip(_PROBED_CELLS // len(columns), _FEWEST_PROBES, _MOST_PROBES)) // 32 * 32
     own, theirs = rng.permutation(len(people))[:probes], rng.permutation(pool.table.rows)[:probes]
     released = standard_scores(cohort, pool.table, columns, theirs)
 
-    def measure(start: int) -> tuple[Array, Array]:
-        held = slice(start, start + windows.TILE + windows.WIDTHS[-1] // 2)
+    def measure(held: slice) -> tuple[Array, Array]:
         rows = standard_scores(cohort, cohort.targets, columns[held], people)
         spans = windows.runs(len(rows))
 
@@ -76,18 +75,18 @@ def _screen(pool: Pool, columns: Array) -> list[Array]:
             logs = windows.log_ratios(probed, rows, spans, barred)
             return np.array([logs.mean(axis=1), logs.var(axis=1) / len(barred)])
 
-        usual = cohort.memo.once(("own ratios", start), lambda: summary(rows[:, own], own))
+        usual = cohort.memo.once(("own ratios", held.start), lambda: summary(rows[:, own], own))
         found = summary(released[held], np.full(len(theirs), -1))
-        return spans + start, (found[0] - usual[0]) / np.sqrt(found[1] + usual[1] + 1e-4)
+        return spans + held.start, (found[0] - usual[0]) / np.sqrt(found[1] + usual[1] + 1e-4)
 
-    return concatenated(in_parallel(measure, range(0, len(columns), windows.TILE)))
+    return concatenated(in_parallel(measure, windows.tiles(len(columns))))
 
 
 def match(pool: Pool, columns: Array, most_rows: int | None = None) -> Pairs:
     cohort = pool.cohort
-    people = _own_values(cohort, cohort.targets, columns)[:, first_samples(cohort.units)]
+    people = _own_values(cohort, cohort.targets, columns)[:, profiled_people(cohort)]
     rows = _own_values(cohort, pool.table, columns)
-    return close_pairs(people, rows, stream(cohort.settings.seed, "scan"), most_rows)
+    return close_pairs(people, rows, cohort.stream("scan"), most_rows)
 
 
 def _own_values(cohort: Cohort, table: Table, columns: Array) -> Array:

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from privacy_core.arrays.search_results import Found, RowSets
-from privacy_core.attacks.inputs.cohort import Cohort, Part, filled
+from privacy_core.attacks.inputs.cohort import Cohort, Part
 from privacy_core.attacks.inputs.memo import remembered
 from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.study.model import first_samples
 from privacy_core.values import Array
 
 
@@ -42,9 +43,16 @@ def neighbours(pool: Pool, part: Part, level: int, k: int = 1) -> Neighbours:
 @remembered()
 def profiled(cohort: Cohort, part: Part) -> Array:
     """A patient who was never profiled cannot be attacked through genes, and must not dilute the rate."""
-    return (
-        filled(cohort.targets.genes, axis=0) if part.block == "genes" else np.ones(cohort.targets.rows, bool)
-    )
+    if part.block == "clinical":
+        return np.ones(cohort.targets.rows, bool)
+    return ~np.isnan(np.fmax.reduce(cohort.targets.genes, initial=np.nan))
+
+
+@remembered()
+def profiled_people(cohort: Cohort) -> Array:
+    """One target for each real or held-out patient who has a profile."""
+    targets = np.flatnonzero(profiled(cohort, cohort.profile))
+    return targets[first_samples(cohort.units[targets])]
 
 
 def nothing_known(cohort: Cohort) -> str | None:

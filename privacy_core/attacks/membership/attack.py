@@ -68,7 +68,6 @@ def spec_with(methods: Mapping[str, MethodSpec]) -> AttackSpec:
         finding=MethodSpec.finding,
         cause=explanations.AVERAGED,
         advice=explanations.ONLY_PROTECTION,
-        decides_against_peers=True,
         run=partial(attack, methods),
         criterion="Membership",
         success_label="Members told from others (AUC)",

@@ -15,12 +15,10 @@ from functools import partial
 import numpy as np
 
 from privacy_core.arrays.cholesky import Factor, Symmetric
-from privacy_core.arrays.moments import standardised
-from privacy_core.attacks.inputs.cohort import moments
 from privacy_core.attacks.inputs.memo import remembered
 from privacy_core.attacks.inputs.pool import Pool
+from privacy_core.attacks.inputs.scales import standard_scores
 from privacy_core.parallel import between, blocks, in_parallel
-from privacy_core.seeds import stream
 from privacy_core.study.model import Table
 from privacy_core.values import Array
 
@@ -34,7 +32,7 @@ _BY_ROWS_FROM = 0.8
 
 
 @remembered()
-def rebuilt(pool: Pool) -> list[dict[str, Array]]:
+def subspace_scores(pool: Pool) -> list[dict[str, Array]]:
     """For each cut of the profile's numbers, both methods' scores of every target."""
     rows, cuts = pool.table.rows, pool.cohort.numbers.cuts
     wide = cuts[-1] > rows
@@ -56,9 +54,9 @@ def rebuilt(pool: Pool) -> list[dict[str, Array]]:
     return scores
 
 
-def _standard(pool: Pool, table: Table, columns: slice, rows: Array | None = None) -> Array:
-    part = pool.cohort.numbers
-    return standardised(part.of(table), part.order[columns], *moments(pool.cohort), rows)
+def _standard(pool: Pool, table: Table, columns: slice, rows: Array) -> Array:
+    cohort = pool.cohort
+    return standard_scores(cohort, table, cohort.numbers.order[columns], rows, logs=False, dtype=np.float64)
 
 
 class _Products:
@@ -66,21 +64,17 @@ class _Products:
 
     def __init__(self, pool: Pool, count: int):
         cohort = pool.cohort
-        order = stream(cohort.settings.seed, "span").permutation(pool.table.rows)
+        order = cohort.stream("span").permutation(pool.table.rows)
         self._pool, self._rows = pool, order[:count]
         self._own = np.where(pool.own_rows >= 0, np.argsort(order)[pool.own_rows], len(order))
         self._gram, self.lengths = Symmetric(count), np.zeros(cohort.targets.rows)
-        # Where the targets are those very rows, their products with each other are all that is needed.
-        self._same = pool.table is cohort.targets and count == len(order)
+        # Targets that are those very rows come first. Their products with each other are all that they need.
+        self._same = count if pool.leads_the_targets and count == len(order) else 0
         # In the order of their own rows, a block's bans start with zeros.
-        self._targets = (
-            order if self._same else np.argsort(self._own.min(axis=1, initial=len(order)), kind="stable")
-        )
-        step = max(self._gram.step, 2**16 // max(count, 1))
-        self._blocks = self._gram.spans if self._same else blocks(len(self._targets), step)
-        self._cross = (
-            [] if self._same else [np.zeros((count, len(self._targets[some]))) for some in self._blocks]
-        )
+        self._targets = np.argsort(self._own.min(axis=1, initial=len(order)), kind="stable")
+        self._targets = np.append(order[: self._same], self._targets[self._targets >= self._same])
+        self._others = blocks(len(self._targets) - self._same, max(self._gram.step, 2**16 // max(count, 1)))
+        self._cross = [np.zeros((count, some.stop - some.start)) for some in self._others]
 
     def grow(self) -> Iterator[int]:
         """Yields each cut once its columns are in."""
@@ -91,16 +85,16 @@ class _Products:
             yield added.stop
 
     def _add(self, columns: slice) -> None:
-        pool = self._pool
-        sides = [(pool.table, self._rows), (pool.cohort.targets, self._targets)][: 2 - self._same]
-        standard = in_parallel(lambda side: _standard(pool, side[0], columns, side[1]), sides)
-        rows, targets = standard[0], standard[-1]
-        self.lengths[self._targets] += np.einsum("ij,ij->j", targets, targets)
+        pool, (same, others) = self._pool, np.split(self._targets, [self._same])
+        rows = _standard(pool, pool.table, columns, self._rows)
+        targets = _standard(pool, pool.cohort.targets, columns, others)
+        for which, scores in ((same, rows[:, : self._same]), (others, targets)):
+            self.lengths[which] += np.einsum("ij,ij->j", scores, scores)
 
         def add(cross: Array, some: slice) -> None:
             cross += rows.T @ targets[:, some]
 
-        crossing = [partial(add, *each) for each in zip(self._cross, self._blocks, strict=False)]
+        crossing = [partial(add, *each) for each in zip(self._cross, self._others, strict=True)]
         self._gram.add(rows, crossing)
 
     def rebuild(self, rows: int, columns: int, penalty: float) -> Array:
@@ -121,28 +115,31 @@ class _Products:
             along = np.tensordot(ones, banned, 1)
             return banned, along, _products(banned) - along[:, :, None] * along[:, None, :] / (ones @ ones)
 
-        def measure(index: int) -> None:
-            some = self._blocks[index]
-            targets, own = self._targets[some], self._own[self._targets[some]]
-            if self._same and own.size and some.stop <= rows:
-                # A target that is itself a row rebuilds at the cost of taking all weight off that row, less ρ.
-                itself = own == np.arange(some.start, some.stop)[:, None]
-                residual = _cost_of_ban(itself.astype(float), bans(own)[2]) - ridge
-            else:
-                cross = self._gram.columns(index) if self._same else self._cross[index]
-                whitened = factor.whiten(cross[:rows] + shared)
-                shortfall = (1 - ones @ whitened) / (ones @ ones)
-                explained = np.einsum("mt,mt->t", whitened, whitened)
-                residual = self.lengths[targets] + shared - explained + shortfall**2 * (ones @ ones)
-                if (own < rows).any():
-                    banned, along, coupling = bans(own)
-                    weights = np.einsum("mtq,mt->tq", banned, whitened) + shortfall[:, None] * along
-                    residual += _cost_of_ban(weights, coupling)
-            others = rows - (own < rows).sum(axis=1)
-            residuals[targets] = residual - ridge / np.where(others > 0, others, np.nan)
+        def measure(targets: Array, cross: Array) -> Array:
+            whitened, own = factor.whiten(cross[:rows] + shared), self._own[targets]
+            shortfall = (1 - ones @ whitened) / (ones @ ones)
+            explained = np.einsum("mt,mt->t", whitened, whitened)
+            residual = self.lengths[targets] + shared - explained + shortfall**2 * (ones @ ones)
+            if (own < rows).any():
+                banned, along, coupling = bans(own)
+                weights = np.einsum("mtq,mt->tq", banned, whitened) + shortfall[:, None] * along
+                residual += _cost_of_ban(weights, coupling)
+            return residual
 
-        in_parallel(measure, range(len(self._blocks)))
-        return residuals
+        def measure_same(index: int, some: slice) -> Array:
+            own = self._own[self._targets[some]]
+            if not own.size or some.stop > rows:
+                return measure(self._targets[some], self._gram.columns(index))
+            # A target that is itself a row rebuilds at the cost of taking all weight off that row, less ρ.
+            itself = own == np.arange(some.start, some.stop)[:, None]
+            return _cost_of_ban(itself.astype(float), bans(own)[2]) - ridge
+
+        pieces = [partial(measure_same, *each) for each in enumerate(self._gram.spans) if self._same]
+        for some, cross in zip(self._others, self._cross, strict=True):
+            pieces.append(partial(measure, self._targets[self._same :][some], cross))
+        residuals[self._targets] = np.concatenate(in_parallel(lambda work: work(), pieces))
+        others = rows - (self._own < rows).sum(axis=1)
+        return residuals - ridge / np.where(others > 0, others, np.nan)
 
 
 def _rebuild_by_columns(pool: Pool, cuts: list[int]) -> Iterator[Array]:
@@ -164,7 +161,7 @@ def _rebuild_by_columns(pool: Pool, cuts: list[int]) -> Iterator[Array]:
         distance, mine = np.einsum("ct,ct->t", whitened, whitened), own >= 0
         if not mine.any():
             return distance
-        if pool.table is pool.cohort.targets and own.shape[1] == 1:
+        if pool.leads_the_targets and own.shape[1] == 1:
             banned = whitened[:, :, None]
         else:
             banned = factor.whiten(centred(pool.table, cut, own.clip(0).ravel())).reshape(cut, *own.shape)

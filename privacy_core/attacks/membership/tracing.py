@@ -77,7 +77,7 @@ def classes(cohort: Cohort) -> Classes:
 @remembered(bulky=True)
 def whitened(cohort: Cohort, logs: bool) -> Whitened:
     part, members = cohort.numbers, classes(cohort).members(cohort.targets.clinical)
-    scores = standard_scores(cohort, cohort.targets, part.order[: part.cuts[-1]], logs=logs)
+    scores = standard_scores(cohort, cohort.targets, part.held, logs=logs)
     levels, class_means = directions(scores, part.cuts), scores @ (members / members.sum(axis=0))
     return Whitened(logs, scores, levels, list(projections(scores, levels, class_means)))
 

@@ -14,6 +14,5 @@ SPEC = MethodSpec(
     advice=explanations.FIT_INSTEAD,
     score=lambda pool, level: matches_in(pool).scores[level]["value_gap"],
     gains_from_stacking=True,
-    decides_against_peers=True,
     favour=lambda score: score + np.log(2),  # half the gap
 )

@@ -32,9 +32,9 @@ def reuse_by_column(encounter: Encounter) -> tuple[list[str], Array]:
     others, group = (
         (own, 1) if cohort.has_holdout else (matches_in(peers(cohort, encounter.pool.table.rows)), 0)
     )
-    names = cohort.study.genes or cohort.study.clinical_names
+    names = cohort.profile_names
     counts = own.reused[:, 0], own.compared[:, 0], others.reused[:, group], others.compared[:, group]
-    return [names[column] for column in part.order[: part.cuts[-1]]], np.array(counts)
+    return [names[column] for column in part.held], np.array(counts)
 
 
 @remembered()

@@ -12,6 +12,5 @@ SPEC = MethodSpec(
     advice=explanations.FIT_INSTEAD,
     score=lambda pool, level: matches_in(pool).scores[level]["value_reuse"],
     gains_from_stacking=True,
-    decides_against_peers=True,
     favour=lambda share: 2 * share,
 )

@@ -14,7 +14,6 @@ from privacy_core.attacks.inputs.ranked_columns import on_the_cohorts_ranks, ran
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
 from privacy_core.attacks.singling_out.predicates import Predicates, Source, cells_of
 from privacy_core.parallel import in_parallel
-from privacy_core.seeds import stream
 from privacy_core.values import Array
 
 _Piece = TypeVar("_Piece")
@@ -77,9 +76,9 @@ def _in_halves(encounter: Encounter, configurations: list[Configuration]) -> tup
     A leaked predicate wins only in the half that holds its patient, so half of a leak stays visible.
     """
     cohort, pool = encounter.cohort, encounter.pool
-    place = stream(cohort.settings.seed, "halves").permutation(cohort.patients)[cohort.units]
+    place = cohort.stream("halves").permutation(cohort.patients)[cohort.units]
     halves = np.split(np.argsort(place, kind="stable"), [np.count_nonzero(place < cohort.patients // 2)])
-    shuffled = stream(cohort.settings.seed, "halved release").permutation(pool.table.rows)
+    shuffled = cohort.stream("halved release").permutation(pool.table.rows)
     drawn = shuffled[: cohort.real.rows // 2]
 
     def made_from(holder: Pool, rows: Array, purpose: str) -> list[Predicates]:
@@ -142,7 +141,7 @@ def _columns(cohort: Cohort, configuration: Configuration) -> Array:
 
 
 def _stream(encounter: Encounter, purpose: str, configuration: Configuration) -> np.random.Generator:
-    return stream(encounter.settings.seed, purpose, str(configuration))
+    return encounter.cohort.stream(purpose, str(configuration))
 
 
 def _make(
