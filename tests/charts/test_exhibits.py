@@ -119,6 +119,7 @@ def test_only_what_may_be_shared_under_the_stated_access_is_recommended(assessme
     assert names(copy, traced, clear, access="controlled", participation_sensitive=False) == [FRESH, "traced"]
     field = with_generators(assessment, copy, clear)
     assert choice.why_not(field, copy, clear).endswith("Do not share this file.")
+    assert choice.why_not(field, clear, copy) == "The results allow this one."  # however useful the copy is
     assert choice.recommended(field.with_decision(Decision(generator=FRESH, ruling="not_approved"))) == []
 
 

@@ -34,6 +34,7 @@ def summarised(assessment):
         (risk("upper_limit"), "None found (at most 30%)", "remove at most 30% of the doubt"),
         (risk("lower_limit", high=1), "At least 6%", "removes at least 6% of their doubt"),
         (risk("lower_limit", 0, 0, 1), "Found (size unknown)", "an unknown share"),
+        (risk("lower_limit", 0.01, 0.002, 1), "Found (size unknown)", "an unknown share"),
         (None, "Not measured", "Not measured. No holdout."),
     ],
 )

@@ -15,6 +15,7 @@ from privacy_core.cli import app
 from privacy_core.presentation.report import as_pdf, evidence, render_report
 from privacy_core.presentation.report.settings import changed_settings
 from privacy_core.presentation.wording.summary import summary_of
+from privacy_core.stats.results import Finding
 from tests.report.paper import pages_of, text_of
 from tests.report.planted import FORMULA, IMAGE, MARKDOWN, REMARK, SCRIPT, SMALL_RUN, markers, patients
 
@@ -59,7 +60,15 @@ def test_the_annex_is_short_and_about_its_own_release(assessment):
 def test_the_answers_name_the_leaks_that_were_planted(assessment):
     assert outcomes(assessment, MARKDOWN) == [evidence.NONE_SHOWN] * 5
     assert outcomes(assessment, SCRIPT) == [evidence.LEAK] * 5
-    assert outcomes(assessment, FORMULA)[-1] == evidence.LEAK
+    # Three copies move no attack, but give away those patients' facts and that they took part.
+    assert outcomes(assessment, FORMULA)[2:] == [evidence.LEAK] * 3
+
+
+def test_a_refuted_epsilon_answers_the_question_on_membership(assessment):
+    finding = Finding(kind="refuted_epsilon", message="Refuted.", leak_kind="membership")
+    leak = {"verdict": "leak", "leak_kind": "membership", "findings": (finding,)}
+    answer = evidence.answers(assessment, assessment.generator(MARKDOWN).model_copy(update=leak))[3]
+    assert (answer.outcome, answer.evidence) == (evidence.LEAK, "Refuted.")
 
 
 def test_without_a_holdout_no_attack_is_said_to_show_nothing():

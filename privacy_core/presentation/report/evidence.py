@@ -49,6 +49,8 @@ def _criterion(assessment: Assessment, generator: Generator, criterion: Criterio
     attacks = [name for name, spec in ATTACKS.items() if spec.criterion == criterion]
     if findings := [each for each in generator.findings if each.leak_kind and each.attack in attacks]:
         return LEAK, findings[0].message  # which has its own figures, corrected for luck
+    if implied := _implied(generator, criterion):
+        return LEAK, implied
     result = strongest(each for each in tested(generator) if each.attack in attacks)
     if not result or not result.success:
         return words.NOT_MEASURED, words.why_missing(result, "success") or ""
@@ -58,6 +60,18 @@ def _criterion(assessment: Assessment, generator: Generator, criterion: Criterio
     if result.reference:
         said += f", against {words.success_format(result)(result.reference.value)} with no leak"
     return outcome(assessment, generator, result), f"{said}."
+
+
+def _implied(generator: Generator, criterion: Criterion) -> str:
+    """What other findings prove, though this criterion's attacks missed it; else empty."""
+    is_in_file = generator.leak_kind == "records"
+    if criterion == "Inference" and is_in_file and generator.copied and generator.copied.value:
+        return "The facts of the patients who were copied can be read in the file."
+    if criterion != "Membership":
+        return ""
+    if is_in_file:
+        return "Whoever has their data or identifier in the file is shown to have taken part."
+    return " ".join(each.message for each in generator.findings if each.kind == "refuted_epsilon")
 
 
 def tested(generator: Generator) -> list[Result]:

@@ -53,8 +53,12 @@ def why_not(assessment: Assessment, generator: Generator, chosen: Generator) -> 
     leak = f"{label(generator)}, {str(figure).lower()}." if figure and figure.is_found else ""
     if said := obstacle(assessment, generator):
         return f"{leak} {said}".strip()
+    if obstacle(assessment, chosen):
+        return f"{leak} The results allow this one.".strip()
     if leak and chosen.verdict != "leak":
         return f"{leak} None was found in {chosen.name}."
+    if chosen.verdict == "leak" and generator.verdict != "leak":
+        return "The results allow this one too, and no leak was found in it."
     pairs = zip(purposes(assessment, generator), purposes(assessment, chosen), strict=True)
     worse = [
         its.title.lower()

@@ -9,7 +9,7 @@ from privacy_core.assessment.history import picking_caution
 from privacy_core.assessment.record import Context
 from privacy_core.assessment.result import Assessment
 from privacy_core.attacks.spec import LeakKind
-from privacy_core.presentation.wording.words import upper_percent
+from privacy_core.presentation.wording.words import percent
 from privacy_core.protect.certificate import LARGEST_TRUSTED_EPSILON
 from privacy_core.stats.power import OPEN_EXCESS
 
@@ -194,14 +194,16 @@ def _proof_set_aside(assessment: Assessment) -> str:
 
 def _not_ruled_out(generator: Generator) -> list[str]:
     """The leaks that the tests leave too large for open release."""
-    risks = {kind: generator.risks[kind] for kind in _LIMITED}
-    return [
-        f"a leak of {kind} of up to {upper_percent(risk.high)}"
-        if risk
-        else f"any leak of {kind} (not measured)"
-        for kind, risk in risks.items()
-        if risk is None or risk.high > OPEN_EXCESS
-    ]
+    said = []
+    for kind in _LIMITED:
+        if (risk := generator.risks[kind]) is None:
+            said.append(f"any leak of {kind} (not measured)")
+        elif risk.high > OPEN_EXCESS:
+            size = percent(risk.high)  # as its figure reads
+            said.append(
+                f"a leak of {kind} of {'just over' if size == percent(OPEN_EXCESS) else 'up to'} {size}"
+            )
+    return said
 
 
 def _assumptions(context: Context, row: str) -> Iterator[str]:

@@ -139,8 +139,8 @@ def _figure(generator: Generator, kind: LeakKind) -> RiskFigure:
     if risk.form == "lower_limit":
         share, remark = risk.low, ""
         text = amount = f"at least {words.percent(share)}"
-        if not share:
-            text, remark, amount = "found", "size unknown", "an unknown share"
+        if share <= 0.005:  # "at least <1%" would say nothing
+            share, text, remark, amount = 0, "found", "size unknown", "an unknown share"
     else:
         estimate = Estimate(value=risk.value, low=risk.low, high=risk.high)
         share, remark = risk.value, words.span(estimate)

@@ -1,6 +1,5 @@
 """Plain names for the attacks, and how numbers and results are put into words."""
 
-import math
 from collections.abc import Callable, Iterable
 from datetime import date
 
@@ -44,11 +43,6 @@ def percent(share: float) -> str:
     if 1e-9 < share <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
-
-
-def upper_percent(limit: float) -> str:
-    """Rounded up, so that "at most" stays true."""
-    return f"{math.ceil(round(100 * limit, 6))}%"
 
 
 def decimal(value: float) -> str:
