@@ -88,7 +88,9 @@ def protect(
     release.check_rows(rows, len(cohort.domain))
 
     if out and certificate_path(out).is_file():  # replacing a release does not take back what it spent
-        ledger.adopt(_spendings(certificate_path(out)), cohort.table)
+        known = {each.terms.model for each in ledger.entries()}  # and perhaps as another cohort's
+        replaced = _spendings(certificate_path(out))
+        ledger.adopt([each for each in replaced if each.model not in known], cohort.table)
     strangers = ledger.adopt(told, cohort.table)
     complain(review.unit_sentence(cohort))
     complain(review.total_sentence(total_of(entries_on(ledger.entries(), cohort.table)), epsilon))

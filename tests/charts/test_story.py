@@ -8,12 +8,14 @@ from privacy_core.demo import protected
 from privacy_core.demo.tables import demo_tables
 from privacy_core.presentation.charts.story import scenes
 from tests.pages.cohorts import SMALL_RUN
+from tests.protect.noise import seeded_noise
 
 
 @pytest.fixture(scope="module")
 def told():
     tables = demo_tables()
-    releases = tables.releases | {protected.PROTECTED: protected.protected_release(tables.real)}
+    with seeded_noise():
+        releases = tables.releases | {protected.PROTECTED: protected.protected_release(tables.real)}
     settings = Settings(
         **SMALL_RUN | {"proportions": Settings().proportions, "gene_counts": False}, privacy_models=False
     )

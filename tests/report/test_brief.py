@@ -13,6 +13,7 @@ from privacy_core.presentation.report import as_pdf, brief_html, evidence, pdf, 
 from privacy_core.presentation.wording.recommendation import TABLE, recommend
 from privacy_core.stats.results import Finding, Recognised
 from privacy_core.values import Estimate
+from tests.protect.noise import seeded_noise
 from tests.report.paper import pages_of, text_of
 from tests.report.planted import FORMULA, IMAGE, MARKDOWN, SCRIPT, SMALL_RUN, markers, patients
 
@@ -194,7 +195,8 @@ def test_a_first_protected_release_is_supported_by_its_proof_and_later_ones_are_
     settings = Settings(**SMALL_RUN, attacks=["membership"], privacy_models=False)
 
     def audited(epsilon, earlier):
-        release = protect(real, domain, epsilon, rows=60, domain_is_public=True)
+        with seeded_noise():
+            release = protect(real, domain, epsilon, rows=60, domain_is_public=True)
         return assess(real, {"Protected": release}, holdout=patients(5), settings=settings, earlier=earlier)
 
     first = audited(1, assessment)
