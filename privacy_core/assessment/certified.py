@@ -28,7 +28,7 @@ Hashes: TypeAlias = Mapping[str, Sequence[str | None]]
 
 @dataclass(frozen=True)
 class Credentials:
-    """All that speaks for the releases' budgets."""
+    """The ledger, the certificates and the vouchers from which a budget can be proven."""
 
     ledger: LedgerStore
     certificates: Mapping[str, Certificate] = field(default_factory=dict)  # by their file's SHA-256
@@ -39,7 +39,7 @@ class Credentials:
         return (*readable_entries(self.ledger), *self.others)
 
     def terms(self, hashes: Hashes) -> dict[str, list[Terms]]:
-        """For each generator whose every file is in the ledger or has a certificate. The ledger's word counts."""
+        """The terms of each generator whose every file is in the ledger or has a certificate. The ledger wins."""
         known = {sha256: each.terms for sha256, each in self.certificates.items()}
         known |= {sha256: each.terms for each in self.entries() for sha256 in each.files}
         return {
@@ -62,7 +62,7 @@ class Credentials:
 
 
 class Certifier:
-    """Sets credentials against the patients that the audit itself counts."""
+    """Checks the credentials against the patients that the audit itself counts."""
 
     def __init__(self, credentials: Credentials, hashes: Hashes, study: Study, cohort: pd.DataFrame) -> None:
         """Of `cohort`, only the columns that identify it and its patients are needed."""
@@ -79,7 +79,7 @@ class Certifier:
         return settings.model_copy(update={"budgets": budgets})
 
     def certified(self, assessment: Assessment, earlier: Sequence[Ledger]) -> Assessment:
-        """With its proofs, the cohort's total, and in the form what the steward said of the domains."""
+        """Adds the proofs, the cohort's total, and the steward's answer on the domains."""
         audits = {
             each.name: self._audit(each.name, each.budget, each.leak_kind == "records")
             for each in assessment.generators
@@ -110,22 +110,22 @@ class Certifier:
             }
         )
 
-    def _total(self, told: list[Spending], proofs: Sequence[Proof]) -> tuple[Ledger | None, list[str]]:
+    def _total(self, reported: list[Spending], proofs: Sequence[Proof]) -> tuple[Ledger | None, list[str]]:
         proven = [each for proof in proofs for each in proof.terms]
         made = {each.terms.model for each in self._own}
         try:
             warnings = self._credentials.ledger.adopt(
-                [each for each in (*told, *proven) if each.model not in made], self._cohort
+                [each for each in (*reported, *proven) if each.model not in made], self._cohort
             )
             entries = (*self._credentials.ledger.entries(), *self._credentials.others)
-            own, told = entries_on(entries, self._cohort), []
+            own, reported = entries_on(entries, self._cohort), []
         except InputError as error:
             own, warnings = self._own, [str(error)]
-        total = ledger_of([*map(self._cost, own), *told, *proven])
+        total = ledger_of([*map(self._cost, own), *reported, *proven])
         return total if total.spendings else None, warnings
 
     def _cost(self, entry: Entry) -> Spending:
-        """To one patient, who pays a budget for each row as often as they have rows."""
+        """What a model costs one patient, who pays a budget for each row as often as they have rows."""
         if not entry.files or self._is_for_patients(entry.terms):
             return entry.terms
         people = self._study.people

@@ -38,7 +38,7 @@ class Cohorts:
 
     @contextmanager
     def meeting(self, releases: Sequence[Release], reference: Reference) -> Iterator[Encounter]:
-        """With one release, or with several in one table. Afterwards frees what was worked out about those rows."""
+        """Sets one release, or several in one table, against the cohort. Afterwards frees the work on those rows."""
         first = releases[0]
         table = first.table if len(releases) == 1 else side_by_side([each.table for each in releases])
         holdout = first.holdout if reference.kind == "holdout" else None
@@ -49,7 +49,7 @@ class Cohorts:
             pool.memo.clear()
 
     def review(self) -> Reference:
-        """Of the study's holdout, which needs no release."""
+        """Reviews the study's holdout, which needs no release."""
         study = self._study
         if study.holdout is None:
             return Reference()

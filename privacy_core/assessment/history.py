@@ -15,7 +15,7 @@ from privacy_core.values import Array
 
 
 def first_attempt(assessment: Assessment, study: Study) -> Assessment:
-    """`assessment`, which must have its inputs, with the hashes by which later runs will know its tables."""
+    """Adds the hashes by which later runs will know its tables. The assessment must have its inputs."""
     releases = {
         name: tuple(_release_hash(each) for each in study.releases if each.generator == name)
         for name in study.generators
@@ -93,7 +93,7 @@ def _proven_models(*generators: Generator) -> tuple[str, ...]:
 
 
 def with_earlier(assessment: Assessment, results: Iterable[Assessment]) -> Assessment:
-    """`assessment` with the runs, decisions and spent budgets of those `results` that are of its patients."""
+    """Adds the runs, decisions and spent budgets of those `results` that are of the same patients."""
     related = [each for each in results if same_patients(assessment, each)]
     *earlier, own = attempts_in(assessment)
     for attempt in (attempt for each in related for attempt in attempts_in(each)):
@@ -108,11 +108,11 @@ def with_earlier(assessment: Assessment, results: Iterable[Assessment]) -> Asses
     updated = updated.with_decisions(
         decision for each in (*related, assessment) for decision in each.decisions
     )
-    return _reworded(updated, assessment)
+    return _with_caution(updated, assessment)
 
 
 def picking_caution(assessment: Assessment, generator: Generator | None = None) -> str:
-    """What to say, of the result or of one generator, once runs on one holdout differ in their releases.
+    """The warning, for the result or one generator, that runs on one holdout have tried different releases.
 
     The only protected model that was tried is no pick: it is drawn once, and rests on its proof.
     """
@@ -131,8 +131,8 @@ def picking_caution(assessment: Assessment, generator: Generator | None = None) 
     )
 
 
-def _reworded(assessment: Assessment, before: Assessment) -> Assessment:
-    """The caution stands among the warnings, and in each verdict that is not a leak."""
+def _with_caution(assessment: Assessment, before: Assessment) -> Assessment:
+    """Updates the picking caution among the warnings, and in each verdict that is not a leak."""
     old, new = picking_caution(before), picking_caution(assessment)
 
     def reworded(each: Generator) -> Generator:
@@ -165,7 +165,7 @@ def _release_hash(release: Release) -> str:
 
 
 def _row_sums(table: Table) -> Array:
-    """The same in any order of columns and, where there are genes, under any clinical roles."""
+    """A checksum of each row, the same in any order of columns and, with genes, under any clinical roles."""
     values = table.genes if len(table.genes) else table.clinical
     return values.view(f"u{values.itemsize}").sum(axis=0, dtype=np.uint64)
 

@@ -13,7 +13,7 @@ from privacy_core.assessment.steps import Steps
 from privacy_core.attacks import runner
 from privacy_core.attacks.copies.spacing import isolation
 from privacy_core.attacks.inputs.encounter import Encounter
-from privacy_core.attacks.inputs.pool import Pool, itself
+from privacy_core.attacks.inputs.pool import itself
 from privacy_core.attacks.outcome import Outcomes
 from privacy_core.attacks.registry import SCORED_ATTACKS
 from privacy_core.references.reference import Reference
@@ -39,7 +39,7 @@ def measure(study: Study, settings: Settings, steps: Steps, estimators: Sequence
     """Attacks each generator against each of its references, and keeps the one that shows the most."""
     details = Details()
     with closing(Cohorts(study, settings)) as cohorts:
-        _survey(study, details, steps, cohorts)
+        _review_cohort(study, details, steps, cohorts)
         attacker, holdout = _Attacker(study, settings, steps, estimators, cohorts), details.holdout
         # Like passes run together, as they share the work on the cohort.
         tried = {name: attacker.with_each_reference(name, holdout) for name in study.generators}
@@ -76,7 +76,7 @@ class _Attacker:
     cohorts: Cohorts
 
     def with_each_reference(self, name: str, holdout: Reference) -> list[GeneratorDetails]:
-        """Against its trials and the holdout, as far as they serve; else against peers."""
+        """Attacks a generator against its trials and the holdout, as far as they serve; else against peers."""
         trials = self.study.trials.get(name)
         if trials is None:
             return [self.against(name, holdout)]
@@ -99,7 +99,7 @@ class _Attacker:
                 tried.append(self.against(found.name, replace(reference, kind="peer")))
 
     def against(self, name: str, reference: Reference) -> GeneratorDetails:
-        """With a holdout or peers: each of its releases, and then all of them in one table."""
+        """Attacks each of a generator's releases, and then all in one table, with a holdout or peers."""
         releases, found = (
             self._releases_of(name),
             GeneratorDetails(name, self.study, self.settings, reference),
@@ -118,14 +118,14 @@ class _Attacker:
         return found
 
     def _in_trials(self, name: str, trials: TrialReleases) -> GeneratorDetails:
-        """The attacks go against the trials' releases. What is to be shared is searched, scored and compared."""
+        """Attacks the trials' releases. The release to be shared is searched, scored and compared with them."""
         found = GeneratorDetails(name, self.study, self.settings, Reference("trials"))
         outgoing, usual, played = [], [], []
         fewest_rows = min(each.table.rows for each in (*self._releases_of(name), *trials.releases))
         for release in self._releases_of(name):
             with self._stepping(release, found.reference) as steps:
                 steps.look_for_copies()
-                steps.doubt_outsiders()
+                steps.check_outsiders()
                 steps.count_reused_values()
                 with steps.step("the Privacy Score"):
                     steps.found.scored = runner.play(steps.encounter, SCORED_ATTACKS)
@@ -180,17 +180,17 @@ class _Attacker:
 
 
 def bare_outcomes(study: Study, settings: Settings, attacks: Sequence[str]) -> dict[str, list[Outcomes]]:
-    """By generator and replicate: those attacks and nothing else, with any holdout taken on trust."""
+    """Plays only those attacks, with any holdout taken on trust. The outcomes are by generator and replicate."""
     outcomes: dict[str, list[Outcomes]] = {name: [] for name in study.generators}
     with closing(Cohorts(study, settings)) as cohorts:
         for release in study.releases:
-            pool = Pool(cohorts.against(release.real, release.holdout, release.table), release.table)
-            outcomes[release.generator].append(runner.play(Encounter(pool), attacks))
+            with cohorts.meeting([release], Reference("holdout")) as encounter:
+                outcomes[release.generator].append(runner.play(encounter, attacks))
     return outcomes
 
 
-def _survey(study: Study, details: Details, steps: Steps, cohorts: Cohorts) -> None:
-    """What needs no release."""
+def _review_cohort(study: Study, details: Details, steps: Steps, cohorts: Cohorts) -> None:
+    """Does what needs no release: the holdout's review, the outliers and the Privacy Score's yardsticks."""
     with steps.step("Checking the holdout against the cohort", details.warnings):
         details.holdout = cohorts.review()
         details.warnings += filter(None, [details.holdout.remark])

@@ -38,12 +38,18 @@ def migrated_settings(saved: dict[str, Any], version: int) -> dict[str, Any]:
     }
 
 
+def version_of_attacks(saved: dict[str, Any]) -> int:
+    """The format of the release that ran a result's attacks. 1.1 saved a result of 1.0 again in its own, undated."""
+    if saved.get("migrated_from") in (1, 2):
+        return saved["migrated_from"]
+    return saved["format_version"] if saved.get("created_at") else 1
+
+
 def migrated_result(saved: dict[str, Any]) -> dict[str, Any]:
     """From format 1 or 2. A damaged document raises KeyError, TypeError or AttributeError."""
     if saved["format_version"] == 1:
         saved = _from_format_1(saved)
-    # 1.1 saved a result of 1.0 again in its own format, and undated.
-    version = 2 if saved.get("created_at") else 1
+    version = version_of_attacks(saved)
     generators = [each | _risks(each, version) for each in saved["generators"]]
     return saved | {"format_version": 3, "migrated_from": version, "generators": generators}
 

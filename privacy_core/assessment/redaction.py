@@ -28,7 +28,7 @@ _WITHHELD = (
 )
 
 
-def withheld(assessment: Assessment, study: Study) -> Assessment:
+def redacted(assessment: Assessment, study: Study) -> Assessment:
     """The assessment without the file names, missing markers and words that could point to a patient."""
     identifiers = {
         name for people in (study.people, study.holdout_people) if people for name in people.identifiers

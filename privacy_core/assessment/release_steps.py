@@ -24,7 +24,7 @@ from privacy_core.stats.groups import reused_columns
 
 
 class ReleaseSteps:
-    """Fills in `found`."""
+    """The steps against one release, which fill in `found`."""
 
     def __init__(self, encounter: Encounter, steps: Steps):
         self.encounter, self._steps, self.found = encounter, steps, ReleaseDetails(encounter.file)
@@ -54,14 +54,14 @@ class ReleaseSteps:
         self.found.copies = distinct(copies)
 
     def attack(self, reference: Reference, estimators: Sequence[Any]) -> None:
-        """Everything that is held against the reference."""
+        """Plays every attack, and keeps the outcomes that are compared with the reference."""
         encounter, settings, found, outcomes = self.encounter, self.encounter.settings, self.found, Outcomes()
         for name in settings.attacks:
             played: Outcomes = {}
             with self.step(ATTACKS[name].title.lower()):
                 played = runner.by_layer(encounter, partial(runner.play, attacks=[name]))
             outcomes |= played or {Configuration(name): NotMeasured(found.failures[-1])}
-        self.doubt_outsiders()
+        self.check_outsiders()
         with self.step("between layers"):
             outcomes |= runner.between_layers(encounter)
         with self.step("further inference"):
@@ -75,7 +75,7 @@ class ReleaseSteps:
             with self.step(f"gene set {name}", found.warnings):
                 found.gene_sets[name] = reference.adjusted(on_gene_set(encounter, places))
 
-    def doubt_outsiders(self) -> None:
+    def check_outsiders(self) -> None:
         with self.step("whether the generator saw its outsiders"):
             if self.encounter.cohort.has_outsiders:
                 self.found.nearness = nearness(self.encounter)

@@ -10,11 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from privacy_core.assessment.cost import require_room
 from privacy_core.assessment.details import Details, GeneratorDetails
-from privacy_core.assessment.exposure import exposure
 from privacy_core.assessment.history import first_attempt
 from privacy_core.assessment.measure import bare_outcomes, measure, steps_needed
-from privacy_core.assessment.patient_views import beside_nearest, completed
-from privacy_core.assessment.redaction import withheld
+from privacy_core.assessment.patients import beside_nearest, completed, exposure
+from privacy_core.assessment.redaction import redacted
 from privacy_core.assessment.result import Assessment, InputFile
 from privacy_core.assessment.steps import Progress, Steps, no_progress
 from privacy_core.assessment.summarise import OUTLIERS, risks_by_group, summarise
@@ -59,7 +58,7 @@ class Run:
         changed = self.assessment.model_copy(update={"settings": settings})
         with threadpool_limits(1, user_api="blas"):
             measured = _with_usefulness(changed, self.study, self.details, Steps(no_progress, 1))
-        return replace(self, assessment=withheld(measured, self.study))
+        return replace(self, assessment=redacted(measured, self.study))
 
     def exposed_patients(self, generator: str) -> pd.DataFrame:
         """Every patient, most exposed first. The index is what `beside_nearest` takes."""
@@ -112,7 +111,7 @@ def run_study(
     simulated: bool = False,
     inference_model: Any = None,
 ) -> Run:
-    """`progress` is called several times a second, and may raise Cancelled."""
+    """Attacks every release and gives the verdicts. `progress` is called often, and may raise Cancelled."""
     model = settings.inference_model if inference_model is None else inference_model
     estimators = [] if model is None else estimators_for(model, settings.seed)
     steps = Steps(progress, steps_needed(study, settings) + len(study.releases) + 1)
@@ -126,7 +125,7 @@ def run_study(
         "warnings": (*warnings, *assessment.warnings),
         "simulated": simulated,
     }
-    run = Run(withheld(first_attempt(assessment.model_copy(update=described), study), study), study, details)
+    run = Run(redacted(first_attempt(assessment.model_copy(update=described), study), study), study, details)
     return run if settings.anonymeter == "off" else add_second_opinion(run, settings.anonymeter, progress)
 
 
@@ -158,8 +157,8 @@ def add_second_opinion(run: Run, mode: Literal["slice", "full"], progress: Progr
 
 
 def _classic_results(study: Study, settings: Settings) -> dict[str, list[Result]]:
-    trials = bare_outcomes(study, settings, SCORED_ATTACKS)
-    return {name: family_results(replicates, settings) for name, replicates in trials.items()}
+    outcomes = bare_outcomes(study, settings, SCORED_ATTACKS)
+    return {name: family_results(replicates, settings) for name, replicates in outcomes.items()}
 
 
 def _without_holdout(study: Study) -> Study:

@@ -121,9 +121,11 @@ def _file_hash(path: Path) -> str | None:
 
 
 def _credentials(releases: Releases, hashes: Hashes, vouched: Mapping[str, str]) -> Credentials:
-    """With the certificates that come with the releases, or lie beside their files."""
+    """The user's ledger, with the certificates that come with the releases or lie beside their files."""
     made = [source for _, source in releases if isinstance(source, Protected)]
-    beside = [_beside(path) for _, source in releases if isinstance(source, list) for path in source]
+    beside = [
+        _certificate_beside(path) for _, source in releases if isinstance(source, list) for path in source
+    ]
     certificates = filter(None, [*beside, *(each.certificate for each in made)])
     others = tuple(entry for each in made for entry in readable_entries(each.entered_in))
     credentials = Credentials(LedgerFile(), {each.sha256: each for each in certificates}, vouched, others)
@@ -135,7 +137,7 @@ def _credentials(releases: Releases, hashes: Hashes, vouched: Mapping[str, str])
     return credentials
 
 
-def _beside(release: Path) -> Certificate | None:
+def _certificate_beside(release: Path) -> Certificate | None:
     path = certificate_path(release)
     if not path.is_file():
         return None

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from privacy_core.assessment.migration import migrated_settings
+from privacy_core.assessment.migration import migrated_settings, version_of_attacks
 from privacy_core.assessment.naming import readable
 from privacy_core.assessment.record import Context
 from privacy_core.assessment.result import Assessment
@@ -65,12 +65,10 @@ def settings_from_json(content: bytes | str) -> Settings:
     fields: Any = document
     if "generators" in document:
         fields = document.get("settings")
-        version = document.get("migrated_from") or (version if document.get("created_at") else 1)
-    return settings_from(migrated_settings(fields, version) if isinstance(fields, dict) else fields)
-
-
-def settings_from(fields: Any) -> Settings:
-    return _validated(Settings, fields, "These settings cannot be used")
+        version = version_of_attacks(document | {"format_version": version})
+    if not isinstance(fields, dict):
+        raise InputError("This saved assessment is damaged: it holds no settings.")
+    return Settings(**migrated_settings(fields, version))
 
 
 def with_form(assessment: Assessment, form: Mapping[str, Any] | str | Path | None) -> Assessment:

@@ -152,7 +152,7 @@ def _saved_groups(
 
 
 def _scored(found: GeneratorDetails) -> list[Outcomes]:
-    """For each replicate, on all layers together."""
+    """The outcomes for the Privacy Score: each replicate's, on all layers together."""
     replicates = [each.scored or each.outcomes for each in found.releases]
     return [{key: outcome for key, outcome in each.items() if key.layer is None} for each in replicates]
 

@@ -45,7 +45,7 @@ def is_trial_release(file_name: str) -> bool:
 
 
 def in_folder(folder: str | Path) -> TrialRuns:
-    """Every file in it that `cohort-audit trials` did not write as an input is a release."""
+    """The trials in a folder that `cohort-audit trials` wrote."""
     path = Path(folder).expanduser()
     if not (path / PLAN).is_file():
         raise InputError(f"{folder} holds no {PLAN}. Give the folder that `cohort-audit trials` wrote.")
@@ -93,17 +93,17 @@ class TrialReader:
         return plan
 
     def attached(self, study: Study) -> Study:
-        """With each generator's trials in the order of their parts, or else with why they cannot be used."""
+        """Gives the study each generator's trials in the order of their parts, or why they cannot be used."""
         public = {name: study.aliases.get(name, name) for name in self._trials}
         known = {*study.generators, *(each.generator for each in study.refused)}
         if unknown := [name for name in public.values() if name not in known]:
             raise InputError(f"There are trials of {name_list(unknown)}, but no release of that name.")
         found = {
-            public[name]: self._sorted(study, name, study.trials.get(public[name])) for name in self._trials
+            public[name]: self._in_order(study, name, study.trials.get(public[name])) for name in self._trials
         }
         return replace(study, trials=found)
 
-    def _sorted(self, study: Study, name: str, encoded: TrialReleases | None) -> TrialReleases:
+    def _in_order(self, study: Study, name: str, encoded: TrialReleases | None) -> TrialReleases:
         plan, releases = self._plans[name], encoded.releases if encoded else ()
         try:
             parts = plan.part_of(self._cohort, study.people.units)

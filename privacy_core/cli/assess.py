@@ -12,7 +12,6 @@ from privacy_core.assessment.sources import run_sources
 from privacy_core.assessment.storage import (
     read_earlier,
     read_form,
-    settings_from,
     settings_from_json,
     with_form,
 )
@@ -33,6 +32,7 @@ from privacy_core.cli.summary import print_summary
 from privacy_core.errors import InputError
 from privacy_core.files import write_together
 from privacy_core.presentation.report import document_for, exposed_csv
+from privacy_core.settings import Settings
 
 
 class AnonymeterChoice(StrEnum):
@@ -119,7 +119,7 @@ def assess(
     )
     flags["roles"] = saved.get("roles", {}) | dict.fromkeys(split_names(ignore) or [], "ignore")
     given = {name: value for name, value in flags.items() if value is not None}
-    settings = settings_from({"anonymeter": "slice" if report else "off"} | saved | given)
+    settings = Settings(**{"anonymeter": "slice" if report else "off"} | saved | given)
     names = [name for name, _ in releases]
     folders = _by_generator(trials, names, "--trials takes NAME=FOLDER")
     with reporting() as progress:

@@ -104,7 +104,7 @@ class Means:
 
 
 def comparable_means(encounter: Encounter) -> bool:
-    """There are enough numbers, and not all tables have the same means."""
+    """Whether means can be tested: there are enough numbers, and they were not standardised."""
     return len(_columns(encounter.cohort)) >= _FEWEST_COLUMNS and not _is_standardised(encounter.cohort)
 
 

@@ -207,7 +207,7 @@ def _strata(cohort: Cohort, column: int) -> Array:
 
 @remembered(bulky=True)
 def _contrasts(cohort: Cohort) -> Array:
-    """Targets × splits, the true one first. Times standard scores, each gives a difference in standard errors."""
+    """The true split and random ones, as targets × splits. Times standard scores, each gives a z-score."""
     samples = np.bincount(cohort.units)
     real, held_out = cohort.patients, len(samples) - cohort.patients
     true = np.repeat([1 / real, -1 / held_out], [real, held_out]) / np.sqrt(1 / real + 1 / held_out)

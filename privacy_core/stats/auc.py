@@ -31,7 +31,7 @@ def placements(scores: Array, others: Array) -> Array:
 
 
 def auc(members: Array, others: Array, confidence: float) -> Estimate:
-    """With a Wilson interval at the sample size that gives DeLong's (1988) variance.
+    """The AUC, with a Wilson interval at the sample size that gives DeLong's (1988) variance.
 
     That size is never under the smaller group's (Birnbaum and Klose, 1957), which serves where the AUC is 0 or 1.
     """

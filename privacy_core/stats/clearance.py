@@ -50,7 +50,7 @@ class Evidence:
     @property
     def may_hide_a_leak(self) -> bool:
         """It holds a reason for suspicion, which another reference's quiet results must not overrule."""
-        reversed_auc = any(map(_points_the_other_way, self.membership))
+        reversed_auc = any(map(_is_reversed, self.membership))
         return self.outsiders_were_seen or bool(self.failures) or reversed_auc
 
     @property
@@ -62,7 +62,7 @@ class Evidence:
 
 
 def blind_spot(evidence: Evidence) -> tuple[str, str] | None:
-    """As `obstacle_to_clearing`, for what keeps even the copy checks from ruling anything out."""
+    """What keeps even the copy checks from ruling anything out: the reason, and what would settle it."""
     if evidence.failures:
         return "part of the assessment failed.", evidence.failures[0]
     if evidence.doubts:
@@ -73,7 +73,7 @@ def blind_spot(evidence: Evidence) -> tuple[str, str] | None:
 def obstacle_to_limits(
     evidence: Evidence, settings: Settings, kinds: Collection[LeakKind]
 ) -> tuple[str, str] | None:
-    """As `obstacle_to_clearing`, for what keeps the attacks from putting any upper limit on those kinds of leak."""
+    """What keeps the attacks from putting an upper limit on those kinds of leak, and what would settle it."""
     if found := blind_spot(evidence):
         return found
     if evidence.objection:
@@ -81,7 +81,7 @@ def obstacle_to_limits(
         return fault, evidence.objection
     if not evidence.outsiders:
         return _NO_OUTSIDERS, _holdout_advice(evidence)
-    if any(map(_points_the_other_way, evidence.membership)):
+    if any(map(_is_reversed, evidence.membership)):
         return (
             "it resembles the held-out patients more than the cohort's, beyond chance.",
             "Either the generator saw the holdout, or rows near the cohort's patients were dropped, which also "
@@ -111,7 +111,7 @@ def obstacle_to_limits(
 
 
 def obstacle_to_clearing(evidence: Evidence, settings: Settings) -> tuple[str, str] | None:
-    """The reason, to follow a colon, and a sentence on what would settle it."""
+    """What bars a clearance: the reason, to follow a colon, and a sentence on what would settle it."""
     if found := obstacle_to_limits(evidence, settings, LEAK_KINDS):
         return found
     if settings.leak_tolerance > CLEARING_EXCESS:
@@ -126,14 +126,14 @@ def obstacle_to_clearing(evidence: Evidence, settings: Settings) -> tuple[str, s
     return None
 
 
-def _points_the_other_way(result: Result) -> bool:
+def _is_reversed(result: Result) -> bool:
     real, held_out = result.patients or 1, result.reference_patients or 1
     error = math.sqrt((real + held_out + 1) / (12 * real * held_out))
     return result.success is not None and result.success.value < 0.5 - _REVERSED * error
 
 
 def _holdout_advice(evidence: Evidence) -> str:
-    """Patients are counted as they will be after the split."""
+    """How to get enough outsiders. Patients are counted as they will be after the split."""
     patients, held_out = evidence.patients, evidence.outsiders
     if evidence.in_trials:
         return "Only a larger cohort, or a protected release, would settle it."

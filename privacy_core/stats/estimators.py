@@ -1,4 +1,4 @@
-"""Outcome → Result, with one estimator for each kind of outcome. The patient is the unit throughout."""
+"""Turns an Outcome into a Result, with one estimator for each kind of outcome. The patient is the unit throughout."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -189,8 +189,9 @@ def _scores(outcome: Outcome, real: Array, reference: Array, confidence: float) 
 
 
 def against_peers(real: Array, peers: Array) -> float:
-    """Where most patients tie, a rank test rests on a few coincidences, and on whether the cohort had its own.
+    """The p-value that patients do better against the release than against their peers.
 
+    Where most patients tie, a rank test rests on a few coincidences, and on whether the cohort had its own.
     The patients who do better against the release must then outnumber the others by more than three to two.
     """
     if not len(present(real)) or not len(present(peers)):

@@ -19,25 +19,27 @@ _MOST_COLUMNS_SAVED = 100
 
 def distinct(copies: Copies) -> Copies:
     """The finds worth telling apart. A whole copy has the patient's gaps and dates too, so these are told last."""
-    told = _of_measured({key: each for key, each in copies.items() if key[1] not in DERIVED_LAYERS})
+    told = _distinct_by_layer({key: each for key, each in copies.items() if key[1] not in DERIVED_LAYERS})
     derived = {key: each for key, each in copies.items() if key[1] in DERIVED_LAYERS and each.patients.any()}
-    return told | _best(derived, told)
+    return told | _telling_finds(derived, told)
 
 
-def _of_measured(copies: Copies) -> Copies:
+def _distinct_by_layer(copies: Copies) -> Copies:
     """A copy that is confined to some layers is told by layer."""
     found = {key: each for key, each in copies.items() if each.patients.any()}
     layers = list(dict.fromkeys(layer for _, layer in copies if layer))
-    by_layer = [_best({key: each for key, each in found.items() if key[1] == layer}) for layer in layers]
+    by_layer = [
+        _telling_finds({key: each for key, each in found.items() if key[1] == layer}) for layer in layers
+    ]
     whole = {key: each for key, each in found.items() if key[1] is None}
     others = {key: each for key, each in whole.items() if not COPY_CHECKS[key[0]].is_copy}
     told: Copies = {key: each for of_layer in by_layer for key, each in of_layer.items()}
-    if all(by_layer) and (together := _best(whole)):
-        return together | _best(told, together) | others
-    return told | _best(whole, told) | others
+    if all(by_layer) and (together := _telling_finds(whole)):
+        return together | _telling_finds(told, together) | others
+    return told | _telling_finds(whole, told) | others
 
 
-def _best(found: Copies, told: Copies | None = None) -> Copies:
+def _telling_finds(found: Copies, told: Copies | None = None) -> Copies:
     """The first check that finds nearly the most patients, and then any that add some beyond chance."""
     left = {key: each for key, each in found.items() if COPY_CHECKS[key[0]].is_copy}
     chosen: Copies = {}
@@ -64,7 +66,7 @@ def _adds_to(found: Copied, new: int) -> bool:
 
 
 def copied_patients(copies: Copies) -> Array:
-    """By patient; plain False where no check found a copy."""
+    """For each patient, whether any check found them copied. Plain False where there are no finds."""
     return np.any([each.patients for (name, _), each in copies.items() if COPY_CHECKS[name].is_copy], axis=0)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,10 @@ from privacy_core.values import Array
 SMALLEST_GROUP = 10
 _SMALLEST_REFERENCE = 5
 _OUTLIER_SHARE = 0.1
+_MOST_LISTED = 10
 
 # A group's members among the real and among the held-out patients.
 Members = tuple[Array, Array]
-MOST_LISTED = 10
 
 
 def headlines(results: Sequence[Result]) -> list[Configuration]:
@@ -53,25 +54,23 @@ def group_risks(
 
     Each configuration comes with the number it was the best of, since the best of many looks good by chance.
     """
-    labels, results, deciding = [], [], []
-    for label, members in groups.items():
-        for configuration, best_of in configurations.items():
-            for outcomes in replicates:
-                outcome = _within(outcomes.get(configuration, NotMeasured("The attack failed.")), members)
-                labels.append(label)
-                result = estimate(configuration, outcome, settings.confidence)
-                p_value = result.p_value and min(result.p_value * best_of, 1.0)
-                results.append(
-                    result.model_copy(update={"roc": None, "recognised": None, "p_value": p_value})
-                )
-                deciding.append(deciding_p_value(outcome, results[-1]))
-    by_group: dict[str, list[Result]] = {}
-    for label, result in zip(labels, corrected(results, deciding, settings.leak_tolerance), strict=True):
-        by_group.setdefault(label, []).append(result)
+    results, deciding = [], []
+    for members, (configuration, best_of), outcomes in product(
+        groups.values(), configurations.items(), replicates
+    ):
+        outcome = _within(outcomes.get(configuration, NotMeasured("The attack failed.")), members)
+        result = estimate(configuration, outcome, settings.confidence)
+        p_value = result.p_value and min(result.p_value * best_of, 1.0)
+        results.append(result.model_copy(update={"roc": None, "recognised": None, "p_value": p_value}))
+        deciding.append(deciding_p_value(outcome, results[-1]))
+    results, size = (
+        corrected(results, deciding, settings.leak_tolerance),
+        len(configurations) * len(replicates),
+    )
     return tuple(
         GroupRisk(column=column, group=label, result=result)
-        for label, group in by_group.items()
-        for result in pooled(group, settings.confidence)
+        for place, label in enumerate(groups)
+        for result in pooled(results[place * size : (place + 1) * size], settings.confidence)
     )
 
 
@@ -99,7 +98,7 @@ def reused_columns(names: Sequence[str], counts: Array, confidence: float) -> li
     gain = reused / np.maximum(compared, 1) - others_reused / np.maximum(others, 1)
     gain[others_reused >= others] = 0
     found = []
-    for column in np.argsort(-gain, kind="stable")[:MOST_LISTED]:
+    for column in np.argsort(-gain, kind="stable")[:_MOST_LISTED]:
         if gain[column] > 0 and fisher(*counts[:, column]) < SIGNIFICANCE / len(names):
             excess = excess_of_wins(
                 reused[column], compared[column], others_reused[column], others[column], confidence
@@ -124,4 +123,4 @@ def _worst(leaks: Sequence[ColumnLeak]) -> list[ColumnLeak]:
     worst: dict[str, ColumnLeak] = {}
     for leak in sorted(leaks, key=lambda leak: -leak.excess.value):
         worst.setdefault(leak.column, leak)
-    return list(worst.values())[:MOST_LISTED]
+    return list(worst.values())[:_MOST_LISTED]

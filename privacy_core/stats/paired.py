@@ -14,7 +14,7 @@ _SMALLEST_P = 1e-14  # what the Fourier transform can resolve
 
 
 def paired(by_trial: Sequence[Outcomes], parts: Array) -> Outcomes:
-    """`parts` gives each patient's part, which is the place of the trial that left them out."""
+    """Joins the trials' outcomes into one. `parts` gives, for each patient, the trial that left them out."""
     outcomes: Outcomes = {}
     for key in dict.fromkeys(key for each in by_trial for key in each):
         found = [each.get(key, NotMeasured("Not every trial could be attacked so.")) for each in by_trial]
@@ -67,7 +67,7 @@ def outsider_ranks_low(values: Array, parts: Array) -> float:
 
 
 def paired_auc(as_member: Array, as_outsider: Array, confidence: float) -> Estimate:
-    """From ranks between 0 and 1 within each release, whose two means differ by its AUC less a half."""
+    """One release's AUC, from ranks between 0 and 1 within each, whose two means differ by it less a half."""
     gains = as_member - as_outsider
     area = 0.5 + float(gains.mean())
     reach = normal_quantile(confidence) * float(np.sqrt(variance_of_mean(gains)))

@@ -1,4 +1,4 @@
-"""Sets generators against each other."""
+"""Ranks the generators, and tests the differences between them."""
 
 import math
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ _Measure = Literal["privacy_score", "worst_leak"]
 
 
 def ranks(judgements: Mapping[str, Judgement], scores: Mapping[str, Score | None]) -> dict[str, int]:
-    """By verdict, then the kind of leak, then its size or upper bound, then a complete Privacy Score."""
+    """Ranks by verdict, then the kind of leak, then its size or upper bound, then a complete Privacy Score."""
 
     def badness(name: str) -> tuple[bool, int, int, float, float]:
         judgement, score = judgements[name], scores[name]

@@ -27,7 +27,7 @@ class Score:
 def privacy_score(
     replicates: Sequence[Outcomes], generator: str, patients: int, settings: Settings
 ) -> Score | None:
-    """With a bootstrap over patients and replicates. None where none of the four attacks was measured."""
+    """The score, with a bootstrap over patients and replicates. None where none of the four attacks was measured."""
     scored = [_scored(outcomes, settings) for outcomes in replicates]
     unscored = tuple(attack for attack in SCORED_ATTACKS if not all(attack in each for each in scored))
     scored = [each for each in scored if each]
@@ -45,7 +45,7 @@ def privacy_score(
 
 
 def anchors(copy: Outcomes, settings: Settings) -> tuple[float | None, float | None]:
-    """From the attacks on the cohort itself: its score as a copy, and as other people to its reference."""
+    """The scores of an outright copy and of other real patients, from the attacks on the cohort itself."""
     scored = _scored(copy, settings)
     if not scored:
         return None, None

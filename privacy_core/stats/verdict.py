@@ -52,7 +52,7 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
     copied = max(map(copied_beyond_chance, evidence.copies), default=None)
     share_copied = None if copied is None else wilson(copied, evidence.patients, settings.confidence)
     risks, unmeasured = three_risks(
-        _shown(leaks, share_copied), _limits(evidence, settings, share_copied), share_copied
+        _largest_leaks(leaks, share_copied), _upper_limits(evidence, settings, share_copied), share_copied
     )
     verdict: Verdict
     if kind:
@@ -101,7 +101,7 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
     )
 
 
-def _shown(leaks: list[_Leak], copied: Estimate | None) -> dict[LeakKind, Risk]:
+def _largest_leaks(leaks: list[_Leak], copied: Estimate | None) -> dict[LeakKind, Risk]:
     """The largest leak of each kind. Patients whom different checks find add up."""
     shown: dict[LeakKind, Risk] = {}
     for kind in LEAK_KINDS:
@@ -112,7 +112,7 @@ def _shown(leaks: list[_Leak], copied: Estimate | None) -> dict[LeakKind, Risk]:
     return shown
 
 
-def _limits(
+def _upper_limits(
     evidence: Evidence, settings: Settings, copied: Estimate | None
 ) -> dict[LeakKind, Estimate | str]:
     """For each kind, how large a leak the tests leave possible, or why they cannot tell."""

@@ -15,7 +15,6 @@ import pandas as pd
 from privacy_core.assessment.loading import labelled
 from privacy_core.assessment.measure import bare_outcomes
 from privacy_core.assessment.steps import logger
-from privacy_core.assessment.storage import settings_from
 from privacy_core.attacks.file_search.search import FileSearch
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcomes
 from privacy_core.attacks.registry import INFERENCE, LINKABILITY, MULTIVARIATE, UNIVARIATE
@@ -157,7 +156,7 @@ def _study(
     clinical: list[str] | None,
     fields: dict[str, Any],
 ) -> tuple[Study, Settings]:
-    settings = settings_from(fields)
+    settings = Settings(**fields)
     study = build_study(
         ori, labelled(syns), holdout=control, clinical=clinical, settings=settings, searcher=FileSearch
     )
@@ -193,5 +192,5 @@ def _single_out(
 def _relinked(
     study: Study, settings: Settings, name: str, configuration: Configuration, neighbours: int
 ) -> Item:
-    settings = settings_from({**dict(settings), "neighbours": neighbours})
+    settings = Settings(**{**dict(settings), "neighbours": neighbours})
     return Item(counts_of(_run(LINKABILITY.name, study, settings)[name][configuration]))

@@ -81,7 +81,7 @@ def run_trials(
     tables = TrainingTables(loader.read(patient_source("cohort", real)), loader.settings, parts, seed)
     if home:
         tables.write(home)
-    kept = _Kept(tables, loader, home, resume)
+    kept = _TrialStore(tables, loader, home, resume)
     if work is None:
         return kept.trials()
     left, faults = [part for part in range(parts) if part not in kept.finished], []
@@ -143,7 +143,7 @@ def _workers(jobs: int, scheduler: str | None, prefer: str) -> Iterator[Parallel
         yield Parallel(-1, pre_dispatch="all", **options)
 
 
-class _Kept:
+class _TrialStore:
     """The releases so far, in the folder or in memory. A trial is finished once a release carries its mark."""
 
     def __init__(self, tables: TrainingTables, loader: Loader, home: Path | None, resume: TrialRuns | None):
@@ -153,7 +153,7 @@ class _Kept:
         if resume and resume.plan != tables.plan:
             raise InputError("The trials to resume are of another cohort, seed or number of parts.")
         for label, release in (in_folder(home) if home else resume or TrialRuns(None, ())).releases:
-            self._note(label, release)
+            self._remember(label, release)
 
     def add(self, part: int, release: Any) -> None:
         # A file that the user numbered may be of another trial, and must not be written over.
@@ -164,12 +164,12 @@ class _Kept:
             content = release if isinstance(release, bytes) else release.to_csv(index=False)
             write_together({path: content}, private={path})
             release = [path]
-        self._note(label, release)
+        self._remember(label, release)
 
     def trials(self) -> TrialRuns:
         return TrialRuns(self._tables.plan, tuple(sorted(self._releases.items(), key=itemgetter(0))))
 
-    def _note(self, label: str, release: TrialSource) -> None:
+    def _remember(self, label: str, release: TrialSource) -> None:
         self._releases[label] = release
         try:
             frame = self._loader.table("trial", release)

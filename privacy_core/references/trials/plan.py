@@ -20,7 +20,7 @@ FEWEST_PARTS, MOST_PARTS = 3, 20
 
 
 class Plan(Frozen):
-    """It names columns, and holds nothing about any one patient."""
+    """How a cohort is cut and marked. It names columns, and holds nothing about any one patient."""
 
     format_version: Literal[1] = 1
     cohort: str  # a digest of the patients' values, in any order of rows and columns
@@ -49,7 +49,7 @@ class Plan(Frozen):
 def plan_trials(
     cohort: pd.DataFrame, preview: CohortPreview, parts: int = USUAL_PARTS, seed: int = USUAL_SEED
 ) -> Plan:
-    """The same cohort gives the same plan. Raises InputError if it cannot be cut so, or marked."""
+    """Plans the trials, the same for the same cohort. Raises InputError if it cannot be cut so, or marked."""
     if not FEWEST_PARTS <= parts <= MOST_PARTS or seed < 0:
         raise InputError(
             f"Trial runs take {FEWEST_PARTS} to {MOST_PARTS} parts, and a seed that is not negative."
@@ -71,7 +71,7 @@ def plan_trials(
 
 
 def _patient_keys(cohort: pd.DataFrame, units: Array) -> Array:
-    """From their numbers, whatever the columns' roles and types; and from their texts only if those leave ties."""
+    """A hash of each patient's numbers, whatever their roles and types; and of texts only if there are ties."""
     is_text = np.array([dtype.kind not in "fiuM" for dtype in cohort.dtypes], bool)
     is_number = np.array([dtype.kind in "fiu" for dtype in cohort.dtypes], bool)
     texts = cohort.loc[:, is_text].astype("string")
