@@ -9,9 +9,9 @@ from privacy_core.arrays.moments import column_moments, standardised
 from privacy_core.errors import InputError, counted, name_list
 from privacy_core.names.identifiers import patient_key
 from privacy_core.settings import named_columns
-from privacy_core.study.columns.identifiers import Roster
 from privacy_core.study.columns.matching import MatchedTable
 from privacy_core.study.columns.roles import TaggedCohort
+from privacy_core.study.columns.roster import Roster
 from privacy_core.study.model import Table
 from privacy_core.study.remarks import TAG_IGNORE, Guess, Notice
 from privacy_core.study.sheet import Sheet

@@ -10,8 +10,9 @@ from privacy_core.names.columns import ColumnComparison
 from privacy_core.settings import Settings
 from privacy_core.study.build import COHORT
 from privacy_core.study.checks import FEWEST_PATIENTS
+from privacy_core.study.columns.clinical_kinds import holds_numbers, suggest_kind
 from privacy_core.study.columns.matching import match_columns
-from privacy_core.study.columns.roles import assign_roles, holds_numbers, suggest_kind
+from privacy_core.study.columns.roles import assign_roles
 from privacy_core.study.remarks import Guess
 from privacy_core.study.sheet import Sheet
 from privacy_core.tables.cells.dates import is_date

@@ -15,7 +15,7 @@ import pandas as pd
 from privacy_core.attacks.file_search.coincidence import surprise
 from privacy_core.names.columns import plain_name
 from privacy_core.parallel import column_blocks
-from privacy_core.study.columns.identifiers import holds_dates, may_be_compact_dates
+from privacy_core.study.columns.clinical_kinds import holds_dates, may_be_compact_dates
 from privacy_core.study.encoding.encoder import read_days
 from privacy_core.study.sheet import Sheet
 from privacy_core.tables.cells import dates

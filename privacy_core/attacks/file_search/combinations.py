@@ -9,8 +9,9 @@ from privacy_core.arrays.grouping import equal_rows
 from privacy_core.attacks.file_search.alignment import as_numbers
 from privacy_core.attacks.file_search.coincidence import beyond_chance, coincidence_rate, owners
 from privacy_core.names.clinical import BIRTH, DEMOGRAPHIC, PLACE, mentions
+from privacy_core.study.columns.clinical_kinds import likeliest_day, suggest_kind
 from privacy_core.study.columns.matching import MatchedTable
-from privacy_core.study.columns.roles import TaggedCohort, likeliest_day, suggest_kind
+from privacy_core.study.columns.roles import TaggedCohort
 from privacy_core.study.sheet import Sheet
 from privacy_core.values import Array
 
@@ -33,10 +34,8 @@ class Combinations:
             name
             for name in compress(sheet.names, cohort.roles == "ignore")
             if mentions(name, DEMOGRAPHIC) or not sheet.is_numeric[sheet.position[name]]
-        ]
-        kinds = cohort.kinds | {
-            name: suggest_kind(name, sheet.cells(name)) for name in ignored[:_MOST_IGNORED_READ]
-        }
+        ][:_MOST_IGNORED_READ]
+        kinds = cohort.kinds | {name: suggest_kind(name, sheet.cells(name)) for name in ignored}
         self._typical_day: dict[str, float] = {}
         for name in (name for name in kinds if kinds[name] == "date"):
             if _distinct(days := as_numbers(sheet, name, likeliest_day(name, sheet.cells(name)))):
@@ -77,9 +76,8 @@ class Combinations:
             if _distinct(values)
         }
         sets: list[tuple[str, ...]] = [(name,) for name in self._births if name in columns]
-        sets += [
-            each for size in sorted({2, 3, len(columns)} - {0, 1}) for each in combinations(columns, size)
-        ]
+        for size in sorted({2, 3, len(columns)} - {0, 1}):
+            sets += combinations(columns, size)
         sets = [each for each in sets if self._anchors.intersection(each)]
         found = [(each, self._named([columns[name] for name in each], len(sets))) for each in sets]
         # Of those that name as many, the fullest is the easiest to recognise.

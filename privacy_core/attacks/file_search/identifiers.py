@@ -11,17 +11,12 @@ import numpy as np
 from privacy_core.attacks.file_search.coincidence import beyond_chance, coincidence_rate, owners
 from privacy_core.names.clinical import sounds_like_number
 from privacy_core.names.identifiers import Code, search_code, word_runs
-from privacy_core.study.columns.identifiers import (
-    FEWEST_CODES,
-    are_readings,
-    are_row_numbers,
-    has_digits,
-    holds_dates,
-    is_numeric_identifier,
-    long_numbers,
-)
+from privacy_core.study.columns import identifiers
+from privacy_core.study.columns.clinical_kinds import holds_dates
+from privacy_core.study.columns.identifiers import FEWEST_CODES, are_readings, has_digits, long_numbers
 from privacy_core.study.columns.matching import MatchedTable
 from privacy_core.study.columns.roles import TaggedCohort
+from privacy_core.study.columns.roster import are_row_numbers
 from privacy_core.study.sheet import Sheet
 from privacy_core.tables.cells.distinct import Cells
 from privacy_core.values import Array
@@ -131,7 +126,8 @@ def _holds_unique_codes(cohort: TaggedCohort, name: str) -> bool:
         return False
     words = cells.without_unit.words
     is_text = len(words) > len(cells.texts) / 2 and not are_readings(words)
-    if not (is_text or is_numeric_identifier(name, cells, _SHORTEST_NUMBERS)) or are_row_numbers(name, cells):
+    is_code = is_text or identifiers.is_numeric_identifier(name, cells, _SHORTEST_NUMBERS)
+    if not is_code or are_row_numbers(name, cells):
         return False
     is_unique = owners(cells.codes, units, len(cells.texts)) >= 0
     return bool(is_unique.sum() >= _MOSTLY_UNIQUE * len(np.unique(units[cells.codes >= 0])))

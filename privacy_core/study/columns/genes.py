@@ -9,7 +9,7 @@ import numpy as np
 from privacy_core.names.assays import split_tag
 from privacy_core.names.clinical import sounds_clinical
 from privacy_core.names.genes import Style, styles_of
-from privacy_core.study.columns.layers import evident_omics
+from privacy_core.study.columns.layers import find_side_layers
 from privacy_core.study.sheet import Sheet
 from privacy_core.values import Array
 
@@ -30,7 +30,7 @@ def find_genes(sheet: Sheet, numeric: Array) -> Array:
     # TP53_mutation sounds clinical, and is so unless it has many like it.
     is_tagged = is_clinical.copy()
     is_tagged[is_clinical] = [split_tag(names[at]) is not None for at in np.flatnonzero(is_clinical)]
-    named, beside = evident_omics(sheet, numeric[~is_clinical | is_tagged])
+    named, beside = find_side_layers(sheet, numeric[~is_clinical | is_tagged])
 
     def main_block(without: Array) -> Array:
         rest = ~np.isin(numeric, without)

@@ -1,31 +1,19 @@
-"""Which columns identify people, by their values where their names do not say so, and who the rows are."""
+"""Which columns identify people, by their values where their names do not say so."""
 
 import re
-from dataclasses import dataclass
 from itertools import compress
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtri
 
-from privacy_core.names.clinical import (
-    CLINICAL,
-    DATE,
-    MEASURE,
-    PLACE,
-    SITE,
-    mentions,
-    sounds_like_key,
-    sounds_like_number,
-)
+from privacy_core.names import clinical
+from privacy_core.names.clinical import mentions, sounds_like_key, sounds_like_number
 from privacy_core.names.columns import names_row_labels
 from privacy_core.names.genes import Style, style_of
-from privacy_core.names.id_columns import looks_like_identifier, names_patient, names_sample
-from privacy_core.names.identifiers import patient_key
-from privacy_core.study.model import People
+from privacy_core.names.id_columns import looks_like_identifier
+from privacy_core.study.columns.clinical_kinds import holds_dates, may_be_compact_dates
 from privacy_core.study.sheet import Sheet
-from privacy_core.tables.cells.dates import is_date
 from privacy_core.tables.cells.distinct import Cells
 from privacy_core.values import Array
 
@@ -54,8 +42,6 @@ _BELL_SHAPED, _EVEN = 0.97, 0.99
 _NARROW = 0.02  # of the mean: no long measurement varies so little
 _COLUMNS_COMPARED = 40
 _MOST_ROWS_A_PATIENT = 50
-# Unnamed integers below this many times the row count are row numbers from before a split or a shuffle.
-_ROW_NUMBER_REACH = 20
 
 # What shows that a column identifies: its name (or the reader, or the steward), its values alone, or its
 # repeating over one patient's rows.
@@ -126,23 +112,17 @@ def long_numbers(sheet: Sheet, digits: int = _FEWEST_DIGITS) -> list[str]:
     values = sheet.numbers(sheet.positions(names))[0]
     is_long = (values >= 10 ** (digits - 1)).any(axis=1)
     undated = compress(names, is_long & ~may_be_compact_dates(values))
-    is_matrix = sum(not mentions(name, DATE) for name in undated) > _MOST_UNNAMED_CODES
+    is_matrix = sum(not mentions(name, clinical.DATE) for name in undated) > _MOST_UNNAMED_CODES
     return [] if is_matrix else list(compress(names, is_long))
-
-
-def may_be_compact_dates(values: Array) -> Array:
-    """Which columns hold only numbers such as 20190314."""
-    least, most = (extreme.reduce(values, axis=1, initial=np.nan) for extreme in (np.fmin, np.fmax))
-    return (least > 1.8e7) & (most < 2.2e7)
 
 
 def _are_codes(name: str, cells: Cells) -> bool:
     """Whether the values could be identifiers, in a column whose name does not promise any."""
-    if holds_dates(cells) or mentions(name, PLACE):
+    if holds_dates(cells) or mentions(name, clinical.PLACE):
         return False
     words = cells.without_unit.words
     if len(words) >= _NEARLY_UNIQUE * len(cells.texts):
-        is_clinical = mentions(name, CLINICAL) and not sounds_like_number(name)
+        is_clinical = mentions(name, clinical.CLINICAL) and not sounds_like_number(name)
         return not is_clinical and not are_readings(words) and _mostly(_IDENTIFYING, words)
     return is_numeric_identifier(name, cells, _FEWEST_DIGITS)
 
@@ -167,7 +147,7 @@ def is_numeric_identifier(name: str, cells: Cells, digits: int) -> bool:
         return False
     if sounds_like_key(name) or sounds_like_number(name):
         return True
-    if mentions(name, MEASURE) or np.quantile(numbers, 0.2) < 10 ** (digits - 1):
+    if mentions(name, clinical.MEASURE) or np.quantile(numbers, 0.2) < 10 ** (digits - 1):
         return False
     if numbers.std() < _NARROW * numbers.mean():
         return True
@@ -184,21 +164,12 @@ def _is_bell_shaped(ascending: Array) -> bool:
     return bool(bell > max(_BELL_SHAPED, np.corrcoef(ascending, shares)[0, 1]))
 
 
-def holds_dates(cells: Cells) -> bool:
-    """Whether a column holds mostly written dates, or the likes of 20190314 throughout."""
-    glance = cells.words[:50]
-    if len(cells.words) > len(cells.texts) / 2:
-        return sum(map(is_date, glance)) > len(glance) / 2
-    glance = cells.texts[:: len(cells.texts) // 200 + 1]
-    return sum(map(is_date, glance)) > 0.9 * len(glance)
-
-
 def _repeats_by_patient(sheet: Sheet, name: str, needed: int) -> bool:
     """Whether rows that share this code also share `needed` other columns, as a patient's rows do."""
     cells = sheet.cells(name)
     glance = cells.texts[:50]
     is_code = [any(map(str.isdigit, text)) and abs(len(text) - len(glance[0])) <= 2 for text in glance]
-    is_site = mentions(name, SITE) and not sounds_like_number(name)
+    is_site = mentions(name, clinical.SITE) and not sounds_like_number(name)
     if is_site or np.mean(is_code) < 0.9 or len(cells.texts) * _MOST_ROWS_A_PATIENT < sheet.rows:
         return False
     rows = np.flatnonzero(cells.codes >= 0)
@@ -209,58 +180,10 @@ def _repeats_by_patient(sheet: Sheet, name: str, needed: int) -> bool:
     for other in dict.fromkeys(sheet.names[:_COLUMNS_COMPARED] + sheet.names[-_COLUMNS_COMPARED // 4 :]):
         values = sheet.cells(other)
         both = (values.codes[earlier] >= 0) & (values.codes[later] >= 0)
-        if other != name and both.any() and not mentions(other, SITE):
+        if other != name and both.any() and not mentions(other, clinical.SITE):
             by_chance = ((values.counts / values.counts.sum()) ** 2).sum() ** both.sum()
             agree = np.mean(values.codes[earlier[both]] == values.codes[later[both]])
             if agree >= 0.95 and by_chance < 1e-3:
                 shared.append(len(values.texts))
     # A diagnosis code settles a few other categories too, but nobody's age.
     return len(shared) >= needed and (sounds_like_key(name) or max(shared) >= min(20, len(cells.texts) / 2))
-
-
-@dataclass(frozen=True, eq=False)
-class Roster:
-    """A real table's patients, and the columns that identify them."""
-
-    people: People
-    source: str | None  # the column that tells patients apart
-    patient_keys: frozenset[str]  # its identifiers, unless they are row numbers or only look like identifiers
-    columns: dict[str, Cells]  # every column of real identifiers, of patients and of samples
-
-
-def are_row_numbers(name: str, cells: Cells) -> bool:
-    """Whole numbers that count up from 0 or 1, or small ones in a column without a name."""
-    numbers = np.unique(cells.numbers)
-    if not len(numbers) or not (numbers == np.abs(np.rint(numbers))).all():
-        return False
-    if names_row_labels(name) and numbers[-1] < _ROW_NUMBER_REACH * len(cells.codes):
-        return True
-    return bool(numbers[0] <= 1 and numbers[-1] - numbers[0] + 1 == len(numbers))
-
-
-def read_roster(sheet: Sheet, identifiers: Identifiers) -> Roster:
-    """Who each row is. Rows that share a patient's identifier are one person; a row without one is its own."""
-    columns, ranks = {}, {}
-    for name, cells in [*((name, sheet.cells(name)) for name in identifiers), *sheet.index_cells()]:
-        told = name == sheet.origin.identifier or sheet.settings.roles.get(name) == "identifier"
-        repeats, is_guess = identifiers.get(name) == "repeats", identifiers.get(name) == "values"
-        # A column such as sample_code or batch_id, with a handful of values, does not tell patients apart.
-        distinguishes = told or repeats or names_patient(name) or len(cells.texts) > sheet.rows / 5
-        if not cells.texts or not distinguishes or (names_row_labels(name) and are_row_numbers(name, cells)):
-            continue
-        columns[name] = cells
-        if not is_guess or has_digits(cells) or cells.counts.max() == 1:  # two people may share a surname
-            by_name = (not names_patient(name), names_sample(name))
-            ranks[name] = (*by_name, not repeats, not told, not looks_like_identifier(name), is_guess)
-    real = {name: cells for name, cells in columns.items() if not are_row_numbers(name, cells)}
-    labels = [f"row {row + 1}" for row in range(sheet.rows)]
-    if not ranks:
-        return Roster(People(np.arange(sheet.rows), tuple(labels)), None, frozenset(), real)
-
-    source = min(ranks, key=ranks.__getitem__)
-    cells = columns[source]
-    keys, codes = [patient_key(text) for text in cells.texts], cells.codes.tolist()
-    units = pd.factorize(np.array([keys[at] if at >= 0 else row for row, at in enumerate(codes)], object))[0]
-    labels = [cells.texts[at] if at >= 0 else label for at, label in zip(codes, labels, strict=True)]
-    is_sure = source in real and (identifiers.get(source) != "values" or (cells.words and has_digits(cells)))
-    return Roster(People(units, tuple(labels)), source, frozenset(keys if is_sure else ()), real)

@@ -138,11 +138,11 @@ def _family_numbers(names: list[str]) -> Array:
     return pd.factorize(np.array([family_of(name) for name in names], dtype=object))[0]
 
 
-def evident_omics(sheet: Sheet, positions: Array) -> tuple[Array, Array]:
-    """Two parts of these numeric columns that would blur the search for the main block of genes.
+def find_side_layers(sheet: Sheet, positions: Array) -> tuple[Array, Array]:
+    """Finds the numeric columns of other assays, which would blur the search for the main block of genes.
 
-    The first are omics by their names alone. The second are blocks of another kind of value under names like
-    genes' or of one family, which are omics if the table has any.
+    Returns those that are omics by their names alone, and those that are omics if the table has any: blocks of
+    another kind of value, under names like genes' or of one family.
     """
     names = sheet.names_at(positions)
     is_named = np.zeros(len(names), dtype=bool)

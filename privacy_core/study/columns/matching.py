@@ -5,8 +5,9 @@ from functools import cached_property
 
 from privacy_core.errors import InputError, name_list
 from privacy_core.names.columns import ColumnComparison, match_names
-from privacy_core.study.columns.identifiers import Identifiers, Roster, find_identifiers, read_roster
+from privacy_core.study.columns.identifiers import Identifiers, find_identifiers
 from privacy_core.study.columns.roles import TaggedCohort
+from privacy_core.study.columns.roster import Roster, read_roster
 from privacy_core.study.remarks import Notice
 from privacy_core.study.sheet import Sheet
 

@@ -1,4 +1,4 @@
-"""What each of the cohort's columns is for, and what it holds."""
+"""What each of the cohort's columns is for: suggested, and then corrected by the settings."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,44 +10,22 @@ import pandas as pd
 
 from privacy_core.errors import InputError, counted, name_list
 from privacy_core.names.assays import split_tag
-from privacy_core.names.clinical import (
-    BIRTH,
-    DATE,
-    DEMOGRAPHIC,
-    DURATION,
-    MEASURE,
-    SENSITIVE,
-    SITE,
-    mentions,
-    sounds_clinical,
-    sounds_like_key,
-    sounds_like_number,
-)
+from privacy_core.names.clinical import DEMOGRAPHIC, SENSITIVE, mentions, sounds_clinical
 from privacy_core.names.genes import Style, style_of
 from privacy_core.settings import Kind, Role, Settings
+from privacy_core.study.columns.clinical_kinds import holds_dates, holds_numbers, suggest_kind
 from privacy_core.study.columns.genes import find_genes
-from privacy_core.study.columns.identifiers import (
-    Identifiers,
-    Roster,
-    find_identifiers,
-    holds_dates,
-    long_numbers,
-    read_roster,
-)
+from privacy_core.study.columns.identifiers import Identifiers, find_identifiers, long_numbers
 from privacy_core.study.columns.layers import chosen_layers, find_layers
+from privacy_core.study.columns.roster import Roster, read_roster
 from privacy_core.study.columns.value_kinds import FEWEST_IN_A_BLOCK
 from privacy_core.study.model import Layer
 from privacy_core.study.remarks import Guess, Notice
 from privacy_core.study.sheet import Sheet
-from privacy_core.tables.cells.dates import TYPICAL_DAY
 from privacy_core.tables.cells.distinct import Cells, spelling_key
 from privacy_core.values import Array
 
-_MOST_CODES = 10
-_MOST_STRAY_WORDS = 3
 _MOST_SUGGESTED = 4
-_FIRST_SERIAL, _LAST_SERIAL = 10_000, 55_000  # 1927 and 2050
-_SPREADSHEET_ORIGIN = -25_569  # in days since 1970
 _COMPACT_DATE_DIGITS = 8
 _MOST_UNKNOWN_MEASUREMENTS = 20
 _NAMES_JUDGED = 200
@@ -98,52 +76,6 @@ def _varies(cells: Cells) -> bool:
     return any(key != first for key in keys)
 
 
-def holds_numbers(cells: Cells) -> bool:
-    """Whether a column holds numbers, but for a few words such as "missing"."""
-    is_word = np.isnan(cells.numbers)
-    words, numbers = int(is_word.sum()), int((~is_word).sum())
-    mostly_numbers = cells.counts[is_word].sum() <= cells.counts[~is_word].sum()
-    return numbers >= 4 * words or (mostly_numbers and words <= max(_MOST_STRAY_WORDS, numbers / 2))
-
-
-def _holds_serial_dates(name: str, cells: Cells) -> bool:
-    """Whether these are a spreadsheet's day numbers, which only the column's name tells from any other."""
-    numbers = cells.numbers[np.isfinite(cells.numbers)]
-    is_named = mentions(name, DATE) and not mentions(name, DURATION)
-    return is_named and len(numbers) > len(cells.words) and _FIRST_SERIAL < np.median(numbers) < _LAST_SERIAL
-
-
-def likeliest_day(name: str, cells: Cells) -> float:
-    """Near which day the cohort's day numbers are to be read. Births, unlike other dates, are seldom recent."""
-    is_birth = mentions(name, BIRTH) and _holds_serial_dates(name, cells)
-    return float(np.nanmedian(cells.numbers)) + _SPREADSHEET_ORIGIN if is_birth else TYPICAL_DAY
-
-
-def suggest_kind(name: str, cells: Cells) -> Kind:
-    """Whether a column holds dates, numbers or categories, which may be numbered."""
-    if holds_dates(cells) or _holds_serial_dates(name, cells):
-        return "date"
-    if cells.without_unit is not cells and suggest_kind(name, cells.without_unit) == "number":
-        return "number"
-    if not holds_numbers(cells):
-        return "category"
-    numbers = np.unique(cells.numbers[np.isfinite(cells.numbers)])
-    if not len(numbers) or (numbers != np.rint(numbers)).any():
-        return "number"
-    are_few = len(numbers) <= min(_MOST_CODES, cells.counts.sum() / 2)
-    return "category" if are_few or _are_numbered_labels(name, numbers, cells.counts.sum()) else "number"
-
-
-def _are_numbered_labels(name: str, ascending: Array, rows: int) -> bool:
-    """Whether numbers stand for sites or the like: by the column's name, or as 101, 102, 103 that all repeat."""
-    if mentions(name, MEASURE):
-        return False
-    if mentions(name, SITE) or sounds_like_key(name) or sounds_like_number(name):
-        return True
-    is_a_run = ascending[-1] - ascending[0] < 1.1 * len(ascending) and len(ascending) <= min(99, rows / 3)
-    return bool(is_a_run and ascending[0] > 100 and ascending[0] % 100 == 1 and ascending[0] != 2001)
-
-
 def assign_roles(sheet: Sheet, clinical: Sequence[str] | None = None) -> TaggedCohort:
     """Each column's role, kind and layer: suggested, or following the list of clinical columns.
 
@@ -155,12 +87,13 @@ def assign_roles(sheet: Sheet, clinical: Sequence[str] | None = None) -> TaggedC
         )
     settings, remarks, listed = sheet.settings, sheet.remarks, set(clinical or ())
     # Numbers that only look like identifiers are a measurement if the steward lists them as one.
-    found = {
-        name: sign
-        for name, sign in find_identifiers(sheet).items()
-        if sign != "values"
-        or not (name in settings.roles or (name in listed and not sheet.cells(name).words))
-    }
+    found = find_identifiers(sheet)
+    for name in [name for name, sign in found.items() if sign == "values"]:
+        are_numbers = not sheet.cells(name).words
+        if name in settings.roles or (are_numbers and name in listed):
+            del found[name]
+        elif are_numbers:
+            remarks[Guess.IDENTIFIERS].append(name)
     roles = _suggested_roles(sheet, clinical, sheet.positions(list(found)))
     corrected = [name for name in settings.roles if name in sheet.position]
     roles[sheet.positions(corrected)] = [settings.roles[name] for name in corrected]
@@ -182,21 +115,15 @@ def assign_roles(sheet: Sheet, clinical: Sequence[str] | None = None) -> TaggedC
 
     remarks[Notice.LISTED_IDENTIFIER] += suggested(name for name in found if name in listed)
     remarks[Notice.UNLISTED_TEXT] += suggested(named("ignore"))
-    remarks[Notice.UNKNOWN] += (
-        name for name in settings.roles | settings.kinds if name not in sheet.position
-    )
-    remarks[Guess.IDENTIFIERS] += (
-        name for name, sign in found.items() if sign == "values" and not sheet.cells(name).words
-    )
+    tagged = settings.roles | settings.kinds
+    remarks[Notice.UNKNOWN] += (name for name in tagged if name not in sheet.position)
     if clinical is None and sheet.origin.clinical is None:
-        _note_guessed_genes(
-            sheet, suggested(genes), suggested(name for name in kinds if kinds[name] == "number")
-        )
+        numbers = (name for name in kinds if kinds[name] == "number")
+        _note_guessed_genes(sheet, suggested(genes), suggested(numbers))
     if len(layers) > max(1, len(sheet.origin.blocks)) and not settings.layers:
         remarks[Guess.LAYERS] += (f"{each.name} ({counted(len(each.places), 'column')})" for each in layers)
-    return TaggedCohort(
-        sheet, roles, kinds, genes, layers, identifiers, named("identifier") + named("ignore")
-    )
+    left_out = named("identifier") + named("ignore")
+    return TaggedCohort(sheet, roles, kinds, genes, layers, identifiers, left_out)
 
 
 def _suggested_roles(sheet: Sheet, clinical: Sequence[str] | None, identifiers: Array) -> Array:

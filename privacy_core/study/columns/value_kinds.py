@@ -22,7 +22,7 @@ _MOST_SCATTERED = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Traits:
-    """One entry a column. A column that is plainly continuous is described by its first rows only."""
+    """Summary figures, each with an entry for each column. A plainly continuous one is judged by its first rows."""
 
     least: Array
     most: Array

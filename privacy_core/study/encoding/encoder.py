@@ -5,8 +5,9 @@ from itertools import compress
 import numpy as np
 
 from privacy_core.errors import InputError, counted
+from privacy_core.study.columns.clinical_kinds import likeliest_day
 from privacy_core.study.columns.matching import MatchedTable
-from privacy_core.study.columns.roles import TaggedCohort, likeliest_day
+from privacy_core.study.columns.roles import TaggedCohort
 from privacy_core.study.encoding.labels import Labels
 from privacy_core.study.model import ClinicalColumn, Table
 from privacy_core.study.remarks import Doubt, Notice

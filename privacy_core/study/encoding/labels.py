@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import chi2
 
-from privacy_core.study.columns.roles import holds_numbers
+from privacy_core.study.columns.clinical_kinds import holds_numbers
 from privacy_core.study.remarks import Doubt, Notice, Remark
 from privacy_core.tables.cells.distinct import Cells, spelling_key
 from privacy_core.tables.cells.notation import as_number

@@ -79,7 +79,7 @@ def precision_sample(values: Array) -> Array:
 
 
 def find_precision(values: Array) -> Precision:
-    """The precision under which these `precision_sample` take the fewest digits to write down.
+    """The precision under which a `precision_sample` takes the fewest digits to write down.
 
     A value that does not fit costs its own digits and a penalty, so a few imputed values do not decide.
     Float32 competes too: its shortest form between 8 and 16 would otherwise pass for six decimals.

@@ -39,12 +39,8 @@ class Rounder:
 
     def __init__(self, cohort: TaggedCohort, real: Table, holdout: Table | None) -> None:
         self._tables = [real] if holdout is None else [real, holdout]
-        self._layers = [
-            _Block(
-                f"the layer “{each.name}”" if cohort.layers[1:] else "its genes", selector(each.places), True
-            )
-            for each in cohort.layers
-        ]
+        name_of = ("the layer “{}”" if len(cohort.layers) > 1 else "its genes").format
+        self._layers = [_Block(name_of(each.name), selector(each.places), True) for each in cohort.layers]
         self._numbers = [
             _Block(name, slice(at, at + 1), False)
             for at, (name, kind) in enumerate(cohort.kinds.items())
@@ -69,9 +65,8 @@ class Rounder:
             real, values = block.of(self._tables[0]), block.of(other)
             if _is_off_scale(real, values, is_noisy):
                 if not (block.is_layer and _are_shuffled(real, values)):
-                    sheet.remarks[Doubt.LAYER_SCALE if block.is_layer else Doubt.NUMBER_SCALE].append(
-                        block.name
-                    )
+                    doubt = Doubt.LAYER_SCALE if block.is_layer else Doubt.NUMBER_SCALE
+                    sheet.remarks[doubt].append(block.name)
                     continue
                 sheet.remarks[Notice.SHUFFLED].append(block.name)
             written = precision.release_precision(precision_sample(values), sample)
