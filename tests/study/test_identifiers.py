@@ -191,3 +191,13 @@ def test_an_identifier_that_only_its_values_show_is_called_a_guess():
     real = table(0, ref=numbers(ROWS, 8))
     assert warned(study_of(real, fresh(ROWS, genes=0)), "ref is a guess")
     assert "ref" in study_of(real, real, clinical=list(real)).clinical_names
+
+
+def test_a_hospital_number_in_capitals_is_no_gene_among_coded_answers():
+    own, invented = np.split(numbers(2 * ROWS, 7), 2)
+
+    def draw(seed, chart):
+        answers = np.random.default_rng(seed).integers(1, 6, (40, ROWS))
+        return table(seed, CHARTNO=chart, **{f"Q{at}": each for at, each in enumerate(answers)})
+
+    assert found(draw(0, own), draw(1, own[::-1]), draw(2, invented)) == [ROWS, 0]

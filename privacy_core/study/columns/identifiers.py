@@ -37,6 +37,7 @@ _COLUMNS_AT_AN_END = 300
 _ROWS_GLANCED_AT = 16
 # More columns of long whole numbers than this are counts of something.
 _MOST_UNNAMED_CODES = 8
+_LARGEST_SMALL_CODE = 10
 # Correlations of the sorted numbers with a normal's quantiles, and with a uniform's.
 _BELL_SHAPED, _EVEN = 0.97, 0.99
 _NARROW = 0.02  # of the mean: no long measurement varies so little
@@ -106,7 +107,8 @@ def long_numbers(sheet: Sheet, digits: int = _FEWEST_DIGITS) -> list[str]:
     is_whole = ~(glance > np.floor(glance)).any(axis=1)
     is_long = (glance >= 10 ** (digits - 1)).sum(axis=1) >= (~np.isnan(glance)).sum(axis=1) / 2
     names = sheet.names_at(positions[is_whole & is_long])
-    if is_whole.sum() > 4 * _MOST_UNNAMED_CODES:
+    # Beside a matrix of counts, though not beside small codes, a name in capitals is a gene's.
+    if (is_whole & (glance > _LARGEST_SMALL_CODE).any(axis=1)).sum() > 4 * _MOST_UNNAMED_CODES:
         names = [name for name in names if style_of(name) > Style.SYMBOL]
     # Neither dates nor columns that merely begin with gaps make a matrix.
     values = sheet.numbers(sheet.positions(names))[0]
