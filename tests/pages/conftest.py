@@ -1,4 +1,5 @@
 import pytest
+from streamlit.components.v2.component_manager import BidiComponentManager
 
 from pages.server import checks, visitors
 from tests.browser.driver import PATIENCE
@@ -10,4 +11,6 @@ def space(monkeypatch):
     monkeypatch.setattr(visitors, "_visits", {})
     monkeypatch.setattr(visitors, "_key", lambda: "key")
     monkeypatch.setattr(checks, "_PATIENCE", PATIENCE)
+    # Each AppTest would read every installed package's metadata, which takes longer than drawing a page.
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
     return visitors.workspace()
