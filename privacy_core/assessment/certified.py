@@ -112,7 +112,7 @@ class Certifier:
 
     def _total(self, reported: list[Spending], proofs: Sequence[Proof]) -> tuple[Ledger | None, list[str]]:
         proven = [each for proof in proofs for each in proof.terms]
-        made = {each.terms.model for each in self._own}
+        made = {each.terms.model for each in self._own if each.files}
         try:
             warnings = self._credentials.ledger.adopt(
                 [each for each in (*reported, *proven) if each.model not in made], self._cohort

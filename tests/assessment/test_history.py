@@ -4,6 +4,7 @@ from privacy_core import Settings, assess, load_assessment
 from privacy_core.assessment.history import continue_history, with_earlier
 from privacy_core.assessment.storage import with_form
 from privacy_core.presentation.report import attempts
+from privacy_core.protect.certificate import Spending, ledger_of
 from tests.privacy_models.studies import patients
 
 QUICK = Settings(attacks=["linkability"], proportions=[1], privacy_models=False, fidelity=False)
@@ -40,6 +41,12 @@ def test_later_runs_add_up_through_saved_results_and_say_so_once(first, tmp_path
     for text in (updated.generators[0].summary, " ".join(updated.warnings), attempts.tally(updated)):
         assert text.count(CAUTION) == 1
         assert "3 different releases" in text
+
+
+def test_a_dearer_claim_for_a_model_from_elsewhere_raises_the_total(first):
+    for epsilon in (1, 4):
+        spent = ledger_of([Spending(model="elsewhere", epsilon=epsilon, delta=1e-6)])
+        assert run({"G": A}, first.model_copy(update={"ledger": spent})).ledger.epsilon == epsilon
 
 
 def test_a_holdout_is_the_same_however_it_is_ordered_or_saved(first, tmp_path):

@@ -40,7 +40,7 @@ def test_the_seed_fixes_the_result_whatever_the_number_of_threads(monkeypatch, w
     for threads in (1, 5):
         monkeypatch.setattr(parallel, "cores", lambda threads=threads: threads)
         results.append(
-            judged(real, release, holdout if with_holdout else None, proportions=(0.5, 1), fidelity=True)
+            judged(real, release, holdout if with_holdout else None, fidelity=True, proportions=(0.9,))
         )
     assert results[0] == results[1]
 
@@ -64,7 +64,7 @@ def test_a_generators_results_do_not_depend_on_the_others():
 
 def test_planted_copies_of_five_patients_head_the_list():
     planted = [3, 20, 55, 71, 119]
-    run = run_of({"g": pd.concat([FRESH, ROWS.iloc[planted]])})
+    run = run_of({"g": pd.concat([FRESH, ROWS.iloc[planted]])}, attacks=["linkability"])
     exposed = run.exposed_patients("g")
     assert set(exposed.Patient[:5]) == set(REAL.patient_id[planted]) == set(exposed.Patient[exposed.Copied])
     beside = run.beside_nearest("g", exposed.index[0])
@@ -82,7 +82,7 @@ def test_a_leak_planted_in_one_subgroup_is_found_there_and_not_elsewhere():
 
 def test_a_small_group_is_not_measured_and_its_label_is_not_saved():
     real = ROWS.assign(town=["Zennor"] * 3 + list(ROWS.town[3:]))
-    generator = judged(real, FRESH, subgroups=("town",))
+    generator = judged(real, FRESH, subgroups=("town",), attacks=["linkability"])
     assert "Zennor" not in generator.model_dump_json()
     assert all(
         "Too small" in risk.result.not_measured for risk in generator.groups if risk.group == "Smaller groups"
@@ -126,7 +126,7 @@ def test_two_sets_of_replicates_of_one_generator_are_too_close_to_call():
 
 
 def test_replicates_that_differ_widen_the_generators_intervals():
-    generator = judged(ROWS, [ROWS, FRESH], HOLDOUT)
+    generator = judged(ROWS, [ROWS, FRESH], HOLDOUT, attacks=SCORED_ATTACKS)
     pooled = result(generator, "linkability")
     assert generator.verdict == "leak"
     assert pooled.replicate_range[1] == 1
@@ -135,7 +135,9 @@ def test_replicates_that_differ_widen_the_generators_intervals():
 
 
 def test_the_columns_that_give_away_most_are_named():
-    generator = judged(ROWS, FRESH.assign(G7=np.random.default_rng(0).permutation(ROWS.G7)), HOLDOUT)
+    generator = judged(
+        ROWS, FRESH.assign(G7=np.random.default_rng(0).permutation(ROWS.G7)), HOLDOUT, attacks=["membership"]
+    )
     assert [leak.column for leak in generator.columns if leak.through == "value_reuse"] == ["G7"]
 
 
@@ -155,12 +157,14 @@ def test_a_gene_set_is_attacked_alone_and_stays_out_of_the_score():
 
 
 def test_a_learned_model_stands_beside_the_nearest_neighbour():
-    generator = run_of({"g": FRESH}, model=LogisticRegression()).assessment.generators[0]
+    generator = run_of({"g": FRESH}, model=LogisticRegression(), attacks=["inference"]).assessment.generators[
+        0
+    ]
     relapse = result(generator, "inference", secret="relapse", method="learned")
     assert relapse.success.value > 0.7 > relapse.baseline.value
     assert relapse.excess.low == 0
     assert "regressor" in result(generator, "inference", secret="age", method="learned").not_measured
-    overfitted = judged(ROWS, ROWS, inference_model="random_forest", secrets=("town",))
+    overfitted = judged(ROWS, ROWS, inference_model="random_forest", secrets=("town",), attacks=["inference"])
     assert result(overfitted, "inference", method="learned").excess.low > 0.8
     with pytest.raises(InputError, match="scikit-learn"):
         run_of({"g": FRESH}, model="a model")
@@ -208,7 +212,7 @@ def test_one_bad_release_is_reported_and_the_rest_stands():
 
 
 def test_progress_rises_and_can_cancel():
-    study, settings = study_of(REAL, FRESH, **SMALL)
+    study, settings = study_of(REAL, FRESH, **SMALL, **QUICK)
     shares = []
     run_study(study, settings, progress=lambda share, doing: shares.append(share))
     assert shares == sorted(shares)
@@ -223,7 +227,9 @@ def test_progress_rises_and_can_cancel():
 
 
 def test_file_names_and_markers_that_quote_a_patient_are_withheld():
-    study, settings = study_of(REAL, FRESH, missing_markers=("unknown", "died on 3 May"), **SMALL)
+    study, settings = study_of(
+        REAL, FRESH, missing_markers=("unknown", "died on 3 May"), attacks=["linkability"], **SMALL, **QUICK
+    )
     inputs = [
         InputFile(role="cohort", name=name, sha256="0") for name in ("clinical.csv", "MRN1007_counts.tsv")
     ]

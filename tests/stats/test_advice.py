@@ -8,6 +8,7 @@ from privacy_core import protect
 from privacy_core.attacks import explanations
 from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, METHODS
 from tests.attacks.stage import judged
+from tests.protect.noise import seeded_noise
 from tests.stats.generators import GENES, fitted, noise, people, with_genes
 
 REAL, HOLDOUT, FRESH = people(120, 0), people(80, 1), people(120, 2)
@@ -51,8 +52,9 @@ def test_a_protected_release_stops_both():
         gene: {"range": [0, 14]} for gene in GENES[:20]
     }
     real, holdout = REAL[list(domain)], HOLDOUT[list(domain)]
-    # There is no seed, and any harmless release is a leak a few times in a hundred.
-    assert any(verdict_on(protect(real, domain, 1).table, real, holdout).verdict != "leak" for _ in range(4))
+    with seeded_noise():
+        release = protect(real, domain, 1).table
+    assert verdict_on(release, real, holdout).verdict != "leak"
 
 
 def test_leaving_out_copied_columns_removes_the_leak():
