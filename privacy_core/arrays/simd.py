@@ -34,12 +34,29 @@ def _lanes_of(dtype: Any) -> _Lanes:
     return _Lanes(dtype, 512 // dtype.bitwidth)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector: Any) -> Any:
-    """Of matrix[row, column], from the first three arguments."""
-    matrix = context.make_array(signature.args[0])(context, builder, arguments[0])
-    place = [context.cast(builder, arguments[at], signature.args[at], types.intp) for at in (1, 2)]
-    pointer = cgutils.get_item_pointer(context, builder, signature.args[0], matrix, place)
-    return builder.bitcast(pointer, vector.as_pointer())
+def _on_values(operation: Callable[..., Any]) -> Any:
+    """The code of an intrinsic, from an `operation` on LLVM's builder and the arguments."""
+    return lambda context, builder, signature, arguments: operation(builder, *arguments)
+
+
+def _on_cell(operation: Callable[..., Any]) -> Any:
+    """The same, where the address of matrix[row, column] stands for the first three arguments."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        matrix = context.make_array(signature.args[0])(context, builder, arguments[0])
+        place = [context.cast(builder, arguments[at], signature.args[at], types.intp) for at in (1, 2)]
+        cell = cgutils.get_item_pointer(context, builder, signature.args[0], matrix, place)
+        return operation(builder, cell, *arguments[3:])
+
+    return emit
+
+
+def _load(builder: Any, cell: Any, count: int) -> Any:
+    return builder.load(builder.bitcast(cell, ir.VectorType(cell.type.pointee, count).as_pointer()), align=1)
+
+
+def _store(builder: Any, cell: Any, lanes: Any) -> None:
+    builder.store(lanes, builder.bitcast(cell, lanes.type.as_pointer()), 1)
 
 
 def _repeated(builder: Any, value: Any, count: int) -> Any:
@@ -51,23 +68,16 @@ def _repeated(builder: Any, value: Any, count: int) -> Any:
 @intrinsic
 def load(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
     """The lanes from matrix[row, column] on."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = context.get_value_type(signature.return_type)
-        return builder.load(_address(context, builder, signature, arguments, vector), align=1)
-
-    return _lanes_of(matrix.dtype)(matrix, row, column), emit
+    lanes = _lanes_of(matrix.dtype)
+    return lanes(matrix, row, column), _on_cell(lambda builder, cell: _load(builder, cell, lanes.count))
 
 
 @intrinsic
 def repeat(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
     """matrix[row, column] in every lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments, context.get_value_type(matrix.dtype))
-        return _repeated(builder, builder.load(address), signature.return_type.count)
-
-    return _lanes_of(matrix.dtype)(matrix, row, column), emit
+    lanes = _lanes_of(matrix.dtype)
+    emit = _on_cell(lambda builder, cell: _repeated(builder, builder.load(cell), lanes.count))
+    return lanes(matrix, row, column), emit
 
 
 @intrinsic
@@ -83,44 +93,31 @@ def zeros(typing: Any, like: Any) -> Any:
 @intrinsic
 def store(typing: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     """Writes the lanes from matrix[row, column] on."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[3], _address(context, builder, signature, arguments, arguments[3].type), 1)
-
-    return types.void(matrix, row, column, lanes), emit
+    return types.void(matrix, row, column, lanes), _on_cell(_store)
 
 
 @intrinsic
 def add_to(typing: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     """Adds the lanes from matrix[row, column] on. The matrix holds float32, or integers that may be wider."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        vector = ir.VectorType(context.get_value_type(matrix.dtype), lanes.count)
-        address = _address(context, builder, signature, arguments, vector)
-        before = builder.load(address, align=1)
+    def add(builder: Any, cell: Any, more: Any) -> None:
+        before = _load(builder, cell, lanes.count)
         if lanes.dtype == types.float32:
-            builder.store(builder.fadd(before, arguments[3]), address, 1)
+            _store(builder, cell, builder.fadd(before, more))
         else:
-            builder.store(builder.add(before, builder.zext(arguments[3], vector)), address, 1)
+            _store(builder, cell, builder.add(before, builder.zext(more, before.type)))
 
-    return types.void(matrix, row, column, lanes), emit
-
-
-def _lane_by_lane(operation: Callable[..., Any]) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return operation(builder, *arguments)
-
-    return emit
+    return types.void(matrix, row, column, lanes), _on_cell(add)
 
 
 @intrinsic
 def minus(typing: Any, a: Any, b: Any) -> Any:
-    return a(a, b), _lane_by_lane(lambda builder, a, b: builder.fsub(a, b))
+    return a(a, b), _on_values(lambda builder, a, b: builder.fsub(a, b))
 
 
 @intrinsic
 def plus_square(typing: Any, total: Any, a: Any) -> Any:
-    return a(total, a), _lane_by_lane(lambda builder, total, a: builder.fadd(total, builder.fmul(a, a)))
+    return a(total, a), _on_values(lambda builder, total, a: builder.fadd(total, builder.fmul(a, a)))
 
 
 def _extreme(name: str) -> Any:
@@ -131,7 +128,7 @@ def _extreme(name: str) -> Any:
         function = cgutils.get_or_insert_function(builder.module, shape, f"llvm.{name}.v{LANES}f32")
         return builder.call(function, [a, b], fastmath=("nnan", "nsz"))
 
-    return _lane_by_lane(operation)
+    return _on_values(operation)
 
 
 @intrinsic
@@ -157,7 +154,7 @@ def accrue(typing: Any, total: Any, a: Any, b: Any) -> Any:
     def minimum(builder: Any, total: Any, a: Any, b: Any) -> Any:
         return builder.add(total, builder.select(builder.icmp_signed("<", a, b), a, b))
 
-    return total(total, a, b), _lane_by_lane(difference if a.dtype == types.float32 else minimum)
+    return total(total, a, b), _on_values(difference if a.dtype == types.float32 else minimum)
 
 
 @intrinsic
@@ -166,7 +163,7 @@ def within(typing: Any, values: Any, start: Any, low: Any, high: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.gep(context.make_array(values)(context, builder, arguments[0]).data, [arguments[1]])
-        lanes = builder.load(builder.bitcast(first, ir.VectorType(ir.FloatType(), 64).as_pointer()), align=1)
+        lanes = _load(builder, first, 64)
         over = builder.fcmp_ordered(">=", lanes, _repeated(builder, arguments[2], 64))
         under = builder.fcmp_ordered("<=", lanes, _repeated(builder, arguments[3], 64))
         return builder.bitcast(builder.and_(over, under), ir.IntType(64))
@@ -187,10 +184,10 @@ def either(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
         return chosen
 
     kind = types.unliteral(if_true)
-    return kind(types.boolean, kind, kind), _lane_by_lane(choose)
+    return kind(types.boolean, kind, kind), _on_values(choose)
 
 
 @intrinsic
 def lowest_bit(typing: Any, bits: Any) -> Any:
     """The place of the lowest bit that is set."""
-    return types.int64(types.int64), _lane_by_lane(lambda builder, bits: builder.cttz(bits, ir.IntType(1)(0)))
+    return types.int64(types.int64), _on_values(lambda builder, bits: builder.cttz(bits, ir.IntType(1)(0)))

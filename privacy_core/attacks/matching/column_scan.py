@@ -40,6 +40,7 @@ def scanned_columns(cohort: Cohort) -> Array:
 
 @remembered()
 def scan(pool: Pool) -> Scan:
+    """The run or gene set in which the pool's rows match people most clearly."""
     cohort = pool.cohort
     columns = scanned_columns(cohort)
     spans, evidence = _screen(pool, columns)
@@ -83,6 +84,7 @@ def _screen(pool: Pool, columns: Array) -> list[Array]:
 
 
 def match(pool: Pool, columns: Array, most_rows: int | None = None) -> Pairs:
+    """In those columns alone. Its people are places among `profiled_people`."""
     cohort = pool.cohort
     people = _own_values(cohort, cohort.targets, columns)[:, profiled_people(cohort)]
     rows = _own_values(cohort, pool.table, columns)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
+from privacy_core.attacks import explanations
 from privacy_core.attacks.inputs.cohort import Cohort, prefix_lengths
 from privacy_core.attacks.inputs.encounter import Encounter
 from privacy_core.attacks.inputs.memo import remembered
@@ -13,6 +15,7 @@ from privacy_core.attacks.inputs.pool import Pool, itself, smoothing
 from privacy_core.attacks.inputs.ranked_columns import on_the_cohorts_ranks, ranked_columns
 from privacy_core.attacks.outcome import Configuration, NotMeasured, Outcome, Outcomes
 from privacy_core.attacks.singling_out.predicates import Predicates, Source, cells_of
+from privacy_core.attacks.spec import AttackSpec
 from privacy_core.parallel import in_parallel
 from privacy_core.values import Array
 
@@ -21,6 +24,16 @@ _Value = TypeVar("_Value")
 
 _MOST_FOOLED_BY_RANKS = 2  # columns in a predicate
 _NONE_MADE = "No description of this kind fits exactly one synthetic row, so the attacker has nothing to try."
+
+singling_out_spec = partial(
+    AttackSpec,
+    holds="nothing but the release",
+    leak_kind="attributes",
+    size="of 100 descriptions taken from the release, {count} fit one real patient",
+    advice=explanations.FIT_INSTEAD,
+    criterion="Singling out",
+    success_label="Descriptions that fit one patient",
+)
 
 
 def single_out(encounter: Encounter, configurations: Sequence[Configuration]) -> Outcomes:
