@@ -14,7 +14,7 @@ from privacy_core.attacks.registry import COPY_CHECKS
 from privacy_core.attacks.runner import check_copies
 from privacy_core.stats.auc import auc
 from privacy_core.stats.findings import copied_patients
-from tests.attacks.stage import encounter_of
+from tests.attacks.stage import encounter_of, judged
 
 
 def records(size, rng):
@@ -148,6 +148,14 @@ def test_members_are_told_by_a_few_values_that_stay_together_also_beside_genes()
     for release, told in ((others, False), (others.assign(**real[kept]), True)):
         scores = record_linkage.score(encounter_of(real, release, holdout).pool, 0)
         assert (auc(scores[:150], scores[150:], 0.95).low > 0.55) == told
+
+
+def test_clinical_values_are_not_linked_again_in_the_name_of_their_gaps():
+    rng = np.random.default_rng(0)
+    tables = (genes(40, rng, 20).add_prefix("test ").mask(rng.random((40, 20)) < 0.3) for _ in range(3))
+    results = [each for each in judged(*tables, attacks=("membership",)).results if each.success]
+    assert {each.layer for each in results} == {None, "pattern of gaps"}
+    assert {each.layer for each in results if each.method == "record_linkage"} == {None}
 
 
 def test_a_holdout_changes_nothing_that_linkage_finds():

@@ -28,7 +28,8 @@ def _log_sum(scores: Array, _: slice) -> Array:
 
 
 def _obstacle(cohort: Cohort) -> str | None:
-    if len(cohort.real.genes) < len(cohort.study.real.genes):
+    study = cohort.study
+    if len(study.genes) < len(study.real.genes) or any(layer.derived for layer in study.layers):
         return "This method reads the clinical columns, so it runs on the whole table only."
     return None if len(cohort.usable_clinical) else "This method needs clinical columns."
 
