@@ -65,14 +65,17 @@ expect.set_options(timeout=PATIENCE * 1000)
 
 def launch_chromium(playwright):
     """None where there is none. No name resolves in it, so a page that did reach outwards would get nowhere."""
-    names = ["chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path]
-    path = next(filter(None, map(shutil.which, names)), None)
+    # The headless shell is the same engine without a window, and takes a third less time.
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, [*names, playwright.chromium.executable_path])), None)
     offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     # Chromium's own toolbar is a web page too, drawn for every tab although nobody sees it. This list replaces
     # Playwright's, so it repeats the part of that on which the tests rely.
     toolbar = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton"
     unneeded = ["--disable-gpu", f"--disable-features={toolbar},PaintHolding,HttpsUpgrades,MediaRouter"]
-    return path and playwright.chromium.launch(executable_path=path, args=offline + unneeded)
+    # Tabs that share a process share its compiled scripts: see `Visitor.leave`.
+    cheaper = ["--force-prefers-reduced-motion", "--process-per-site"]
+    return path and playwright.chromium.launch(executable_path=path, args=offline + unneeded + cheaper)
 
 
 def wait_until(condition, what):
@@ -137,6 +140,10 @@ def serving(folder, command=STREAMLIT_RUN, cwd=ROOT, watch=True, **environment):
     finally:
         process.kill()
         process.wait()
+
+
+def settings_file(**fields):
+    return "settings.json", json.dumps(fields).encode()
 
 
 class Visitor:
@@ -304,17 +311,16 @@ class Visitor:
         expect(self.page.locator(f".{used}")).to_have_count(0)
         return self.settle()
 
-    def load(self, cohort, releases, holdout=()):
-        """Adds lists of files on the Data page."""
-        self.open("data").upload("cohort", *cohort).upload("release", *releases)
+    def load(self, cohort, releases, holdout=(), **settings):
+        """Adds lists of files on the Data page, and any settings as a file dropped with the cohort."""
+        beside = [settings_file(**settings)] if settings else []
+        self.open("data").upload("cohort", *cohort, *beside).upload("release", *releases)
         return self.upload("holdout", *holdout) if holdout else self
 
     def set(self, **settings):
-        """Loads a settings file on the Attacks page. Anonymeter is off unless it is named."""
-        self.go("Attacks").click("Save or load")
-        self.upload("settings", ("settings.json", json.dumps(settings).encode())).page.keyboard.press(
-            "Escape"
-        )
+        """Loads a settings file on the Attacks page."""
+        self.go("Attacks").click("Save or load").upload("settings", settings_file(**settings))
+        self.page.keyboard.press("Escape")
         return self
 
     def run(self):
@@ -357,7 +363,10 @@ class Visitor:
         if self._spare is None:
             self.context.close()
             return
-        for page in self.context.pages:
+        # A bare tab of the same site keeps the process, and the scripts that it has compiled, for the next visitor.
+        used = self.context.pages
+        self.context.new_page().goto(f"{self.server.url}/_stcore/health")
+        for page in used:
             page.close()
         self.context.clear_cookies()
         self._spare.append(self.context)

@@ -1,5 +1,6 @@
 """Files go out as they came in, and a wrong one is noticed where it is dropped."""
 
+import codecs
 import io
 import json
 import re
@@ -7,6 +8,7 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.browser.driver import settings_file
 from tests.pages.cohorts import SMALL_RUN, csv, halves, patients, zipped
 
 ADVISED_COHORT = 120
@@ -33,6 +35,7 @@ def test_a_split_hands_back_the_cells_as_written_and_its_parts_keep_their_roles(
         insurance=[f"1234567890123456{row:04}" for row in range(40)],
         code=["174.10", "174.1"] * 20,
         nodes=["3", "N/A", "0", ""] * 10,
+        Größe=[170, 182] * 20,
     )
     clinical = csv("clinical.csv", frame.drop(columns=frame.filter(like="GENE").columns))
     matrix = halves("real", frame)[1]
@@ -40,6 +43,7 @@ def test_a_split_hands_back_the_cells_as_written_and_its_parts_keep_their_roles(
     roles = role_counts(visitor)
     visitor.go("Data").unfold("Why a holdout helps")
     training, holdout = (visitor.download(name) for name in ("To train on", re.compile("Holdout: ")))
+    assert training.startswith(codecs.BOM_UTF8), "a spreadsheet would guess the encoding"
     handed = pd.concat([cells(training), cells(holdout)]).sort_values("patient_id")
     assert handed[frame.columns].to_numpy().tolist() == cells(csv("", frame)[1]).to_numpy().tolist()
 
@@ -55,7 +59,7 @@ def test_the_advised_split_clears_a_harmless_release_and_a_small_cohort_is_told_
     visitor.sees("No split of 24 patients is enough").click("Remove")
     expect(visitor.main).not_to_contain_text("few.csv")
 
-    visitor.upload("cohort", csv("real.csv", patients(0, rows=ADVISED_COHORT)))
+    visitor.upload("cohort", csv("real.csv", patients(0, rows=ADVISED_COHORT)), settings_file(**SMALL_RUN))
     advice = visitor.main.get_by_text(re.compile(r"hold out at least \d+"))
     fewest = int(re.search(r"\d+", advice.inner_text())[0])
     slider = visitor.main.get_by_role("slider", name="Patients to hold out")
@@ -69,7 +73,7 @@ def test_the_advised_split_clears_a_harmless_release_and_a_small_cohort_is_told_
     visitor.upload("holdout", ("holdout.csv", holdout)).upload(
         "release", csv("gan.csv", patients(1, rows=ADVISED_COHORT))
     )
-    visitor.set(**SMALL_RUN).run().sees("No leak found")
+    visitor.run().sees("No leak found")
 
 
 def test_a_release_dropped_among_the_real_patients_is_not_stacked_without_a_question(visitor):
@@ -86,13 +90,12 @@ def test_a_release_dropped_among_the_real_patients_is_not_stacked_without_a_ques
 def test_files_that_cannot_be_assessed_are_named_once_and_are_no_generators(visitor):
     other = csv("other.csv", patients(2).add_prefix("other_"))
     unread = [("gan.pdf", b"%PDF-1.7"), ("empty.csv", b"")]
-    visitor.load([REAL], [csv("gan.csv", patients(0)), other, *unread]).sees(
-        "other.csv has none of the cohort's"
-    )
+    visitor.load([REAL], [csv("gan.csv", patients(0)), other, *unread], **SMALL_RUN)
+    visitor.sees("other.csv has none of the cohort's")
     expect(visitor.main.locator('[class*="st-key-line_other"]')).not_to_contain_text("check_circle")
     expect(generators(visitor)).to_have_count(1)
 
-    visitor.set(**SMALL_RUN).sees("1 release from 1 generator").sees("Left out")
+    visitor.go("Attacks").sees("1 release from 1 generator").sees("Left out")
     expect(visitor.main).not_to_contain_text(re.compile("assessed on the others|none of the cohort's"))
     saved = json.loads(visitor.run().sees("gan.pdf").go("Report").download("result.json"))
     assert [each["name"] for each in saved["generators"] if each["replicates"]] == ["gan"]
@@ -112,18 +115,3 @@ def test_a_zip_of_several_files_is_taken_and_a_second_file_of_one_name_can_be_a_
     )
     expect(generators(visitor)).to_have_count(2)
     assert [box.input_value() for box in generators(visitor).all()] == ["cart", "cart"]
-
-
-def test_the_demo_s_results_keep_their_badge_without_its_cohort(visitor):
-    visitor.run_demo().go("Data").button("Remove").first.click()
-    expect(visitor.main).not_to_contain_text("simulated_cohort.csv")
-    expect(visitor.go("Results").page.get_by_test_id("stSidebar")).to_contain_text("Simulated demo data")
-
-
-def test_a_slow_browser_changes_no_name_role_or_reading(visitor):
-    visitor.load([REAL], [GAN]).set(quasi_identifiers=["age"], missing_markers=["?"], date_order="day_first")
-    before = visitor.click("Save or load").download("Save settings")
-    for path in ("columns", "data"):
-        visitor.open_slowly(path)
-    expect(generators(visitor)).to_have_value("gan")
-    assert visitor.go("Attacks").click("Save or load").download("Save settings") == before

@@ -31,8 +31,8 @@ def surviving_tables(server):
 
 def with_a_leak(visitor):
     cohort = patients(0).rename(columns={"relapse": MARKED})
-    visitor.load([csv("real.csv", cohort)], [csv("copy.csv", cohort.drop(columns="patient_id"))])
-    return visitor.set(**SMALL_RUN).run()
+    visitor.load([csv("real.csv", cohort)], [csv("copy.csv", cohort.drop(columns="patient_id"))], **SMALL_RUN)
+    return visitor.run()
 
 
 def test_nothing_of_a_visitor_outlives_their_data(new_visitor, planted_server):

@@ -1,7 +1,6 @@
 """Nothing changes that the visitor did not change, on any page."""
 
 import json
-import re
 
 from playwright.sync_api import expect
 
@@ -20,12 +19,15 @@ UNUSUAL = SMALL_RUN | {
     "subgroups": ["sex"],
     "audience": "public",
     "bands": {"age": 10},
+    "quasi_identifiers": ["age"],
+    "missing_markers": ["?"],
+    "date_order": "day_first",
     "budgets": {"gan": {"epsilon": 2, "delta": 1e-6, "unit": "sample", "one_model": True}},
 }
 
 
-def with_files(visitor):
-    return visitor.load([csv("real.csv", patients(0))], [csv("gan.csv", patients(1))])
+def with_files(visitor, **settings):
+    return visitor.load([csv("real.csv", patients(0))], [csv("gan.csv", patients(1))], **settings)
 
 
 def saved_settings(visitor):
@@ -35,7 +37,7 @@ def saved_settings(visitor):
 
 
 def test_no_input_of_any_page_changes_on_a_slow_connection(visitor):
-    with_files(visitor).set(**UNUSUAL).run()
+    with_files(visitor, **UNUSUAL).run()
     before, held = saved_settings(visitor), 0
     links = visitor.page.get_by_test_id("stSidebarNavLink")
     for address in links.evaluate_all("links => links.map(link => link.href)"):
@@ -56,7 +58,7 @@ def test_a_late_request_undoes_no_loaded_setting(visitor):
 
 
 def test_settings_outlive_running_again_and_a_second_tab(visitor):
-    with_files(visitor).set(**SMALL_RUN).unfold("Advanced settings")
+    with_files(visitor, **SMALL_RUN).go("Attacks").unfold("Advanced settings")
     visitor.main.get_by_role("tab", name="Differential privacy").click()
     visitor.enter("ε", "2").sees("One trained model").run()
     expect(visitor.run_page_again().settle().main).not_to_contain_text("out of date")
@@ -71,9 +73,8 @@ def test_settings_outlive_running_again_and_a_second_tab(visitor):
 
 
 def test_shares_are_chosen_not_typed_and_those_of_a_file_are_shown(visitor):
-    with_files(visitor).set(proportions=[0.125, 1], widths=[4], leak_tolerance=0.025).unfold(
-        "Advanced settings"
-    )
+    with_files(visitor, proportions=[0.125, 1], widths=[4], leak_tolerance=0.025)
+    visitor.go("Attacks").unfold("Advanced settings")
     shares, widths = (
         visitor.main.locator(f'[class*="st-key-setting_{name}"]') for name in ("proportions", "widths")
     )
@@ -91,7 +92,7 @@ def test_shares_are_chosen_not_typed_and_those_of_a_file_are_shown(visitor):
 
 
 def test_a_rare_setting_from_a_file_is_shown_and_put_back_and_a_reset_is_undone(visitor):
-    with_files(visitor).set(neighbours=3, confidence=0.9, roles={"sex": "ignore"})
+    with_files(visitor, neighbours=3, confidence=0.9, roles={"sex": "ignore"}).go("Attacks")
     visitor.sees("Confidence level: 90% (default 95%)").sees("Neighbours that count as a link: 3")
     visitor.answer(visitor.main.locator(".st-key-changed_confidence").get_by_role("button").click)
     expect(visitor.main).not_to_contain_text("Confidence level")
@@ -103,10 +104,3 @@ def test_a_rare_setting_from_a_file_is_shown_and_put_back_and_a_reset_is_undone(
     visitor.page.keyboard.press("Escape")
     visitor.answer(lambda: visitor.click("Undo"))
     assert saved_settings(visitor) == before
-
-
-def test_the_steps_end_at_the_decision(visitor):
-    navigation = visitor.open("data").page.get_by_test_id("stSidebarNav")
-    expect(navigation).to_contain_text(
-        re.compile(r"Five steps.*Data.*Results.*decision\s*Go further", re.DOTALL)
-    )

@@ -10,12 +10,9 @@ from tests.pages.cohorts import SMALL_RUN, csv, patients
 
 
 def test_a_job_that_ends_closes_no_dialog(visitor, new_visitor):
-    with_files(visitor, "own").set(**SMALL_RUN)
+    with_files(visitor, "own", **SMALL_RUN)
     blocker = (
-        with_files(new_visitor(), "blocker")
-        .set(**ENDLESS_RUN)
-        .click("Run the attacks")
-        .sees("blocker-gan.csv:")
+        with_files(new_visitor(), "blocker", **ENDLESS_RUN).click("Run the attacks").sees("blocker-gan.csv:")
     )
     visitor.click("Run the attacks").sees("1 job ahead").click("Forget my data")
     expect(visitor.button("Forget everything")).to_be_visible()
@@ -28,7 +25,7 @@ def test_a_job_that_ends_closes_no_dialog(visitor, new_visitor):
 
 
 def test_a_job_that_ends_swallows_no_click(visitor):
-    with_files(visitor, "own").set(**ENDLESS_RUN).click("Run the attacks").sees("own-gan.csv:")
+    with_files(visitor, "own", **ENDLESS_RUN).click("Run the attacks").sees("own-gan.csv:")
     other_tab = visitor.new_tab().open("attacks").sees("own-gan.csv:")
     visitor.button("Forget my data").hover()
     visitor.page.mouse.down()
@@ -48,8 +45,8 @@ def test_a_job_that_ends_swallows_no_click(visitor):
 
 def test_anonymeter_s_full_protocol_turns_no_page_back_and_a_new_run_asks_before_ending_it(visitor):
     pytest.importorskip("anonymeter")
-    with_files(visitor, "own").set(
-        **SMALL_RUN | {"anonymeter": "full", "predicates": 20_000, "max_attempts": 1_000_000}
+    with_files(
+        visitor, "own", **SMALL_RUN | {"anonymeter": "full", "predicates": 20_000, "max_attempts": 1_000_000}
     ).run()
     # A request that crossed a switch of page would turn the browser back, so following a job makes none.
     bar = visitor.page.get_by_test_id("stSidebar").locator("label:has(progress)")
@@ -67,8 +64,8 @@ def test_anonymeter_s_full_protocol_turns_no_page_back_and_a_new_run_asks_before
 def test_a_refused_full_protocol_leaves_the_finished_slice(visitor):
     pytest.importorskip("anonymeter")
     real, release = (patients(seed, genes=3_100) for seed in (0, 1))
-    visitor.load([csv("real.csv", real)], [csv("gan.csv", release)])
-    visitor.set(**SMALL_RUN | {"anonymeter": "slice", "attacks": ["linkability"]}).run()
+    settings = SMALL_RUN | {"anonymeter": "slice", "attacks": ["linkability"]}
+    visitor.load([csv("real.csv", real)], [csv("gan.csv", release)], **settings).run()
     visitor.main.get_by_role("tab", name="second opinion").click()
     visitor.sees("How often they agree").click("Run the full protocol").sees(
         "cells Anonymeter needs more memory"

@@ -5,13 +5,15 @@ import json
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.browser.test_report import card, decide
+
 
 def test_from_a_leaking_release_to_a_protected_file_its_certificate_and_its_audit(visitor, shared_data):
     ovarian = shared_data / "ovarian"
     genes = list(pd.read_csv(ovarian / "real.csv", nrows=0).columns[5:25])
     visitor.load([ovarian / "real.csv"], [ovarian / "releases" / "smotenc_0.csv"], [ovarian / "holdout.csv"])
-    visitor.set(predicates=200, max_attempts=20_000, proportions=[1.0], widths=[3]).run()
-    visitor.sees("Do not")
+    visitor.set(predicates=200, max_attempts=20_000, proportions=[1.0], widths=[3], gene_counts=False).run()
+    decide(visitor.sees("Do not").go("Report"), "smotenc", "Not approved")
 
     visitor.go("Protect").sees("Nothing has been spent")
     for name in ("t.event", "event", "debulk"):
@@ -37,8 +39,12 @@ def test_from_a_leaking_release_to_a_protected_file_its_certificate_and_its_audi
     assert certificate["domain"][genes[0]] == {"range": [-5, 5]}
 
     visitor.click("Audit it").wait_for_results().sees("ε = 3, proven")
+    expect(card(visitor, "smotenc")).to_contain_text("Decision: Not approved")
     visitor.main.get_by_role("tab", name="Findings").click()
     visitor.sees("Its certificate proves ε = 3").sees("In the test")
     expect(visitor.main.get_by_text("has values in only")).to_have_count(0)
     visitor.go("Compare").sees("Protected 1")
     visitor.open("protect").click("Draw more rows").sees("protected_1_more_1.csv").sees("so far: ε = 3 ")
+
+    visitor.go("Data").upload("release", ("protected_2.csv", release[: release.rindex(b"\n", 0, -1) + 1]))
+    visitor.go("Protect").click("Make another release").sees("protected_3.csv").sees("protected_1.csv")

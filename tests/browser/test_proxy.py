@@ -58,8 +58,8 @@ def test_each_visitor_sees_only_their_own_data_and_downloads(new_visitor, proxy)
         credentials = {"username": name, "password": f"{name}-password"}
         visitor = new_visitor(proxy, ignore_https_errors=True, http_credentials=credentials)
         copy = patients(seed).drop(columns="patient_id")
-        visitor.load([csv(f"{name}.csv", patients(seed))], [csv(f"{name}-gan.csv", copy)])
-        addresses.append(visitor.set(**SMALL_RUN).run().go("Report").download_address("exposed patients"))
+        visitor.load([csv(f"{name}.csv", patients(seed))], [csv(f"{name}-gan.csv", copy)], **SMALL_RUN)
+        addresses.append(visitor.run().go("Report").download_address("exposed patients"))
         visitors.append(visitor)
 
     for own, other in ((0, 1), (1, 0)):

@@ -1,13 +1,12 @@
 """The brief and annex as files in Chromium, and the page that hands them out and records the decision."""
 
-import hashlib
 import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
-from pages.server.demo import demo
+from privacy_core import Settings, assess
 from privacy_core.presentation.report import brief_html, render_report
 from tests.browser.driver import PATIENCE
 from tests.pages.cohorts import SMALL_RUN, csv, patients
@@ -16,6 +15,7 @@ from tests.report.planted import IMAGE, MARKDOWN, SCRIPT, planted_run
 
 REAL, FRESH = csv("real.csv", patients(0)), csv("fresh.csv", patients(2))
 COPY = csv("copy.csv", patients(0)[::-1])
+HOLDOUT = csv("held.csv", patients(1, rows=120))
 A4_IN_POINTS = pytest.approx((595, 842), abs=1.5)
 
 
@@ -72,17 +72,20 @@ def test_it_opens_offline_keeps_names_as_text_and_prints_on_a4(opened, assessmen
     assert all(sheet == A4_IN_POINTS for sheet in sheets)
 
 
-def with_a_copy(visitor):
-    return (
-        visitor.load([csv("real.csv", patients(0))], [COPY], [csv("held.csv", patients(1))])
-        .set(**SMALL_RUN)
-        .run()
-    )
+@pytest.fixture(scope="module")
+def from_the_command(tmp_path_factory):
+    """The result on a copy and a harmless release, as a steward might be handed it."""
+    folder = tmp_path_factory.mktemp("assessed")
+    for name, content in (REAL, COPY, FRESH, HOLDOUT):
+        (folder / name).write_bytes(content)
+    releases = {name: folder / f"{name}.csv" for name in ("copy", "fresh")}
+    found = assess(folder / REAL[0], releases, holdout=folder / HOLDOUT[0], settings=Settings(**SMALL_RUN))
+    return found.model_dump_json().encode()
 
 
 def test_the_page_hands_out_each_file_and_what_was_typed_follows_the_result(visitor, new_visitor):
-    visitor.open("report").sees("There are no results yet")
-    with_a_copy(visitor).go("Report").enter("Title", MARKDOWN).enter("Your name", "Data office").settle()
+    visitor.load([REAL], [COPY], [HOLDOUT], **SMALL_RUN).run().go("Report")
+    visitor.enter("Title", MARKDOWN).enter("Your name", "Data office").settle()
     visitor.answer(lambda: visitor.choose("Access", "Controlled")).open("report")
     expect(visitor.page.get_by_label("Title", exact=True)).to_have_value(MARKDOWN)
     # Straight from a box to a button, as people do.
@@ -113,9 +116,9 @@ def test_the_page_hands_out_each_file_and_what_was_typed_follows_the_result(visi
     assert json.loads(other.download("Download result.json")) == json.loads(saved)
 
 
-def with_a_copy_and_a_harmless_release(visitor):
-    visitor.load([REAL], [COPY, FRESH], [csv("held.csv", patients(1, rows=120))])
-    return visitor.set(**SMALL_RUN).run()
+def card(visitor, name):
+    named = visitor.page.get_by_text(name, exact=True)
+    return visitor.main.get_by_test_id("stHorizontalBlock").filter(has=named)
 
 
 def decide(visitor, name, ruling):
@@ -125,7 +128,8 @@ def decide(visitor, name, ruling):
 
 
 def test_each_decision_stays_with_its_file_through_a_new_run_and_a_reopening(visitor, new_visitor):
-    decide(with_a_copy_and_a_harmless_release(visitor).go("Report"), "copy", "Not approved")
+    visitor.load([REAL], [COPY, FRESH], [HOLDOUT], **SMALL_RUN).run().go("Report")
+    decide(visitor, "copy", "Not approved")
     reasons = visitor.page.get_by_label("Other conditions, or reasons")
     reasons.fill("It copies patients.")
     decide(visitor.answer(reasons.blur), "fresh", "Approved")
@@ -135,21 +139,24 @@ def test_each_decision_stays_with_its_file_through_a_new_run_and_a_reopening(vis
     saved = visitor.go("Report").download("Download result.json")
     assert json.loads(saved)["decision"]["ruling"] == "approved"
 
-    later = new_visitor().reopen(saved).sees("Not approved").sees(re.compile(": Approved"))
-    later.button(re.compile("^Report")).last.click()
+    later = new_visitor().reopen(saved)
+    expect(card(later, "copy")).to_contain_text("Decision: Not approved")
+    expect(card(later, "fresh")).to_contain_text("Decision: Approved")
+    expect(card(later, "other")).not_to_contain_text("Decision")
+    card(later, "copy").get_by_role("button", name="Report").click()
     later.sees("Decision on copy").settle()
     expect(later.page.get_by_label("Other conditions, or reasons")).to_have_value("It copies patients.")
     later.answer(lambda: later.choose("Release to decide on", re.compile("^other"))).sees("Decision on other")
     expect(later.page.get_by_label("Decided by")).to_have_count(0)
 
 
-def test_the_outgoing_check_is_green_only_for_the_approved_file(visitor):
+def test_the_outgoing_check_is_green_only_for_the_approved_file(visitor, from_the_command):
     def checks(file, answer, colour):
         alert = visitor.upload("outgoing", file).main.get_by_test_id(f"stAlertContent{colour}")
         expect(alert).to_contain_text(answer)
         expect(visitor.main.get_by_test_id("stAlertContentSuccess")).to_have_count(int(colour == "Success"))
 
-    with_a_copy_and_a_harmless_release(visitor).go("Report")
+    visitor.reopen(from_the_command).go("Report")
     checks(FRESH, "no decision on it is recorded", "Warning")
     checks(COPY, "no decision on it is recorded", "Error")
     decide(visitor, "fresh", "Not approved")
@@ -163,17 +170,15 @@ def test_the_outgoing_check_is_green_only_for_the_approved_file(visitor):
     checks(COPY, "the approved file, but it leaks", "Warning")
 
 
-def test_a_saved_result_replaces_a_run_only_when_told_to_and_attempts_add_up(visitor, new_visitor):
-    first = with_a_copy(new_visitor()).go("Report").download("Download result.json")
-    visitor.load(
-        [csv("real.csv", patients(0))], [csv("fresh.csv", patients(2))], [csv("held.csv", patients(1))]
-    )
-    visitor.set(**SMALL_RUN).run().go("Report").enter("Title", "Second try").settle()
+def test_a_saved_result_replaces_a_run_only_when_told_to_and_attempts_add_up(visitor, from_the_command):
+    first = from_the_command
+    visitor.load([REAL], [csv("second.csv", patients(4))], [HOLDOUT], **SMALL_RUN).run().go("Report")
+    visitor.enter("Title", "Second try").settle()
     visitor.unfold("Attempts on this cohort").upload("earlier", ("first.json", first))
-    visitor.sees("2 different releases have been tried").sees("New files: fresh")
+    visitor.sees("3 different releases have been tried").sees("New files: second")
     visitor.go("Data").upload("release", csv("other.csv", patients(3))).run().go("Report")
     visitor.unfold("Attempts on this cohort").sees("This is run 3").sees(
-        "3 different releases have been tried"
+        "4 different releases have been tried"
     )
 
     visitor.open().upload("result", ("first.json", first)).sees("Replace your present results?")
@@ -181,22 +186,3 @@ def test_a_saved_result_replaces_a_run_only_when_told_to_and_attempts_add_up(vis
     expect(visitor.page.get_by_label("Title", exact=True)).to_have_value("Second try")
     visitor.open().upload("result", ("first.json", first)).click("Replace them").wait_for_results()
     visitor.sees("copy gives patients away")
-
-
-def test_a_committee_goes_from_the_story_to_a_brief(visitor):
-    visitor.open().click("Follow one patient's story").sees(re.compile(r"^1/\d$"))
-    while not visitor.settle().button("See the results").count():
-        visitor.answer(lambda: visitor.click("Next"))
-    visitor.click("See the results").wait_for_results().go("Report")
-    visitor.sees("Release to decide on").settle().choose("Release to decide on", re.compile("^Noisy copy"))
-    visitor.sees("Do not share this file").settle().page.get_by_label("Recipient", exact=True).fill(
-        "A partner"
-    )
-    brief, annex = made(visitor, "Download the brief", "Download the annex")
-    assert len(pages_of(annex)) <= 8
-    one, two = pages_of(brief)
-    for text in ("Noisy copy", "A partner", "Do not share this file", "SIMULATED DATA"):
-        assert text in one
-    release = next(each for each in demo().datasets if each.generator == "Noisy copy")
-    assert hashlib.sha256(release.uploads[0].source.content).hexdigest() in one
-    assert "Signature" in two

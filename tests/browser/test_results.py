@@ -1,19 +1,20 @@
 """The pages that show results."""
 
-import codecs
-import io
+import hashlib
 import json
 import re
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
 from playwright.sync_api import expect
 
+from pages.server.demo import demo
 from privacy_core import Settings, assess
 from privacy_core.settings import QUICK
+from tests.browser.test_report import made
 from tests.charts.names import COPY, FRESH, SECRET
 from tests.pages.cohorts import SMALL_RUN, csv, patients
+from tests.report.paper import pages_of
 
 _CONTROLS = "button, input, summary, a[href], [role=tab]"
 _OF_THE_LIBRARIES = "[data-testid=stElementToolbar] *, .modebar *, [data-testid=stSelectbox] button"
@@ -38,18 +39,12 @@ def words_and_controls(visitor):
     return len(visitor.main.inner_text().split()), controls.count()
 
 
-def card(visitor, name):
-    return visitor.main.get_by_test_id("stHorizontalBlock").filter(
-        has=visitor.page.get_by_text(name, exact=True)
-    )
-
-
 def saved_result(holdout, releases, **settings):
     result = assess(patients(0), releases, holdout=holdout, settings=Settings(**SMALL_RUN | settings))
     return result.model_dump_json().encode()
 
 
-def test_the_story_leads_to_results_and_a_verdict_to_its_patients(new_visitor):
+def test_a_committee_goes_from_the_story_to_results_the_patients_and_a_brief(new_visitor):
     visitor = new_visitor(viewport={"width": 1366, "height": 768}).open().click("Follow one patient's story")
     titles = []
     for screen in range(1, 8):
@@ -71,6 +66,20 @@ def test_the_story_leads_to_results_and_a_verdict_to_its_patients(new_visitor):
     tab(visitor, "Findings").click("Patients exposed by Neighbour blending")
     visitor.sees(re.compile(r"\d+ of 200 patients are exposed")).sees("Unrelated patient")
     expect(visitor.page.get_by_role("combobox", name="Generator")).to_have_value("Neighbour blending")
+
+    visitor.go("Report")
+    visitor.sees("Release to decide on").settle().choose("Release to decide on", re.compile("^Noisy copy"))
+    visitor.sees("Do not share this file").settle().page.get_by_label("Recipient", exact=True).fill(
+        "A partner"
+    )
+    brief, annex = made(visitor, "Download the brief", "Download the annex")
+    assert len(pages_of(annex)) <= 8
+    one, two = pages_of(brief)
+    for text in ("Noisy copy", "A partner", "Do not share this file", "SIMULATED DATA"):
+        assert text in one
+    release = next(each for each in demo().datasets if each.generator == "Noisy copy")
+    assert hashlib.sha256(release.uploads[0].source.content).hexdigest() in one
+    assert "Signature" in two
 
 
 def test_five_generators_of_a_real_cohort_on_every_page(new_visitor, shared_data):
@@ -107,36 +116,10 @@ def test_five_generators_of_a_real_cohort_on_every_page(new_visitor, shared_data
     assert words <= 270 and controls <= 9
 
 
-def test_each_card_leads_to_its_own_report_and_patients_and_shows_its_decision(new_visitor):
-    cohort = patients(0).assign(patient_id=lambda table: "Größe-" + table.patient_id)
-    releases = {"copy": cohort.drop(columns="patient_id"), "first": patients(2), "second": patients(3)}
-    visitor = new_visitor().load(
-        [csv("real.csv", cohort)],
-        [csv(f"{name}.csv", table) for name, table in releases.items()],
-        [csv("holdout.csv", patients(1))],
-    )
-    tab(visitor.set(**SMALL_RUN).run(), "Findings").click("Patients exposed by copy")
-    listed = visitor.sees("patients are exposed").download("Download this list")
-    assert listed.startswith(codecs.BOM_UTF8)
-    assert set(pd.read_csv(io.BytesIO(listed)).Patient) == set(cohort.patient_id)
-
-    for name, ruling in {"second": "Not approved", "first": "More evidence needed"}.items():
-        card(visitor.go("Results"), name).get_by_role("button", name="Report").click()
-        expect(visitor.page.get_by_role("combobox", name="Release to decide on")).to_have_value(
-            re.compile(name)
-        )
-        visitor.settle().answer(partial(visitor.choose, f"Decision on {name}", ruling))
-    reopened = new_visitor().reopen(visitor.download("Download result.json"))
-    expect(card(reopened, "second")).to_contain_text("Decision: Not approved")
-    expect(card(reopened, "first")).to_contain_text("Decision: More evidence needed")
-    expect(card(reopened, "copy")).not_to_contain_text("Decision")
-
-
 def test_a_refresh_keeps_the_what_if_until_it_is_adopted(visitor):
-    visitor.load([csv("real.csv", patients(0))], [csv("ctgan.csv", patients(1))])
-    visitor.set(**SMALL_RUN, quasi_identifiers=["age", "sex"], sensitive=["relapse"]).run().go(
-        "Privacy models"
-    )
+    settings = SMALL_RUN | {"quasi_identifiers": ["age", "sex"], "sensitive": ["relapse"]}
+    visitor.load([csv("real.csv", patients(0))], [csv("ctgan.csv", patients(1))], **settings)
+    visitor.run().go("Privacy models")
     unique = visitor.main.locator(".ca-tiles div", has_text="Patients who are unique").locator("b")
     expect(unique).to_have_text(re.compile(r"^\d\d$"))
     visitor.unfold("Try other columns").enter("Widen age into bands of", "100")

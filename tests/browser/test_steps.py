@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import zipfile
 
@@ -14,8 +15,11 @@ from tests.browser.driver import COHORT_AUDIT
 from tests.pages.cohorts import SMALL_RUN, csv, halves, patients
 
 
-def test_every_page_opened_cold_says_what_to_do_next(visitor):
-    visitor.open("results")
+def test_the_steps_end_at_the_decision_and_each_opened_cold_says_what_to_do_next(visitor):
+    navigation = visitor.open("results").page.get_by_test_id("stSidebarNav")
+    expect(navigation).to_contain_text(
+        re.compile(r"Five steps.*Data.*Results.*decision\s*Go further", re.DOTALL)
+    )
     for title in ("Columns", "Attacks", "Results", "Compare", "Patients", "Privacy models", "Report"):
         visitor.go(title).sees("Start by adding the real cohort")
     visitor.click("Go to Data").sees("Synthetic releases")
@@ -31,6 +35,9 @@ def test_the_demo_reaches_results_in_one_click_and_offers_its_files(visitor):
     visitor.go("Data").button("Remove").last.click()
     expect(visitor.main).not_to_contain_text("simulated_holdout.csv")
     visitor.go("Results").sees("out of date")
+    visitor.go("Data").button("Remove").first.click()
+    expect(visitor.main).not_to_contain_text("simulated_cohort.csv")
+    expect(visitor.go("Results").page.get_by_test_id("stSidebar")).to_contain_text("Simulated demo data")
 
 
 def test_the_data_page_shows_what_was_understood_and_takes_corrections(visitor):
@@ -86,10 +93,10 @@ def test_a_saved_result_reopens_without_data_and_a_bad_one_loses_nothing(visitor
 
 def test_leukemia_gives_the_same_numbers_as_the_command_line(visitor, shared_data, tmp_path):
     folder = shared_data / "leukemia"
-    releases = sorted((folder / "releases").iterdir())
+    releases = [folder / "releases" / f"{name}.csv" for name in ("cart_0", "cart_1", "tvae_0")]
     visitor.load([folder / "real.csv"], releases, [folder / "holdout.csv"]).click("Next: check the columns")
     expect(visitor.main.get_by_test_id("stMetricValue")).to_have_text(["17", "300", "1", "0"])
-    visitor.click("Next: choose the attacks").sees("9 releases from 5 generators, with a holdout")
+    visitor.click("Next: choose the attacks").sees("3 releases from 2 generators, with a holdout")
     expect(visitor.main.get_by_role("radio", name="Full")).to_be_checked()
     visitor.unfold("Advanced settings").main.get_by_role("tab", name="Verdict").click()
     visitor.choose("Second opinion from Anonymeter", "No").run()

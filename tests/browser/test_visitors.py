@@ -14,15 +14,15 @@ ENDLESS_RUN = {
 }
 
 
-def with_files(visitor, name, seed=0):
+def with_files(visitor, name, seed=0, **settings):
     cohort = [csv(f"{name}-cohort.csv", patients(seed))]
-    return visitor.load(cohort, [csv(f"{name}-gan.csv", patients(seed + 1))])
+    return visitor.load(cohort, [csv(f"{name}-gan.csv", patients(seed + 1))], **settings).go("Attacks")
 
 
 def test_two_visitors_queue_both_finish_and_see_only_their_own(new_visitor):
     names = ("north", "south")
-    visitors = [with_files(new_visitor(), name, seed).set(**SMALL_RUN) for seed, name in enumerate(names)]
-    blocker = with_files(new_visitor(), "blocker").set(**ENDLESS_RUN).click("Run the attacks")
+    visitors = [with_files(new_visitor(), name, seed, **SMALL_RUN) for seed, name in enumerate(names)]
+    blocker = with_files(new_visitor(), "blocker", **ENDLESS_RUN).click("Run the attacks")
     blocker.sees("blocker-gan.csv:")
     for visitor, ahead in zip(visitors, ("1 job ahead", "2 jobs ahead"), strict=True):
         visitor.click("Run the attacks").sees(ahead)
@@ -37,7 +37,7 @@ def test_two_visitors_queue_both_finish_and_see_only_their_own(new_visitor):
 
 def test_files_and_a_run_outlive_a_page_switch_a_refresh_and_a_dropped_connection(visitor):
     visitor.page.add_init_script(NOTE_SOCKETS)
-    with_files(visitor, "kept").set(**ENDLESS_RUN).click("Run the attacks").sees("kept-gan.csv:")
+    with_files(visitor, "kept", **ENDLESS_RUN).click("Run the attacks").sees("kept-gan.csv:")
     visitor.go("Data").sees("kept-cohort.csv").go("Attacks").sees("kept-gan.csv:")
     visitor.open("data").sees("kept-cohort.csv").open("results").sees("kept-gan.csv:")
     assert visitor.page.url == f"{visitor.server.url}/results"
