@@ -19,8 +19,9 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """`streamlit run app.py`, shared by the tests: each visitor has a workspace of their own."""
-    with serving(tmp_path_factory.mktemp("server")) as running:
+    """Shared by the tests: each visitor has a workspace of their own."""
+    command = [sys.executable, str(Path(__file__).with_name("planted_server.py"))]
+    with serving(tmp_path_factory.mktemp("server"), command) as running:
         yield running
 
 
@@ -55,11 +56,4 @@ def command_server(tmp_path_factory):
     """`cohort-audit`, as behind a proxy, and quick to forget."""
     command = [*COHORT_AUDIT, "--no-browser", "--allowed-host", "audit.invalid", "--port"]
     with serving(tmp_path_factory.mktemp("command"), command, COHORT_AUDIT_IDLE_MINUTES="0.1") as running:
-        yield running
-
-
-@pytest.fixture(scope="session")
-def planted_server(tmp_path_factory):
-    command = [sys.executable, str(Path(__file__).with_name("planted_server.py"))]
-    with serving(tmp_path_factory.mktemp("planted"), command) as running:
         yield running

@@ -45,6 +45,10 @@ _UNFOLDED = "({parentElement: fold}) => fold.open && !fold.style.height && !fold
 _INPUT_CODE = re.compile(
     r"/static/js/(NumberInput|Checkbox|Selectbox|Multiselect|ButtonGroup|Radio|Text(Input|Area)|Slider|DateInput)\."
 )
+# Without a graphics card, drawing a spinner takes the time of the server that it waits for.
+_NO_SPINNING = """const sheet = new CSSStyleSheet();
+sheet.replaceSync("*, ::before, ::after { animation: none !important; transition: none !important }");
+document.adoptedStyleSheets.push(sheet);"""
 NOTE_SOCKETS = """window.sockets = [];
 window.WebSocket = class extends WebSocket {
     constructor(...all) { super(...all); if (this.url.includes("_stcore")) sockets.push(this); }
@@ -167,6 +171,7 @@ class Visitor:
     def _open_tab(self):
         self.page = self.context.new_page()
         self.page.set_viewport_size(self._viewport)
+        self.page.add_init_script(_NO_SPINNING)
         if SLOWDOWN > 1:
             self.context.new_cdp_session(self.page).send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
         self.page.on("request", self._note_request)

@@ -1,13 +1,14 @@
-"""`streamlit run app.py`, with two planted faults and a weak reference to every table that it makes.
+"""`streamlit run app.py`, with two planted faults, a run that never ends, and a weak reference to every table.
 
-The faults strike patients named after CANARY, and their messages quote them as a library's might. On SIGUSR1 the
-server logs how many tables with a column called MARKED are alive.
+The faults strike patients named after CANARY, and their messages quote them as a library's might. A run with the seed
+ENDLESS waits to be cancelled. On SIGUSR1 the server logs how many tables with a column called MARKED are alive.
 """
 
 import gc
 import signal
 import sys
 import threading
+import time
 import weakref
 from dataclasses import replace
 
@@ -15,15 +16,20 @@ import pandas as pd
 from streamlit.web.cli import main
 
 from privacy_core.attacks.registry import ATTACKS, LINKABILITY
+from privacy_core.parallel import beat
 from privacy_core.study.model import Study
 from privacy_core.study.preview import CohortPreview
 
 CANARY = "Zebedee"
 MARKED = "marked"
+ENDLESS = 31_415
 _made = []
 
 
 def failing_attack(encounter):
+    while encounter.settings.seed == ENDLESS:
+        beat()
+        time.sleep(0.05)
     if CANARY in (identifiers := str(encounter.study.people.identifiers)):
         raise ValueError(f"cannot use {identifiers}")
     return LINKABILITY.run(encounter)

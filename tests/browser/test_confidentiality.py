@@ -18,17 +18,15 @@ PAGES = (
 )
 
 
-def test_a_failing_attack_and_a_bad_release_are_reported_and_no_value_reaches_log_or_disk(
-    new_visitor, planted_server
-):
+def test_a_failing_attack_and_a_bad_release_are_reported_and_no_value_reaches_log_or_disk(visitor, server):
     # Past the 1 MB at which uploads are usually moved to a temporary file.
     cohort = patients(0, genes=4_000).assign(patient_id=[f"{CANARY}{row}" for row in range(40)])
     cohort = cohort.replace({"yes": f"{CANARY}-relapse"})
     files = [csv("real.csv", cohort)]
     assert len(files[0][1]) > 2**20
     ragged = ("ragged.csv", f'patient_id,age\n"{CANARY},1\n'.encode())
-    server = planted_server
-    visitor = new_visitor(server).load(files, [csv("gan.csv", patients(1, genes=4_000)), ragged])
+    written_before = len(server.watched("write"))
+    visitor.load(files, [csv("gan.csv", patients(1, genes=4_000)), ragged])
     expect(visitor.main.get_by_test_id("stAlertContentError")).to_contain_text("ragged.csv")
     expect(visitor.main).not_to_contain_text(CANARY)
 
@@ -44,7 +42,8 @@ def test_a_failing_attack_and_a_bad_release_are_reported_and_no_value_reaches_lo
 
     assert "failing_split" in server.log and CANARY not in server.log
     compiled_code = ("__pycache__", "numba", "/dev/")
-    assert [path for path in server.watched("write") if not any(part in path for part in compiled_code)] == []
+    written = server.watched("write")[written_before:]
+    assert [path for path in written if not any(part in path for part in compiled_code)] == []
     assert list((server.folder / "tmp").iterdir()) == []
 
 

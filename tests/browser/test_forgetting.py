@@ -35,23 +35,23 @@ def with_a_leak(visitor):
     return visitor.run()
 
 
-def test_nothing_of_a_visitor_outlives_their_data(new_visitor, planted_server):
-    visitor = with_a_leak(new_visitor(planted_server))
+def test_nothing_of_a_visitor_outlives_their_data(new_visitor, server):
+    visitor = with_a_leak(new_visitor())
     showing = visitor.new_tab().open("patients").sees(PATIENT)
     closed = visitor.new_tab().open("report")
     address = closed.download_address("exposed patients")
     assert PATIENT.search(visitor.fetch(address).text())
-    assert new_visitor(planted_server).fetch(address).status == 404
+    assert new_visitor().fetch(address).status == 404
     closed.page.close()
-    assert surviving_tables(planted_server) > 0
+    assert surviving_tables(server) > 0
 
     visitor.click("Forget my data").click("Forget everything")
     expect(showing.main).not_to_contain_text(PATIENT, timeout=CLEARS_WITHIN)
     showing.sees("Run the demo")
     expect(showing.page.get_by_test_id("stToast")).to_contain_text("have been removed")
-    expect(showing.page).to_have_url(f"{planted_server.url}/")
+    expect(showing.page).to_have_url(f"{server.url}/")
     assert visitor.fetch(address).status == 404
-    wait_until(lambda: time.sleep(0.3) or surviving_tables(planted_server) == 0, "no table is left")
+    wait_until(lambda: time.sleep(0.3) or surviving_tables(server) == 0, "no table is left")
     visitor.sees("Run the demo").go("Results").sees(
         "There are no results yet. Start by adding the real cohort"
     )

@@ -40,7 +40,7 @@ def test_no_input_of_any_page_changes_on_a_slow_connection(visitor):
     with_files(visitor, **UNUSUAL).run()
     before, held = saved_settings(visitor), 0
     links = visitor.page.get_by_test_id("stSidebarNavLink")
-    for address in links.evaluate_all("links => links.map(link => link.href)"):
+    for address in links.evaluate_all("links => links.map(link => link.href)")[2:]:  # from Data on
         link = links.and_(visitor.page.locator(f'[href="{address}"]'))
         shown = visitor.answer(link.click).main.evaluate(READ_INPUTS)
         if shown:

@@ -3,15 +3,10 @@
 from playwright.sync_api import expect
 
 from tests.browser.driver import NOTE_SOCKETS
+from tests.browser.planted_server import ENDLESS
 from tests.pages.cohorts import SMALL_RUN, csv, patients
 
-# Lasts until it is cancelled, in little memory: so many short descriptions do not exist.
-ENDLESS_RUN = {
-    "predicates": 1_000_000,
-    "max_attempts": 100_000_000,
-    "widths": [1, 2, 3],
-    "gene_sets": {f"Panel {first}": [f"GENE{first + n}" for n in range(10)] for first in range(20)},
-}
+ENDLESS_RUN = SMALL_RUN | {"seed": ENDLESS}
 
 
 def with_files(visitor, name, seed=0, **settings):
