@@ -3,9 +3,13 @@ from uuid import uuid4
 
 import pytest
 from hypothesis import settings
+from streamlit.components.v2.component_manager import BidiComponentManager
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+# Each AppTest would read every installed package's metadata, which takes longer than drawing a page.
+BidiComponentManager.discover_and_register_components = lambda *_, **__: None
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -7,7 +7,6 @@ from html import unescape
 
 import pytest
 from plotly.graph_objects import Figure
-from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from pages.server import visitors
@@ -26,8 +25,6 @@ NO_REFERENCE = "(?i)(no|without a) (usable )?holdout|held out|approximate|lower 
 def open_page(monkeypatch):
     monkeypatch.setattr(visitors, "_visits", {})
     monkeypatch.setattr(visitors, "_key", lambda: "key")
-    # Each AppTest would read every installed package's metadata, which takes longer than drawing a page.
-    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
     space = visitors.workspace()
 
     def opened(name, run, tab=None, reopened=False, **choices):
