@@ -16,11 +16,11 @@ from privacy_core.assessment.run import Run, run_study
 from privacy_core.assessment.steps import Progress, logger
 from privacy_core.assessment.trial_runs import TrialRuns
 from privacy_core.errors import InputError, name_list
+from privacy_core.names.id_columns import may_identify
 from privacy_core.protect import Protected
 from privacy_core.protect.certificate import Certificate, certificate_path, read_certificate
 from privacy_core.protect.fingerprint import COLUMNS_SEEN
 from privacy_core.protect.ledger import LedgerFile, columns_known, readable_entries
-from privacy_core.protect.patients import may_identify
 from privacy_core.settings import Settings
 from privacy_core.tables import LoadedTable
 from privacy_core.tables.limits import MOST_BYTES

@@ -80,18 +80,16 @@ def eval_linkability_genes_clinical(
     control: pd.DataFrame | None = None,
 ) -> dict[str, list[LinkabilityItem]]:
     """For each release, an item a proportion of the genes."""
-    clinical, roles = _roles(ori, clinical_cols, transcriptomic_cols)
-    fields = {"neighbours": n_neighbors, "proportions": proportions, "seed": seed, "roles": roles}
-    study, settings = _study(ori, syns, control, clinical, fields)
+    clinical = _names(ori, clinical_cols)
+    fields = {"neighbours": n_neighbors, "proportions": proportions, "seed": seed}
+    study, settings = _study(ori, syns, control, fields, clinical, transcriptomic_cols)
     found = _run(LINKABILITY.name, study, settings)
 
-    def item(name: str, each: Configuration) -> LinkabilityItem:
+    def item(name: str, share: float) -> LinkabilityItem:
+        each = Configuration(LINKABILITY.name, share)
         return LinkabilityItem(counts_of(found[name][each]), partial(_relinked, study, settings, name, each))
 
-    return {
-        name: [item(str(name), Configuration(LINKABILITY.name, each)) for each in proportions]
-        for name in syns
-    }
+    return {name: [item(str(name), share) for share in proportions] for name in syns}
 
 
 def eval_inference_genes_clinical(
@@ -108,9 +106,9 @@ def eval_inference_genes_clinical(
     """
     if isinstance(control, str | PathLike):
         control, save_path = None, control
-    clinical, roles = _roles(ori, clinical_cols, transcriptomic_cols)
-    fields = {"proportions": (1.0,), "number_tolerance": 0, "date_tolerance": 0, "roles": roles}
-    found = _run(INFERENCE.name, *_study(ori, syns, control, clinical, fields))
+    clinical = _names(ori, clinical_cols)
+    fields = {"proportions": (1.0,), "number_tolerance": 0, "date_tolerance": 0}
+    found = _run(INFERENCE.name, *_study(ori, syns, control, fields, clinical, transcriptomic_cols))
 
     def item(outcomes: Outcomes, secret: str) -> InferenceItem | dict[str, str]:
         configuration = Configuration(INFERENCE.name, 1.0, secret=secret)
@@ -136,27 +134,25 @@ def _names(ori: pd.DataFrame, columns: _Columns) -> list[str]:
     return [str(column if column in ori.columns else ori.columns[column]) for column in columns]
 
 
-def _roles(
-    ori: pd.DataFrame, clinical_cols: _Columns, gene_cols: _Columns | None
-) -> tuple[list[str], dict[str, str]]:
-    clinical = _names(ori, clinical_cols)
-    if gene_cols is None:
-        return clinical, {}
-    genes = _names(ori, gene_cols)
-    if both := sorted(set(clinical) & set(genes)):
-        raise InputError(f"These columns are given as both clinical and transcriptomic: {name_list(both)}.")
-    others = {str(column) for column in ori.columns} - {*clinical, *genes}
-    return clinical, dict.fromkeys(others, "ignore") | dict.fromkeys(genes, "transcriptomic")
-
-
 def _study(
     ori: pd.DataFrame,
     syns: _Releases,
     control: pd.DataFrame | None,
-    clinical: list[str] | None,
     fields: dict[str, Any],
+    clinical: list[str] | None = None,
+    gene_cols: _Columns | None = None,
 ) -> tuple[Study, Settings]:
-    settings = Settings(**fields)
+    """`fields` are of the settings. Where the genes are named too, all other columns are ignored."""
+    roles = {}
+    if clinical is not None and gene_cols is not None:
+        genes = _names(ori, gene_cols)
+        if both := sorted(set(clinical) & set(genes)):
+            raise InputError(
+                f"These columns are given as both clinical and transcriptomic: {name_list(both)}."
+            )
+        others = set(map(str, ori.columns)).difference(clinical)
+        roles = dict.fromkeys(others, "ignore") | dict.fromkeys(genes, "transcriptomic")
+    settings = Settings(**fields | {"roles": roles})
     study = build_study(
         ori, labelled(syns), holdout=control, clinical=clinical, settings=settings, searcher=FileSearch
     )
@@ -178,7 +174,7 @@ def _single_out(
     fields: dict[str, Any],
     configurations: list[Configuration],
 ) -> dict[str, list[SinglingOutItem]]:
-    study, settings = _study(ori, syns, control, None, fields)
+    study, settings = _study(ori, syns, control, fields)
     found, real = _run(configurations[0].attack, study, settings), post_masking(ori)
     releases = {release.generator: release for release in reversed(study.releases)}
 

@@ -5,8 +5,9 @@ is (attack − control) / (1 − control), with the errors propagated to first o
 """
 
 import math
-from statistics import NormalDist
 from typing import NamedTuple
+
+from privacy_core.stats.intervals import wilson
 
 
 class PrivacyRisk(NamedTuple):
@@ -44,6 +45,5 @@ class EvaluationResults:
 
 
 def _rate(wins: float, tries: int, confidence: float) -> SuccessRate:
-    share, weight = wins / tries, NormalDist().inv_cdf((1 + confidence) / 2) ** 2 / tries
-    error = math.sqrt(weight * (share * (1 - share) + weight / 4))
-    return SuccessRate((share + weight / 2) / (1 + weight), error / (1 + weight))
+    interval = wilson(wins, tries, confidence)
+    return SuccessRate((interval.low + interval.high) / 2, (interval.high - interval.low) / 2)

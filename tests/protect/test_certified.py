@@ -24,7 +24,13 @@ from tests.report.paper import pages_of
 
 COLUMNS = ["patient_id", *protected.DOMAIN, "sex"]
 REAL, HOLDOUT = (simulate_patients(size, 80, np.random.default_rng(size))[COLUMNS] for size in (200, 100))
-FAST = {"attacks": ("membership",), "proportions": (1.0,), "privacy_models": False}
+FAST = {
+    "attacks": ("membership",),
+    "membership_methods": ("nearest",),
+    "proportions": (1.0,),
+    "remeasure_noise": 0,
+    **dict.fromkeys(("gene_counts", "privacy_models", "fidelity"), False),
+}
 AGE, PUBLIC = {"age": {"range": [18, 100]}}, {"domain_is_public": True}
 SUPPORTED = "The proof supports this release"
 
@@ -219,7 +225,9 @@ def test_a_damaged_ledger_proves_nothing_and_stops_no_audit():
 def test_a_true_release_of_the_ovarian_cohort_is_recommended(shared_data):
     real, holdout = (shared_data / "ovarian" / name for name in ("real.csv", "holdout.csv"))
     domain = {"t.event": {"range": [0, 7_300]}, "event": {"categories": [0, 1]}, "C*": {"range": [-5, 5]}}
-    assert advice(audit(protect(real, domain, 3, **PUBLIC), real, holdout=holdout)).headline == SUPPORTED
+    settings = Settings(attacks=("membership",), proportions=(1.0,), privacy_models=False, fidelity=False)
+    result = assess(real, {"DP": protect(real, domain, 3, **PUBLIC)}, holdout=holdout, settings=settings)
+    assert advice(result).headline == SUPPORTED
 
 
 @pytest.mark.parametrize(
@@ -252,7 +260,7 @@ def test_only_a_generator_whose_every_file_is_certified_is_proven(made):
         REAL,
         releases,
         holdout=HOLDOUT,
-        settings=Settings(budgets={"typed": claimed, "mixed": claimed}, **FAST),
+        settings=Settings(budgets={"typed": claimed, "mixed": claimed}, **FAST | {"fidelity": True}),
     )
     ours, typed, mixed = (each.budget for each in result.generators)
     assert ours.proven.startswith("Its certificates prove, for all its files together, ε = 3 ")

@@ -15,9 +15,9 @@ from pages.widgets.common import download, uploader, warn
 from pages.widgets.text import plain, spoken
 from privacy_core.errors import InputError, counted, name_list
 from privacy_core.names.columns import Selection, select_columns
+from privacy_core.names.id_columns import may_identify
 from privacy_core.protect import presets
 from privacy_core.protect.domain import describe, parse_domain, read_domain
-from privacy_core.protect.patients import may_identify
 from privacy_core.protect.presets import PRESETS, Typed
 from privacy_core.settings import Settings
 from privacy_core.study.preview import CohortPreview
