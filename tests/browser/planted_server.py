@@ -30,7 +30,7 @@ def failing_attack(encounter):
     while encounter.settings.seed == ENDLESS:
         beat()
         time.sleep(0.05)
-    if CANARY in (identifiers := str(encounter.study.people.identifiers)):
+    if CANARY in (identifiers := str(encounter.cohort.study.people.identifiers)):
         raise ValueError(f"cannot use {identifiers}")
     return LINKABILITY.run(encounter)
 

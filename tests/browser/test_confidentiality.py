@@ -37,7 +37,7 @@ def test_a_failing_attack_and_a_bad_release_are_reported_and_no_value_reaches_lo
 
     visitor.set(**SMALL_RUN | {"anonymeter": "slice"}).sees("Left out")
     visitor.run().wait_for_job().sees("Inconclusive").sees("ragged.csv")
-    expect(visitor.main).to_contain_text("linkability” failed")
+    expect(visitor.main).to_contain_text("linkability” failed (ValueError)")
     expect(visitor.main).not_to_contain_text(CANARY)
 
     assert "failing_split" in server.log and CANARY not in server.log

@@ -9,9 +9,9 @@ from tests.pages.cohorts import SMALL_RUN, csv, patients
 ENDLESS_RUN = SMALL_RUN | {"seed": ENDLESS}
 
 
-def with_files(visitor, name, seed=0, **settings):
-    cohort = [csv(f"{name}-cohort.csv", patients(seed))]
-    return visitor.load(cohort, [csv(f"{name}-gan.csv", patients(seed + 1))], **settings).go("Attacks")
+def with_files(visitor, name, people=0, **settings):
+    cohort = [csv(f"{name}-cohort.csv", patients(people))]
+    return visitor.load(cohort, [csv(f"{name}-gan.csv", patients(people + 1))], **settings).go("Attacks")
 
 
 def test_two_visitors_queue_both_finish_and_see_only_their_own(new_visitor):
