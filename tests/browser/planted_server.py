@@ -1,7 +1,8 @@
-"""`streamlit run app.py`, with two planted faults, a run that never ends, and a weak reference to every table.
+"""`streamlit run app.py`, with two planted faults, work that never ends, and a weak reference to every table.
 
-The faults strike patients named after CANARY, and their messages quote them as a library's might. A run with the seed
-ENDLESS waits to be cancelled. On SIGUSR1 the server logs how many tables with a column called MARKED are alive.
+The faults strike patients named after CANARY, and their messages quote them as a library's might. With the seed ENDLESS
+a run waits to be cancelled, and with ENDLESS_OPINION its second opinion. On SIGUSR1 the server logs how many tables
+with a column called MARKED are alive.
 """
 
 import gc
@@ -15,6 +16,7 @@ from dataclasses import replace
 import pandas as pd
 from streamlit.web.cli import main
 
+from privacy_core.assessment import run
 from privacy_core.attacks.registry import ATTACKS, LINKABILITY
 from privacy_core.parallel import beat
 from privacy_core.study.model import Study
@@ -22,17 +24,24 @@ from privacy_core.study.preview import CohortPreview
 
 CANARY = "Zebedee"
 MARKED = "marked"
-ENDLESS = 31_415
+ENDLESS, ENDLESS_OPINION = 31_415, 27_182
 _made = []
 
 
 def failing_attack(encounter):
-    while encounter.settings.seed == ENDLESS:
+    while encounter.release and encounter.settings.seed == ENDLESS:
         beat()
         time.sleep(0.05)
     if CANARY in (identifiers := str(encounter.cohort.study.people.identifiers)):
         raise ValueError(f"cannot use {identifiers}")
     return LINKABILITY.run(encounter)
+
+
+def endless_opinion(finished, mode, progress, ask=run.add_second_opinion):
+    while finished.assessment.settings.seed == ENDLESS_OPINION:
+        progress(0.5, "Anonymeter is halfway")
+        time.sleep(0.05)
+    return ask(finished, mode, progress)
 
 
 def failing_split(preview, patients, seed, split=CohortPreview.held_out):
@@ -59,6 +68,7 @@ def log_survivors():
 
 if __name__ == "__main__":
     ATTACKS[LINKABILITY.name] = replace(LINKABILITY, run=failing_attack)
+    run.add_second_opinion = endless_opinion
     CohortPreview.held_out = failing_split
     follow(pd.core.generic.NDFrame)
     follow(Study)

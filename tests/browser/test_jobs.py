@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.planted_server import ENDLESS_OPINION
 from tests.browser.test_visitors import ENDLESS_RUN, with_files
 from tests.pages.cohorts import SMALL_RUN, csv, patients
 
@@ -44,10 +45,7 @@ def test_a_job_that_ends_swallows_no_click(visitor):
 
 
 def test_anonymeter_s_full_protocol_turns_no_page_back_and_a_new_run_asks_before_ending_it(visitor):
-    pytest.importorskip("anonymeter")
-    with_files(
-        visitor, "own", **SMALL_RUN | {"anonymeter": "full", "predicates": 20_000, "max_attempts": 1_000_000}
-    ).run()
+    with_files(visitor, "own", **SMALL_RUN | {"anonymeter": "full", "seed": ENDLESS_OPINION}).run()
     # A request that crossed a switch of page would turn the browser back, so following a job makes none.
     bar = visitor.page.get_by_test_id("stSidebar").locator("label:has(progress)")
     visitor.page.evaluate("() => { WebSocket.prototype.send = () => window.hasAsked = true }")
