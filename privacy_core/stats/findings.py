@@ -1,5 +1,8 @@
 """Sorts out what was found, as several checks see the same copies, and says it in plain words."""
 
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from privacy_core.attacks.explanations import NO_COSMETICS
@@ -70,9 +73,27 @@ def copied_patients(copies: Copies) -> Array:
     return np.any([each.patients for (name, _), each in copies.items() if COPY_CHECKS[name].is_copy], axis=0)
 
 
-def copied_beyond_chance(copies: Copies) -> float:
-    chance = sum(each.by_chance for (name, _), each in copies.items() if COPY_CHECKS[name].is_copy)
-    return max(float(copied_patients(copies).sum()) - chance, 0.0)
+def united(finds: Sequence[Copied]) -> Copied:
+    """Everyone in any of the finds. Their coincidences add up, but never to leave fewer than one find shows alone."""
+    patients, largest = np.any([each.patients for each in finds], axis=0), max(finds, key=beyond_chance)
+    return replace(
+        largest,
+        patients=patients,
+        by_chance=min(sum(each.by_chance for each in finds), patients.sum() - beyond_chance(largest)),
+        what=" or ".join(dict.fromkeys(each.what for each in finds)),
+        columns=tuple(dict.fromkeys(column for each in finds for column in each.columns)),
+    )
+
+
+def beyond_chance(found: Copied) -> float:
+    return max(float(found.patients.sum()) - found.by_chance, 0.0)
+
+
+def patients_found(replicates: Sequence[Copies], checks: Collection[str]) -> float:
+    """How many patients those checks find in all the replicates together, beyond chance."""
+    by_replicate = ([each for (name, _), each in copies.items() if name in checks] for copies in replicates)
+    finds = [united(each) for each in by_replicate if each]
+    return beyond_chance(united(finds)) if finds else 0.0
 
 
 def _about(share: float) -> str:

@@ -138,7 +138,7 @@ class Judgement(Frozen):
     leak_kind: LeakKind | None = None  # the worst; None unless the verdict is a leak
     risks: Risks = Risks()
     unmeasured_risks: dict[LeakKind, str] = Field(default_factory=dict)  # why, for each risk that is None
-    copied: Estimate | None  # share of patients, in the worst replicate
+    copied: Estimate | None  # share of patients, in all replicates together
     worst_leak: Estimate | None  # the share copied or largest established excess; else membership's largest
     upper_bound: float | None = None  # the largest membership excess that the holdout leaves possible
     detectable_excess: float | None  # the smallest membership excess found with 80% power

@@ -2,12 +2,19 @@
 
 from dataclasses import dataclass
 
-from privacy_core.attacks.registry import ATTACKS, spec_of
+from privacy_core.attacks.registry import ATTACKS, COPY_CHECKS, spec_of
 from privacy_core.attacks.spec import AS_REAL_DATA, LEAK_KINDS, LeakKind
 from privacy_core.errors import name_list
 from privacy_core.settings import Settings
 from privacy_core.stats.clearance import Evidence, blind_spot, obstacle_to_clearing, obstacle_to_limits
-from privacy_core.stats.findings import budget_finding, copied_beyond_chance, copy_finding, excess_finding
+from privacy_core.stats.findings import (
+    beyond_chance,
+    budget_finding,
+    copy_finding,
+    excess_finding,
+    patients_found,
+    united,
+)
 from privacy_core.stats.intervals import bounded, wilson
 from privacy_core.stats.power import detectable_excess
 from privacy_core.stats.results import Finding, Judgement, Result, Risk, Verdict, strength, strongest
@@ -26,7 +33,10 @@ from privacy_core.values import Estimate
 _CLEARED = "The committee can weigh this result. It covers these attacks and this very file, and proves nothing beyond."
 _NEEDS_HOLDOUT = "It takes a usable holdout, or trial runs, to rule this out."
 _NO_REFERENCE = "No attack of this kind had a fair comparison."
+_TOGETHER = "That is with all {} replicates together"
 _UNSIZED = Estimate(value=0, low=0, high=1)
+_COPYING = [name for name, check in COPY_CHECKS.items() if check.is_copy]
+_COPYING_OR_NAMING = [name for name, check in COPY_CHECKS.items() if check.leak_kind == "records"]
 
 
 @dataclass(frozen=True)
@@ -49,10 +59,14 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
     findings, kind = [leak.finding for leak in leaks], leaks[0].finding.leak_kind if leaks else None
     seen = evidence.objection if evidence.outsiders_were_seen else None
     caution = f"{seen.partition(':')[0]}, so a leak may be larger than shown." if seen else ""
-    copied = max(map(copied_beyond_chance, evidence.copies), default=None)
-    share_copied = None if copied is None else wilson(copied, evidence.patients, settings.confidence)
+    share_copied, share_in_files = (
+        wilson(patients_found(evidence.copies, checks), evidence.patients, settings.confidence)
+        if evidence.copies
+        else None
+        for checks in (_COPYING, _COPYING_OR_NAMING)
+    )
     risks, unmeasured = three_risks(
-        _largest_leaks(leaks, share_copied), _upper_limits(evidence, settings, share_copied), share_copied
+        _largest_leaks(leaks, share_in_files), _upper_limits(evidence, settings, share_copied), share_copied
     )
     verdict: Verdict
     if kind:
@@ -101,13 +115,13 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
     )
 
 
-def _largest_leaks(leaks: list[_Leak], copied: Estimate | None) -> dict[LeakKind, Risk]:
+def _largest_leaks(leaks: list[_Leak], in_files: Estimate | None) -> dict[LeakKind, Risk]:
     """The largest leak of each kind. Patients whom different checks find add up."""
     shown: dict[LeakKind, Risk] = {}
     for kind in LEAK_KINDS:
         sizes = [leak.risk for leak in leaks if leak.finding.leak_kind == kind]
         if sizes:
-            sizes += [measured(copied)] if kind == "records" and copied else []
+            sizes += [measured(in_files)] if kind == "records" and in_files else []
             shown[kind] = max(sizes, key=lambda size: (size.value, size.low))
     return shown
 
@@ -142,14 +156,16 @@ def strongest_membership(results: list[Result]) -> Result | None:
 
 
 def _leaks(evidence: Evidence, settings: Settings) -> list[_Leak]:
-    """Worst kind first. Each copy check speaks from its worst replicate, and each attack from its strongest test."""
+    """Worst kind first. Each copy check speaks of all replicates together, and each attack from its strongest test."""
     leaks = []
     for key in dict.fromkeys(key for copies in evidence.copies for key in copies):
-        found = max(
-            (each[key] for each in evidence.copies if key in each), key=lambda each: each.patients.sum()
-        )
-        share = wilson(max(found.patients.sum() - found.by_chance, 0), evidence.patients, settings.confidence)
-        leaks.append(_Leak(copy_finding(*key, found), share, weight=share.value))
+        finds = [each[key] for each in evidence.copies if key in each]
+        found = united(finds)
+        finding = copy_finding(*key, found)
+        if all(found.patients.sum() > each.patients.sum() for each in finds):
+            finding = _with_remark(finding, _TOGETHER.format(len(evidence.copies)))
+        share = wilson(beyond_chance(found), evidence.patients, settings.confidence)
+        leaks.append(_Leak(finding, share, weight=share.value))
     established = [result for result in evidence.tested if result.established]
     for attack in ATTACKS:
         if of_attack := [result for result in established if result.attack == attack]:
@@ -169,11 +185,13 @@ def _excess_leak(established: list[Result], evidence: Evidence, settings: Settin
     if worst.replicate is None:
         files = len({result.replicate for result in evidence.results} - {None})
         alone = "one alone shows it too" if in_one_file else "no single one shows it"
-        finding = finding.model_copy(
-            update={"message": f"{finding.message} That is with all {files} replicates together; {alone}."}
-        )
+        finding = _with_remark(finding, f"{_TOGETHER.format(files)}; {alone}")
     weight = size.low / (2 if worst.predicates else 1)  # singling out counts tries, not people
     return _Leak(finding, size, evidence.may_understate, weight, in_one_file)
+
+
+def _with_remark(finding: Finding, remark: str) -> Finding:
+    return finding.model_copy(update={"message": f"{finding.message} {remark}."})
 
 
 def _detectable(evidence: Evidence, settings: Settings) -> float | None:

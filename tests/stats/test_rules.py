@@ -221,3 +221,26 @@ def test_memberships_upper_limit_is_the_bound_that_clears_at_any_confidence(conf
     ]
     judgement = judge(evidence(results=wide), SETTINGS.model_copy(update={"confidence": confidence}))
     assert judgement.risks.membership.high == judgement.upper_bound == found.upper_bound
+
+
+def replicate(first, count, check="close_row", by_chance=0.0):
+    patients = np.isin(np.arange(200), range(first, first + count))
+    return {(check, None): Copied(patients, rows=np.arange(200), by_chance=by_chance)}
+
+
+@pytest.mark.parametrize(
+    ("replicates", "in_files", "copied"),
+    [
+        ([replicate(0, 20), {}, replicate(20, 20), replicate(30, 20)], 50, 50),
+        ([replicate(0, 20), replicate(20, 20, "rescaled")], 40, 40),
+        ([replicate(0, 20), replicate(20, 20, "identifiers")], 40, 20),
+        ([replicate(0, 20, by_chance=2), replicate(20, 20, by_chance=2)], 36, 36),
+        ([replicate(0, 20, by_chance=2)] * 10, 18, 18),
+    ],
+    ids=["other patients", "another check", "named in one", "less chance", "never fewer than in one"],
+)
+def test_the_records_figure_counts_everyone_in_any_replicate_once(replicates, in_files, copied):
+    judgement = judge(evidence(copies=replicates), SETTINGS)
+    assert (200 * judgement.risks.records.value, 200 * judgement.copied.value) == pytest.approx(
+        (in_files, copied)
+    )

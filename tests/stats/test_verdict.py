@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from privacy_core.attacks.registry import SCORED_ATTACKS
+from privacy_core.presentation.wording.summary import summary_of
 from tests.attacks.stage import judged, result
 from tests.privacy_models.studies import patients
 
@@ -132,3 +133,10 @@ def test_the_privacy_score_follows_the_published_formula():
     assert score.low < score.value == pytest.approx(1 - np.mean(risks))
     assert score.value < score.high
     assert judged(REAL, FRESH, attacks=SCORED_ATTACKS[:3]).unscored_attacks == ("inference",)
+
+
+def test_replicates_that_copy_different_patients_are_told_together():
+    releases = [pd.concat([FRESH[10:], REAL[start : start + 10]]) for start in (0, 10, 20)]
+    generator = judged(REAL, releases, attacks=["linkability"])
+    assert "(30 of 100). That is with all 3 replicates together." in generator.summary
+    assert "opens the files can read the data or identifiers of 30%" in summary_of(generator).worst.sentence

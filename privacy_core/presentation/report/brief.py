@@ -76,7 +76,7 @@ def _crowds(generator: Generator) -> list[tuple[float, str]]:
     """The shares of people to draw as dots. An excess is no count, so there may be nothing to draw."""
     records, found = summary_of(generator).figures[0], generator.recognised
     if records.is_found and records.share:
-        return [(records.share, "of the patients are in the file")]
+        return [(records.share, f"of the patients are in {words.the_files(generator)}")]
     if found is None or generator.leak_kind in (None, "records"):
         return []
     return [

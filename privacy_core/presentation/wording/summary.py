@@ -23,7 +23,7 @@ KEY = (
 )
 UNTESTED = "A worse kind could not be tested."
 _FOUND: dict[LeakKind, str] = {
-    "records": "Anyone who opens the file can read the data or identifiers of {} of the patients.",
+    "records": "Anyone who opens {files} can read the data or identifiers of {} of the patients.",
     "attributes": "Someone who knows part of a patient's record learns more, or singles them out: the file "
     "removes {} of their doubt.",
     "membership": "Someone who holds a patient's profile can tell that they took part: the file removes {} of "
@@ -145,7 +145,7 @@ def _figure(generator: Generator, kind: LeakKind) -> RiskFigure:
         estimate = Estimate(value=risk.value, low=risk.low, high=risk.high)
         share, remark = risk.value, words.span(estimate)
         text, amount = words.percent(share), words.with_interval(estimate)
-    sentence = _FOUND[kind].format(amount)
+    sentence = _FOUND[kind].format(amount, files=words.the_files(generator))
     if kind == "membership" and generator.recognised:
         sentence = f"{sentence.removesuffix('.')}, {_recognising(generator.recognised)}."
     return RiskFigure(kind, risk.form, text.capitalize(), remark, sentence, share)

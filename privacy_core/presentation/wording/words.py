@@ -144,6 +144,10 @@ def reference_name(*generators: Generator) -> str:
     return f"Reference ({' or '.join(kinds)})"
 
 
+def the_files(generator: Generator) -> str:
+    return "the files" if len(generator.replicates) > 1 else "the file"
+
+
 def all_columns(assessment: Assessment) -> int:
     return len(assessment.cohort.clinical) + assessment.cohort.genes
 
