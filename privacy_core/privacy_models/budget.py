@@ -12,7 +12,7 @@ from privacy_core.errors import counted, name_list
 from privacy_core.privacy_models.results import BudgetAudit, Proof, Spent, Strength, TotalBudget
 from privacy_core.protect.certificate import ledger_of
 from privacy_core.settings import Budget
-from privacy_core.values import Array
+from privacy_core.values import Array, rounded_down
 
 EXTRA_DELTA = 1e-6  # what advanced and tight composition pay for a smaller ε
 LARGEST_COMPOSED = 100.0  # a total ε past which refining means nothing, and e^ε soon overflows
@@ -55,7 +55,7 @@ def audit_budget(
         not_measured = "Testing a declared ε needs the membership attack and a holdout like the cohort."
     refuted = bound is not None and bound > allowed
     if refuted:
-        tested = f"The membership attacks refute that: ε is at least {bound:.2f}."
+        tested = f"The membership attacks refute that: ε is at least {rounded_down(bound or 0):.2f}."
     elif largest is None:
         tested = "That was not tested."
     elif largest > allowed:
@@ -63,7 +63,7 @@ def audit_budget(
     else:
         tested = (
             f"That could not be tested: with {counted(holdout_patients, 'held-out patient')} even a perfect "
-            f"attack shows only that ε is at least {largest:.2f}."
+            f"attack shows only that ε is at least {rounded_down(largest):.2f}."
         )
     return BudgetAudit(
         declared=budget,

@@ -11,6 +11,7 @@ from privacy_core.errors import name_list
 from privacy_core.settings import Settings
 from privacy_core.stats.power import CLEARING_EXCESS, detectable_excess, smallest_split
 from privacy_core.stats.results import Result
+from privacy_core.values import rounded_up
 
 _NO_OUTSIDERS = "there is no usable holdout, or trial runs, to compare with."
 _TRY_TRIALS = "Trial runs can settle it, and take no patient out of the release."
@@ -119,8 +120,8 @@ def obstacle_to_clearing(evidence: Evidence, settings: Settings) -> tuple[str, s
     bound = evidence.upper_bound
     if bound is None or bound > CLEARING_EXCESS:
         return (
-            f"there are too few patients to rule out a large leak. The membership excess could be {bound or 1:.0%}, "
-            f"and clearing takes {CLEARING_EXCESS:.0%} or less.",
+            f"there are too few patients to rule out a large leak. The membership excess could be "
+            f"{rounded_up(bound or 1):.0%}, and clearing takes {CLEARING_EXCESS:.0%} or less.",
             _holdout_advice(evidence),
         )
     return None

@@ -12,7 +12,7 @@ from privacy_core.attacks.spec import Spec
 from privacy_core.errors import name_list
 from privacy_core.stats.results import Finding, FindingKind, Result
 from privacy_core.study.derived import DERIVED_LAYERS
-from privacy_core.values import Array, Estimate
+from privacy_core.values import Array, Estimate, rounded_down, rounded_up
 
 _NEARLY_AS_MANY = 0.8
 # Findings go into the report, which holds no small counts.
@@ -116,8 +116,9 @@ def excess_finding(result: Result, size: Estimate, *, against_peers: bool) -> Fi
     if result.recognised:
         share, alarms = result.recognised.share, result.recognised.false_positive_rate
         counted = (
-            f": of 100 patients, {_about(share.value)} ({round(100 * share.low)} to {round(100 * share.high)}) are "
-            f"recognised, and of 100 outsiders {_about(alarms)} wrongly named"
+            f": of 100 patients, {_about(share.value)} ({100 * rounded_down(share.low):.0f} to "
+            f"{100 * rounded_up(share.high):.0f}) are recognised, and of 100 outsiders {_about(alarms)} "
+            "wrongly named"
         )
     elif attack.is_auc:
         counted = ", beyond chance. Counting those who are recognised takes a holdout or trial runs"

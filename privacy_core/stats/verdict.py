@@ -28,7 +28,7 @@ from privacy_core.stats.risks import (
     three_risks,
     unproven_size,
 )
-from privacy_core.values import Estimate
+from privacy_core.values import Estimate, rounded_up
 
 _CLEARED = "The committee can weigh this result. It covers these attacks and this very file, and proves nothing beyond."
 _NEEDS_HOLDOUT = "It takes a usable holdout, or trial runs, to rule this out."
@@ -83,9 +83,10 @@ def judge(evidence: Evidence, settings: Settings) -> Judgement:
         )
     else:
         verdict, advice = "no_leak_found", _CLEARED
+        bound, noticed = rounded_up(evidence.upper_bound or 0), rounded_up(detectable or 1)
         summary = (
             f"{_what_showed(evidence, settings)}. The excess risk from these membership attacks is at most "
-            f"{evidence.upper_bound:.0%}, and they would have noticed {detectable:.0%}. Other attacks could do better."
+            f"{bound:.0%}, and they would have noticed {noticed:.0%}. Other attacks could do better."
         )
 
     if evidence.unattacked and not kind:

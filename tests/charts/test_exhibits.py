@@ -6,6 +6,7 @@ from privacy_core.assessment.record import Context, Decision
 from privacy_core.presentation.charts import breakdowns, curves, models, usefulness
 from privacy_core.presentation.charts.exhibits import View
 from privacy_core.presentation.wording import choice, verdicts, words
+from privacy_core.presentation.wording.summary import summary_of
 from privacy_core.stats.results import Risk, Risks
 from privacy_core.values import Estimate
 from tests.charts.names import COPY, FRESH, SECRET
@@ -166,6 +167,23 @@ def test_a_group_that_is_too_small_says_so(runs):
     assert "Not measured for Outliers. Too small: fewer than 10 patients." in chart.notes
     assert list(squares(chart)) == [(0, 0)]
     assert words.percent(rest.result.excess.value) in squares(chart)[0, 0][0]
+
+
+@pytest.mark.parametrize(
+    ("form", "low", "high", "shown"),
+    [
+        ("upper_limit", 0, 0.204, "None found (at most 21%)"),
+        ("upper_limit", 0, 0.07, "None found (at most 7%)"),
+        ("lower_limit", 0.196, 1, "At least 19%"),
+        ("lower_limit", 0.29, 1, "At least 29%"),
+        ("lower_limit", 0.008, 1, "Found (size unknown)"),
+        ("estimate", 0.196, 0.304, "20% (19–31%)"),
+    ],
+)
+def test_limits_are_rounded_outwards(assessment, form, low, high, shown):
+    risk = Risk(value=low, low=low, high=high, form=form, established=form != "upper_limit")
+    generator = assessment.generators[0].model_copy(update={"risks": Risks(records=risk)})
+    assert str(summary_of(generator).figures[0]) == shown
 
 
 def test_an_interval_without_width_is_left_out():

@@ -1,5 +1,7 @@
 """What makes a leak, and what keeps a release from being cleared."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,8 +31,8 @@ def test_other_patients_are_cleared_with_the_smallest_leak_that_would_have_shown
         "holdout",
         (),
     )
-    assert f"at most {generator.upper_bound:.0%}" in generator.summary
-    assert f"noticed {generator.detectable_excess:.0%}" in generator.summary
+    assert f"at most {math.ceil(100 * generator.upper_bound)}%" in generator.summary
+    assert f"noticed {math.ceil(100 * generator.detectable_excess)}%" in generator.summary
     assert generator.worst_leak.value < 0.05
     assert generator.leak_kind is generator.recognised is None
 

@@ -12,6 +12,7 @@ from privacy_core.privacy_models.results import (
     PrivacyModels,
     ReleaseModels,
 )
+from privacy_core.values import rounded_down, rounded_up
 
 AUDIENCES = {"internal": "Colleagues in-house", "partner": "Partners under contract", "public": "The public"}
 GUIDE = Listing(
@@ -183,8 +184,11 @@ def declared_budgets(assessment: Assessment) -> Listing:
 def _claim(assessment: Assessment, audit: BudgetAudit) -> list[Cell]:
     declared = audit.declared
     bounds = [
-        words.NOT_MEASURED if bound is None else f"ε {sign} {bound:.2f}"
-        for sign, bound in (("≥", audit.lower_bound), ("<", audit.largest_bound))
+        words.NOT_MEASURED if bound is None else f"ε {sign} {rounded(bound):.2f}"
+        for sign, rounded, bound in (
+            ("≥", rounded_down, audit.lower_bound),
+            ("<", rounded_up, audit.largest_bound),
+        )
     ]
     standing = "Certified" if budgets.is_proven(assessment, audit) else "The maker's claim"
     said = " ".join(budgets.statements(assessment, audit).values())

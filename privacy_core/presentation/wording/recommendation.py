@@ -12,6 +12,7 @@ from privacy_core.attacks.spec import LeakKind
 from privacy_core.presentation.wording.words import percent
 from privacy_core.protect.certificate import LARGEST_TRUSTED_EPSILON
 from privacy_core.stats.power import OPEN_EXCESS
+from privacy_core.values import rounded_up
 
 _LIMITED: tuple[LeakKind, ...] = ("membership", "attributes")
 ON_TRIALS = "The verdict rests on trial runs, and on the maker's having used the same settings in them."
@@ -199,10 +200,7 @@ def _not_ruled_out(generator: Generator) -> list[str]:
         if (risk := generator.risks[kind]) is None:
             said.append(f"any leak of {kind} (not measured)")
         elif risk.high > OPEN_EXCESS:
-            size = percent(risk.high)  # as its figure reads
-            said.append(
-                f"a leak of {kind} of {'just over' if size == percent(OPEN_EXCESS) else 'up to'} {size}"
-            )
+            said.append(f"a leak of {kind} of up to {percent(rounded_up(risk.high))}")
     return said
 
 

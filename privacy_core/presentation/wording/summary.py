@@ -7,7 +7,7 @@ from privacy_core.attacks.spec import AS_REAL_DATA, LEAK_KINDS, LeakKind
 from privacy_core.errors import counted
 from privacy_core.presentation.wording import words
 from privacy_core.stats.results import Finding, Recognised
-from privacy_core.values import Estimate
+from privacy_core.values import Estimate, rounded_down, rounded_up
 
 PANEL_GENES = 21, 70  # of Oncotype DX and of MammaPrint
 PANELS = "Clinical panels such as Oncotype DX and MammaPrint have {} to {} genes.".format(*PANEL_GENES)
@@ -134,13 +134,13 @@ def _figure(generator: Generator, kind: LeakKind) -> RiskFigure:
         reason = generator.unmeasured_risks.get(kind, "")
         return RiskFigure(kind, "not_measured", words.NOT_MEASURED, "", f"{words.NOT_MEASURED}. {reason}")
     if risk.form == "upper_limit":
-        limit = f"at most {words.percent(risk.high)}"
+        limit = f"at most {words.percent(rounded_up(risk.high))}"
         return RiskFigure(kind, risk.form, "None found", limit, _NONE_FOUND[kind].format(limit), risk.high)
     if risk.form == "lower_limit":
-        share, remark = risk.low, ""
+        share, remark = rounded_down(risk.low), ""
         text = amount = f"at least {words.percent(share)}"
-        if share <= 0.005:  # "at least <1%" would say nothing
-            share, text, remark, amount = 0, "found", "size unknown", "an unknown share"
+        if not share:  # "at least 0%" would say nothing
+            text, remark, amount = "found", "size unknown", "an unknown share"
     else:
         estimate = Estimate(value=risk.value, low=risk.low, high=risk.high)
         share, remark = risk.value, words.span(estimate)

@@ -9,7 +9,7 @@ from privacy_core.assessment.result import Assessment
 from privacy_core.attacks import registry
 from privacy_core.errors import counted, name_list
 from privacy_core.stats.results import Result
-from privacy_core.values import Estimate
+from privacy_core.values import Estimate, rounded_down, rounded_up
 
 NOT_MEASURED = "Not measured"
 UNKNOWN = "Unknown"
@@ -56,7 +56,7 @@ def count(people: int) -> str:
 
 def interval(estimate: Estimate, show: Format = percent) -> str:
     """Empty where both ends read alike, which would suggest a certainty that is not there."""
-    low, high = show(estimate.low), show(estimate.high)
+    low, high = show(rounded_down(estimate.low)), show(rounded_up(estimate.high))
     return f"{low} to {high}" if low != high else ""
 
 
@@ -135,7 +135,7 @@ def stated(result: Result, measure: str, generator: Generator, *, brief: bool = 
     if estimate is None:
         return UNKNOWN if getattr(result, measure) else NOT_MEASURED
     if is_lower_limit(result, measure, generator):
-        return f"{'≥' if brief else 'At least'} {show(estimate.low)}"
+        return f"{'≥' if brief else 'At least'} {show(rounded_down(estimate.low))}"
     return show(estimate.value) if brief else with_interval(estimate, show)
 
 
