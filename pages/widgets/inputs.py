@@ -112,7 +112,7 @@ def _binding(name: str, value: object, save: Save, options: Iterable[object] = (
         state[f"refusal at {key}"] = state.pop(f"refusal of {name}", "")
     # Said in every run, of which the browser shows one: it loses a toast if the next run comes at once.
     if refusal := state.get(f"refusal at {key}"):
-        st.toast(plain(f"{refusal} It stays as it was."), icon=":material/error:", duration="long")
+        st.toast(plain(f"{refusal} Nothing was changed."), icon=":material/error:", duration="long")
     # Streamlit keeps the callback of every widget there ever was, and `save` may hold an earlier run's tables.
     state[f"save of {name}"] = save
     state[f"held by {key}"] = value

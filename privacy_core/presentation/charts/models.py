@@ -105,9 +105,9 @@ def diversity(table: Anonymity) -> Listing:
     gaps = words.gap_notes(table.sensitive_not_measured.items())
     return Listing(
         "How well the groups hide each secret",
-        "The l-diversity counts the secrets in the worst group: at 1, it gives its secret away. The t-closeness "
-        "is how far a group strays from everyone, from 0 (best) to 1.",
-        ["Secret", "l (distinct)", "l (entropy)", "l (recursive)", "t", "In a group with one secret"],
+        "The l-diversity counts the secrets in the worst group: at 1, its patients are given away. The "
+        "t-closeness is how far a group strays from everyone, from 0 (best) to 1.",
+        ["Secret", "l (distinct)", "l (entropy)", "l (recursive)", "t", "Given away"],
         [[", ".join(names), *cells] for cells, names in alike.items()],
         gaps if alike or gaps else ["No column is marked as sensitive."],
     )
