@@ -56,7 +56,7 @@ class Stopwatch:
         else:  # the longer acts wait for their own outcome
             act()
         seconds = time.perf_counter() - start
-        against = f"{target:>8g}{'  missed' * (seconds > target)}" if target else ""
+        against = f"{target:>8g}{'  missed' if seconds > target else ''}" if target else ""
         print(f"{what:<58}{seconds:>8.2f}{self._server_cpu() - spent:>12.2f}{against}", flush=True)
         self.met += [seconds <= target] if target else []
 
