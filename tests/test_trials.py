@@ -18,7 +18,9 @@ from scipy.stats import rankdata
 from typer.testing import CliRunner
 
 from privacy_core import InputError, Settings, assess, load_assessment, read_table, run_trials
+from privacy_core.assessment.release_steps import ReleaseSteps
 from privacy_core.assessment.trial_runs import TrialRuns, is_trial_release
+from privacy_core.attacks.outcome import Outcome
 from privacy_core.cli import app
 from privacy_core.stats.paired import outsider_ranks_low, paired_auc
 from privacy_core.trials import TrialFailed
@@ -198,6 +200,34 @@ def test_of_trials_and_a_holdout_the_larger_leak_stands():
     trials = run_trials(REAL, slightly)
     assert judged(release, trials).risks.membership.value < alone.generators[0].risks.membership.value
     assert judged(release, trials, holdout=holdout).risks == alone.generators[0].risks
+
+
+def fail_a_step(steps):
+    with steps.step("one more attack"):
+        raise MemoryError
+
+
+def reverse_the_scores(steps):
+    for each in steps.found.outcomes.values():
+        if isinstance(each, Outcome) and each.kind == "scores":
+            each.reference[:] = np.nanmax(each.real) + 1
+
+
+@pytest.mark.parametrize(
+    ("spoil", "said"), [(fail_a_step, "ran out of memory"), (reverse_the_scores, "resembles the held-out")]
+)
+def test_quiet_trials_overrule_no_suspicion_against_the_holdout(harmless, monkeypatch, spoil, said):
+    attack = ReleaseSteps.attack
+
+    def spoiled(steps, reference, estimators):
+        attack(steps, reference, estimators)
+        if reference.kind == "holdout":
+            spoil(steps)
+
+    monkeypatch.setattr(ReleaseSteps, "attack", spoiled)
+    generator = judged(blurring_means(REAL), harmless, holdout=people(60, np.random.default_rng(3)))
+    assert (generator.verdict, generator.reference_kind) == ("inconclusive", "holdout")
+    assert said in generator.summary
 
 
 def test_a_generator_that_carries_the_marks_but_learned_from_everyone_is_not_cleared():
