@@ -15,6 +15,7 @@ from privacy_core.assessment.storage import with_form
 from privacy_core.cli import main
 from privacy_core.demo import protected
 from privacy_core.demo.population import simulate_patients
+from privacy_core.presentation.report.annex import repeating_command
 from privacy_core.presentation.wording import budgets
 from privacy_core.presentation.wording.recommendation import recommend
 from privacy_core.privacy_models.budget import promise
@@ -140,6 +141,7 @@ def test_a_release_from_elsewhere_is_proven_by_a_name_that_both_papers_print(run
     assert run(f"{assessing} --vouch DP=Steward")[0] == 0
     result = load_assessment("result.json")
     assert (advice(result).headline, LedgerFile().entries()[0].files) == (SUPPORTED, ())
+    assert "--vouch DP=Steward" in repeating_command(result)
     for brief in ("DP", None):
         result.report("paper.pdf", brief=brief)
         text = " ".join(pages_of(Path("paper.pdf").read_bytes()))

@@ -112,6 +112,8 @@ def repeating_command(assessment: Assessment) -> str:
             file.trial_of == generator.name for file in assessment.inputs
         ):
             lines.append("--trials " + shlex.quote(f"{generator.name}=FOLDER"))
+        if generator.budget and (proof := generator.budget.proof) and proof.vouched_by:
+            lines.append("--vouch " + shlex.quote(f"{generator.name}={proof.vouched_by}"))
     clinical = ",".join(map(_as_csv_cell, assessment.cohort.clinical))
     return " \\\n  ".join([*lines, f"--clinical {shlex.quote(clinical)}"])
 
