@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
 
-from privacy_core.assessment.naming import readable, replicate_files
+from privacy_core.assessment.naming import distinct_name, readable, replicate_files
 from privacy_core.assessment.result import FileRole, InputFile
 from privacy_core.assessment.trial_runs import TrialReader, TrialRuns, in_folder
 from privacy_core.attacks.file_search.search import FileSearch
@@ -18,7 +19,6 @@ from privacy_core.settings import Settings
 from privacy_core.study.build import build_study
 from privacy_core.study.model import Study
 from privacy_core.tables import LoadedTable, RawFile, join_files, read_file
-from privacy_core.tables.model import joint_name
 
 RealSource: TypeAlias = pd.DataFrame | list[Path] | LoadedTable  # a list holds the files of one table
 Patients: TypeAlias = pd.DataFrame | str | Path | Sequence[str | Path]
@@ -84,28 +84,44 @@ class Loader:
         reading = self.settings.reading
         return join_files([read_file(RawFile(path.name, path), reading.get(path.name)) for path in source])
 
-    def table(self, role: FileRole, source: RealSource, generator: str | None = None) -> pd.DataFrame:
+    def table(
+        self, role: FileRole, source: RealSource, generator: str | None = None, names: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """Its files are remembered by their own names, unless `names` are given."""
         source = self.read(source)
         if not isinstance(source, LoadedTable):
             return source
         whose = {"trial_of" if role == "trial" else "generator": generator}
         self.inputs += [
-            InputFile(role=role, name=file.name, sha256=file.sha256, **whose) for file in source.files
+            InputFile(role=role, name=name or file.name, sha256=file.sha256, **whose)
+            for file, name in zip_longest(source.files, names)
         ]
         self.warnings += source.warnings
         return source.frame
 
     def releases(self, releases: Releases) -> Iterator[tuple[str, str, pd.DataFrame | InputError]]:
-        """Each release as `build_study` takes it."""
+        """Each release as `build_study` takes it. Its label names its files, and ties a decision to them."""
         replicates, seen = Counter(name for name, _ in releases), Counter[str]()
         for name, source in releases:
             label = f"{name} (replicate {seen[name]})" if replicates[name] > 1 else name
             seen[name] += 1
-            if isinstance(source, list | Uploaded):
-                label = joint_name(source) if isinstance(source, list) else source.label
-            yield name, label, self._release(name, label, source)
+            files = []
+            if isinstance(source, list):
+                own = [
+                    path
+                    for whose, each in releases
+                    if whose == name and isinstance(each, list)
+                    for path in each
+                ]
+                files = [distinct_name(path, own) for path in source]
+                label = " + ".join(files)
+            elif isinstance(source, Uploaded):
+                label = source.label
+            yield name, label, self._release(name, label, source, files)
 
-    def _release(self, name: str, label: str, source: ReleaseSource) -> pd.DataFrame | InputError:
+    def _release(
+        self, name: str, label: str, source: ReleaseSource, files: list[str]
+    ) -> pd.DataFrame | InputError:
         if isinstance(source, Protected):
             # From its bytes, which the ledger knows: its table may have been changed since.
             file = read_file(RawFile("protected.csv", source.csv))
@@ -113,7 +129,7 @@ class Loader:
             return join_files([file]).frame
         given = source.table if isinstance(source, Uploaded) else source
         try:
-            return given if isinstance(given, InputError) else self.table("release", given, name)
+            return given if isinstance(given, InputError) else self.table("release", given, name, files)
         except InputError as error:
             return error
 

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from privacy_core.errors import InputError
@@ -41,6 +42,15 @@ def readable(path: Path) -> Path:
     if not path.exists() or path.is_dir() or not os.access(path, os.R_OK):
         raise InputError(f"{path} is not a file that can be read. Check its name and folder.")
     return path
+
+
+def distinct_name(path: Path, others: Iterable[Path]) -> str:
+    """The file's name, after as many of its folders as tell it from the others."""
+    parts, depth = path.absolute().parts, 1
+    rivals = {each.absolute().parts for each in others} - {parts}
+    while any(each[-depth:] == parts[-depth:] for each in rivals):
+        depth += 1
+    return Path(*parts[-depth:]).as_posix()
 
 
 def _numbers_in_order(path: Path) -> str:

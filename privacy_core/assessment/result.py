@@ -103,8 +103,8 @@ class Assessment(Frozen):
         """The files of each assessed replicate of a generator: none for a DataFrame, several if joined."""
         left = [file for file in self.inputs if file.generator == name]
         labels = self.generator(name).replicates
-        if len(left) == len(labels) and not any(" + " in label for label in labels):
-            return [(file,) for file in left]  # also where a file's name was withheld
+        if self.migrated_from and len(left) == len(labels) and not any(" + " in label for label in labels):
+            return [(file,) for file in left]  # a name may be withheld there, and stand in the label
 
         def take(label: str) -> tuple[InputFile, ...]:
             names = [file.name for file in left]

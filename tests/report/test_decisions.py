@@ -1,8 +1,10 @@
 """A decision stays with its file, and the outgoing check answers from it."""
 
+import hashlib
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -10,9 +12,12 @@ from privacy_core import Settings, assess, load_assessment
 from privacy_core.assessment.history import continue_history, with_earlier
 from privacy_core.assessment.record import Decision
 from privacy_core.assessment.result import InputFile
+from privacy_core.assessment.sources import run_sources
+from privacy_core.assessment.steps import no_progress
 from privacy_core.assessment.storage import assessment_from_json, with_form
 from privacy_core.cli import app
 from privacy_core.presentation.report import brief_html
+from privacy_core.presentation.report.annex import repeating_command
 from privacy_core.presentation.report.verification import verification
 from tests.report.planted import patients
 
@@ -49,6 +54,51 @@ def decided(assessment, name, ruling, **more):
 def ruling_on(assessment, name):
     decision = assessment.decision_on(assessment.hashes_of(name))
     return decision and decision.ruling
+
+
+def written(table, path):
+    path.parent.mkdir(exist_ok=True)
+    table.to_csv(path, index=False)
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def test_a_refused_file_never_stands_in_for_a_replicate_that_was_assessed(folder, tmp_path):
+    bad, good = tmp_path / "one" / "out.csv", tmp_path / "two" / "out.csv"
+    refused = written(pd.DataFrame({"unrelated": range(50), "too": range(50)}), bad)
+    assessed = written(patients(1, genes=20), good)
+    releases = {"Namesakes": [bad, good], "Mixed": [bad, patients(2, genes=20)]}
+    result = assess(folder / "real.csv", releases, settings=QUICK)
+    assert (result.hashes_of("Namesakes"), result.release_files("Mixed")) == ((assessed,), [()])
+    assert not verification(result, "out.csv", refused).is_assessed
+    assert "one/out.csv was not assessed" in result.generator("Namesakes").summary
+    assert "Namesakes=two/out.csv" in repeating_command(result)
+
+
+def test_a_folder_that_is_named_after_a_patient_is_withheld_and_its_file_still_known(folder, tmp_path):
+    patient = patients(0, genes=20).iloc[0, 0]
+    paths = [tmp_path / patient / "out.csv", tmp_path / "two" / "out.csv"]
+    hashes = [written(patients(seed, genes=20), path) for seed, path in enumerate(paths, start=1)]
+    result = assess(folder / "real.csv", {"A": paths}, settings=QUICK)
+    assert [file.sha256 for (file,) in result.release_files("A")] == hashes
+    assert patient not in result.model_dump_json()
+
+
+def test_a_decision_is_tied_to_every_file_of_a_release_in_many(folder, tmp_path):
+    table = patients(1, genes=20)
+    parts = {
+        tmp_path / f"{part}.csv": table.iloc[:, [0, *range(1 + part, table.shape[1], 6)]] for part in range(6)
+    }
+    hashes = [written(part, path) for path, part in parts.items()]
+    result = run_sources(
+        [folder / "real.csv"],
+        [("A", [*parts])],
+        None,
+        clinical=None,
+        settings=QUICK,
+        earlier={},
+        progress=no_progress,
+    ).assessment
+    assert result.hashes_of("A") == tuple(sorted(hashes))
 
 
 def test_each_release_has_its_own_and_a_new_run_keeps_it_under_any_name(folder, apart):
