@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -23,6 +24,7 @@ from privacy_core.tables.grid import Reader
 from privacy_core.tables.limits import MOST_BYTES
 from privacy_core.tables.model import LoadedTable, RawFile
 from privacy_core.tables.options import ReadOptions
+from privacy_core.tables.origin import FilePart, words_frame
 from privacy_core.tables.unpack import members_of, open_source, unpack
 
 File = str | os.PathLike[str] | IO[bytes]
@@ -98,12 +100,16 @@ def _read(source: RawFile, options: ReadOptions, *, in_archive: bool) -> LoadedT
             sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
         if file.format != "zip":
             folder = source.content.resolve().parent.name if isinstance(source.content, Path) else ""
-            return build_table(partial(Reader, file.name, options, folder), partial(open_grid, file), sha256)
-        if in_archive:
+            table = build_table(partial(Reader, file.name, options, folder), partial(open_grid, file), sha256)
+        elif in_archive:
             raise InputError(f"{file.name} is an archive within an archive. Unpack it, and add the tables.")
-        return archive_table(
-            file.name, members_of(file), partial(_read, options=options, in_archive=True), sha256
-        )
+        else:
+            read = partial(_read, options=options, in_archive=True)
+            table = archive_table(file.name, members_of(file), read, sha256)
+    if not file.entries:
+        return table
+    names = FilePart("the names of the archive's files", partial(words_frame, file.entries))
+    return replace(table, origin=replace(table.origin, parts=(*table.origin.parts, names)))
 
 
 def _source(file: File) -> RawFile:

@@ -7,7 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -53,6 +53,7 @@ class Unpacked:
     format: str
     open: Opener
     stored_bytes: int
+    entries: tuple[str, ...] = field(default=(), repr=False)  # the paths in the zip that it is, or came in
 
 
 def open_source(source: RawFile) -> io.BytesIO | io.BufferedReader:
@@ -69,7 +70,8 @@ def unpack(source: RawFile) -> Unpacked:
         return outer
     if outer.format == "zip":
         with outer.open() as stream:
-            members = _members(outer, zipfile.ZipFile(stream))
+            members = _members(outer, opened := zipfile.ZipFile(stream))
+        outer = replace(outer, entries=tuple(opened.namelist()))
         if len(members) > 1:
             return outer
 
@@ -83,7 +85,7 @@ def unpack(source: RawFile) -> Unpacked:
         ):
             yield inner
 
-    inner = _identify(name, open_inner, stored)
+    inner = replace(_identify(name, open_inner, stored), entries=outer.entries)
     if inner.format in ("gzip", "zip"):
         raise InputError(f"{name} holds another archive. Unpack it, and add the table inside.")
     if inner.format == "text":

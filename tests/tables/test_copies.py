@@ -1,5 +1,7 @@
 """A misread file makes a copy look private, so each form is followed through to the verdict."""
 
+from dataclasses import replace
+
 import pytest
 
 from privacy_core import Settings, assess, read_table
@@ -40,7 +42,8 @@ def assert_found_to_be_a_copy(cohort, release):
 def test_a_form_gives_the_frame_and_origin_of_a_plain_csv_file(form):
     table, plain = (load(FORMS[each](make_cohort())) for each in (form, "csv"))
     assert table.data.equals(plain.data)
-    assert table.origin == plain.origin
+    parts = tuple(part for part in table.origin.parts if not part.where.startswith("the names of"))
+    assert replace(table.origin, parts=parts) == plain.origin
 
 
 @pytest.mark.parametrize(("seed", "form"), [each for each in enumerate(FORMS) if each[1] not in LIKE_CSV])

@@ -14,6 +14,7 @@ from privacy_core import read_table
 from privacy_core.errors import InputError
 from privacy_core.tables import RawFile, split_archive
 from privacy_core.tables.origin import origin_of
+from tests.study.cohorts import patients_found, study_of
 from tests.tables.forms import (
     CLINICAL,
     GENES,
@@ -194,3 +195,23 @@ def test_other_parts_follow_a_frame_but_are_never_saved_with_it():
     for saved in (frame.to_parquet(compression=None), pickle.dumps(frame)):
         assert b"Without patient" not in saved
     assert len(pd.read_parquet(io.BytesIO(frame.to_parquet()))) == len(RELEASE)
+
+
+def named_files(name, folder):
+    """The release under a sheet's name, a member's, a folder's and a variable's label."""
+    pyreadstat = pytest.importorskip("pyreadstat")
+    table = RELEASE.drop(columns="patient_id")
+    yield written(lambda out: table.to_excel(out, index=False, sheet_name=name))
+    yield zipped({f"{name}.csv": csv(table)})
+    yield zipped({f"{name}/release.csv": csv(table), "README": "Made on Monday."})
+    table = table[["age", "TP53"]]
+    for write in (pyreadstat.write_sav, pyreadstat.write_dta):
+        write(table, str(folder / "labelled"), column_labels=[f"Age, as in {name}", "TP53"])
+        yield (folder / "labelled").read_bytes()
+
+
+@pytest.mark.parametrize(("name", "patients"), [("without MRN-4400217", 1), ("Table 1 of 2024", 0)])
+def test_names_and_labels_are_searched_for_identifiers(name, patients, tmp_path):
+    real = REAL.assign(patient_id=[f"MRN-{4_400_217 + 977 * row}" for row in range(len(REAL))])
+    study = study_of(real, *(parse(content).frame for content in named_files(name, tmp_path)))
+    assert list(map(patients_found, study.releases)) == [patients] * 5

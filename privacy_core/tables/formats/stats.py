@@ -33,4 +33,5 @@ def read_stats(file: Unpacked, reader: Reader) -> Grid:
             unused += sorted(set(labels.values()).difference(column))
         columns.append(from_pandas(column))
     reader.keep_words("the file's notes and unused value labels", [*meta.notes, *unused])
+    reader.keep_words("the labels of the file and its variables", [meta.file_label, *meta.column_labels])
     return typed_grid(file, reader, frame.columns, columns)

@@ -73,6 +73,7 @@ def read_workbook(file: Unpacked, reader: Reader) -> Grid:
             where = f"the {'sheet' if name in visible else 'hidden sheet'} “{name}”"
             reader.parts.append(FilePart(where, partial(_other_sheet, file, name)))
     reader.parts += attachments
+    reader.keep_words("the names of the sheets", book.sheet_names)
     return find_table(reader, _records(file, sheet, reader))
 
 
