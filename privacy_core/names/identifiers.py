@@ -10,6 +10,7 @@ Each reads one identifier by itself, which the proof of a protected release reli
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
 # MRN-00123 is ("mrn", 123), 123 is ("", 123), and an identifier that ends in no number has -1.
 Code = tuple[str, int]
@@ -18,6 +19,11 @@ MASK = "[withheld]"
 _WORD = re.compile(r"[^\W_]+")
 _JOINED_WORDS = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
 _NUMBERED = re.compile(r"(.*?)([0-9]{1,18})", re.DOTALL)
+_FILLING_NUMBER = re.compile(r"0{1,18}|-?9{3,18}|-[19]|-99")
+_FILLING_WORDS = re.compile(
+    r"|unk(nown)?|missing|none|n a|not \w+|no id|tbd|pending|anon(ymous)?|redacted|withheld|x{3,}"
+    r"|unbekannt|inconnue?|desconocid[oa]|sconosciut[oa]|onbekend"
+)
 _SHORTEST_CODE = 4
 _SHORTEST_NUMBER = 6
 _MOST_WORDS = 8  # a whole TCGA barcode has seven
@@ -32,6 +38,21 @@ def patient_key(text: str) -> str:
 def join_key(text: str) -> str:
     """Also ignores the X that R puts before a number. Trust it only where one candidate fits."""
     return re.sub(r"^x0*(?=\d)", "", patient_key(text))
+
+
+def fillers(texts: Sequence[str], rows: Sequence[int]) -> set[str]:
+    """Those of a column's distinct identifiers, each in so many rows, that stand for one that was not known."""
+    keys = set(map(patient_key, texts))
+    numbered = {text: count for text, count in zip(texts, rows, strict=True) if re.search(r"\d", text)}
+    # A code may happen to have no digit, but then it has no more rows than other patients have.
+    most_rows = max(numbered.values()) if len(numbered) > len(texts) / 2 else max(rows, default=0)
+
+    def is_filler(text: str, count: int) -> bool:
+        if _FILLING_NUMBER.fullmatch(text):  # unless the patients are counted through it
+            return keys.isdisjoint(str(int(text) + step) for step in (-1, 1))
+        return bool(_FILLING_WORDS.fullmatch(" ".join(words_of(text)))) or count > most_rows
+
+    return set(compress(texts, map(is_filler, texts, rows)))
 
 
 def search_code(text: str) -> Code:

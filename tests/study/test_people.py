@@ -100,3 +100,20 @@ def test_a_split_keeps_samples_together():
 def test_a_useless_split_is_refused(patients):
     with pytest.raises(InputError, match="cannot be split"):
         CohortPreview(REAL, Settings()).held_out(patients, 0)
+
+
+@pytest.mark.parametrize(
+    ("form", "filler"),
+    [*(("PT-{}", word) for word in ("unknown", "Not known", "?", "ohne")), ("{}", "0"), ("{}", "9999999")],
+)
+def test_rows_under_a_filler_are_different_people(form, filler):
+    def filled(frame, first):
+        return frame.assign(patient_id=[filler] * 5 + [form.format(first + 7 * row) for row in range(55)])
+
+    study = study_of(filled(REAL, 1000), fresh(), holdout=filled(cohort(seed=2), 5000))
+    assert (study.people.count, study.holdout_people.count) == (60, 60)
+
+
+@pytest.mark.parametrize("names", [range(30), [*(f"a{row}f" for row in range(29)), "beef"]])
+def test_an_identifier_that_looks_like_a_filler_keeps_its_rows(names):
+    assert study_of(REAL.assign(patient_id=np.repeat(names, 2)), fresh()).people.count == 30

@@ -7,7 +7,7 @@ import pandas as pd
 
 from privacy_core.names.columns import names_row_labels
 from privacy_core.names.id_columns import looks_like_identifier, names_patient, names_sample
-from privacy_core.names.identifiers import patient_key
+from privacy_core.names.identifiers import fillers, patient_key
 from privacy_core.study.columns.identifiers import Identifiers, has_digits
 from privacy_core.study.model import People
 from privacy_core.study.sheet import Sheet
@@ -40,7 +40,8 @@ def are_row_numbers(name: str, cells: Cells) -> bool:
 def read_roster(sheet: Sheet, identifiers: Identifiers) -> Roster:
     """Who each row is. Rows that share a patient's identifier are one person; a row without one is its own."""
     columns, ranks = {}, {}
-    for name, cells in [*((name, sheet.cells(name)) for name in identifiers), *sheet.index_cells()]:
+    for name, written in [*((name, sheet.cells(name)) for name in identifiers), *sheet.index_cells()]:
+        cells = written.without(fillers(written.texts, written.counts.tolist()))
         told = name == sheet.origin.identifier or sheet.settings.roles.get(name) == "identifier"
         repeats, is_guess = identifiers.get(name) == "repeats", identifiers.get(name) == "values"
         # A column such as sample_code or batch_id, with a handful of values, does not tell patients apart.

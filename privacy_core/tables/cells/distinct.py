@@ -64,6 +64,12 @@ class Cells:
         bare = bare_amounts(self.texts) if self.words else None
         return self if bare is None else Cells(self.codes, bare)
 
+    def without(self, texts: Collection[str]) -> "Cells":
+        """The column with gaps for these texts."""
+        kept = np.array([text not in texts for text in self.texts], dtype=bool)
+        places = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)
+        return Cells(places[self.codes], [text for text in self.texts if text not in texts])
+
     def by_row(self, values: Array | Sequence[float]) -> Array:
         """A value for each text, laid out over the rows."""
         return np.append(np.asarray(values, dtype=np.float64), np.nan)[self.codes]
