@@ -121,7 +121,9 @@ class _Builder:
         if matched and held:
             table, alike, _ = self._rounder.compare(held, matched.sheet)
             checks.refuse_shared_patients(cohort.roster, matched.roster, alike, table)
-            self._warnings += matched.sheet.sentences([*Notice, Doubt.LAYER_SCALE, Doubt.NUMBER_SCALE])
+            self._warnings += matched.sheet.sentences(
+                [*Notice, Doubt.LAYER_SCALE, Doubt.NUMBER_SCALE, Doubt.DATE_SCALE]
+            )
             self._warnings += checks.roster_warnings(HOLDOUT, matched.roster)
             identifiers += matched.roster.columns.values()
         self._search = searcher(cohort, matched) if searcher else None

@@ -106,6 +106,10 @@ class Doubt(Remark):
         "{table} has {names} on another scale than the cohort, as days are to years. Give both tables on one "
         "scale."
     )
+    DATE_SCALE = (
+        "{table} has dates in {names} that are coarser than the cohort's, as years are to days, or far from "
+        "them. Write both tables' dates alike, as 2024-12-31."
+    )
     ONLY_TEXT = (
         "{table} has only text in {names}, where the cohort has numbers or dates, so attacks cannot use it. "
         "Write both tables alike."

@@ -201,3 +201,14 @@ def test_a_hospital_number_in_capitals_is_no_gene_among_coded_answers():
         return table(seed, CHARTNO=chart, **{f"Q{at}": each for at, each in enumerate(answers)})
 
     assert found(draw(0, own), draw(1, own[::-1]), draw(2, invented)) == [ROWS, 0]
+
+
+@pytest.mark.parametrize("listed", [None, ["sex", "age"]])
+@pytest.mark.parametrize(("name", "count"), [("cost", 9), ("Kosten", 9), ("Kosten", 20)])
+def test_many_costs_hide_no_hospital_number(name, count, listed):
+    own, invented = np.split(numbers(2 * ROWS, 7), 2)
+    rng = np.random.default_rng(0)
+    costs = {f"{name}_{at}": rng.lognormal(13, 0.8, ROWS).round() for at in range(count)}
+    resampled = {each: rng.choice(values, ROWS) for each, values in costs.items()}
+    releases = table(1, x=own[::-1], **resampled), table(2, x=invented, **resampled)
+    assert found(table(0, x=own, **costs), *releases, clinical=listed) == [ROWS, 0]

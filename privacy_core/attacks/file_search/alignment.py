@@ -16,7 +16,7 @@ from privacy_core.attacks.file_search.coincidence import surprise
 from privacy_core.names.columns import plain_name
 from privacy_core.parallel import column_blocks
 from privacy_core.study.columns.clinical_kinds import holds_dates, may_be_compact_dates
-from privacy_core.study.encoding.encoder import read_days
+from privacy_core.study.encoding.days import Days, read_days
 from privacy_core.study.sheet import Sheet
 from privacy_core.tables.cells import dates
 from privacy_core.tables.cells.distinct import spelling_key
@@ -52,17 +52,18 @@ class CellMatrix:
         return {key: at for at, key in enumerate(map(plain_name, self.names)) if key}
 
 
-def as_numbers(sheet: Sheet, name: str, typical_day: float | None = None) -> Array:
+def is_day_first(sheet: Sheet, name: str) -> bool:
+    return dates.day_first(sheet.cells(name).texts, sheet.day_first) is not False
+
+
+def as_numbers(sheet: Sheet, name: str, days: Days | None = None) -> Array:
     """A number for each row, in float64: a date as its days, and a word as a hash of its spelling.
 
-    With a `typical_day`, the column is known to hold dates, even if they are written as day numbers.
+    With the cohort's `days`, the column is known to hold dates, even if they are written as day numbers.
     """
     cells = sheet.cells(name)
-    if typical_day is not None or holds_dates(cells):
-        day_first = dates.day_first(cells.texts, sheet.day_first) is not False
-        return cells.by_row(
-            read_days(cells, day_first, dates.TYPICAL_DAY if typical_day is None else typical_day)
-        )
+    if days or holds_dates(cells):
+        return cells.by_row((days.read if days else read_days)(cells, is_day_first(sheet, name)))
     numbers = cells.without_unit.calls.copy()
     words = np.flatnonzero(np.isnan(numbers))
     hashes = np.array([crc32(spelling_key(cells.texts[at]).encode()) % 2**23 for at in words])

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from privacy_core.arrays.grouping import equal_rows
-from privacy_core.attacks.file_search.alignment import as_numbers
+from privacy_core.attacks.file_search.alignment import as_numbers, is_day_first
 from privacy_core.attacks.file_search.coincidence import beyond_chance, coincidence_rate, owners
 from privacy_core.names.clinical import BIRTH, DEMOGRAPHIC, PLACE, mentions
-from privacy_core.study.columns.clinical_kinds import likeliest_day, suggest_kind
-from privacy_core.study.columns.matching import MatchedTable
+from privacy_core.study.columns.clinical_kinds import suggest_kind
 from privacy_core.study.columns.roles import TaggedCohort
+from privacy_core.study.encoding.days import Days, day_origin
 from privacy_core.study.sheet import Sheet
 from privacy_core.values import Array
 
@@ -28,7 +28,8 @@ _FAR_BEYOND = 1.5
 class Combinations:
     """The cohort's personal details, ignored ones too, to be looked for in other tables."""
 
-    def __init__(self, cohort: TaggedCohort, holdout: MatchedTable | None) -> None:
+    def __init__(self, cohort: TaggedCohort, others: Sheet | None) -> None:
+        """`others` are other real people under the same column names, who show how often details coincide."""
         sheet, chosen = cohort.sheet, cohort.sheet.settings.quasi_identifiers or ()
         ignored = [
             name
@@ -36,17 +37,19 @@ class Combinations:
             if mentions(name, DEMOGRAPHIC) or not sheet.is_numeric[sheet.position[name]]
         ][:_MOST_IGNORED_READ]
         kinds = cohort.kinds | {name: suggest_kind(name, sheet.cells(name)) for name in ignored}
-        self._typical_day: dict[str, float] = {}
-        for name in (name for name in kinds if kinds[name] == "date"):
-            if _distinct(days := as_numbers(sheet, name, likeliest_day(name, sheet.cells(name)))):
-                self._typical_day[name] = float(np.nanmedian(days))
-        dates = list(self._typical_day)
+        dates = [name for name in kinds if kinds[name] == "date"]
+        origin = day_origin(sheet, dates)
+        self._days = {
+            name: Days(name, sheet.cells(name), is_day_first(sheet, name), origin) for name in dates
+        }
 
         def variety(name: str) -> int:
             return _distinct(self._values(name, sheet, name))
 
         self._births = [
-            name for name in dates if mentions(name, BIRTH) or self._typical_day[name] < _LATEST_USUAL_BIRTH
+            name
+            for name in dates
+            if mentions(name, BIRTH) or self._days[name].typical_day < _LATEST_USUAL_BIRTH
         ]
         places = [
             name
@@ -54,16 +57,15 @@ class Combinations:
             if mentions(name, PLACE) or (kind == "category" and variety(name) >= _FEWEST_PLACES)
         ]
         self._anchors = {*self._births, *places, *set(chosen).intersection(dates)}
-        others = [name for name in kinds if name in chosen or mentions(name, DEMOGRAPHIC)]
-        named = dict.fromkeys([*self._births, *places[:2], *others, *dates] if self._anchors else ())
+        details = [name for name in kinds if name in chosen or mentions(name, DEMOGRAPHIC)]
+        named = dict.fromkeys([*self._births, *places[:2], *details, *dates] if self._anchors else ())
         self.names = [name for name in named if variety(name) > 1][:_MOST_COLUMNS]
         self._real = self._columns(sheet, {name: name for name in self.names})
-        self._held_out = self._columns(holdout.sheet, holdout.names) if holdout else {}
-        self._held_out_gaps = np.full(holdout.sheet.rows if holdout else 0, np.nan)
+        self._held_out = self._columns(others, {name: name for name in self.names}) if others else {}
         self._people = cohort.roster.people
 
     def _values(self, name: str, sheet: Sheet, own_name: str) -> Array:
-        return as_numbers(sheet, own_name, self._typical_day.get(name))
+        return as_numbers(sheet, own_name, self._days.get(name))
 
     def _columns(self, sheet: Sheet, names: dict[str, str]) -> dict[str, Array]:
         return {name: self._values(name, sheet, names[name]) for name in self.names if name in names}
@@ -71,7 +73,7 @@ class Combinations:
     def find(self, sheet: Sheet, names: dict[str, str]) -> tuple[tuple[str, ...], Array] | None:
         """The combination that names most patients, and a flag for each. `names` are the sheet's for the cohort's."""
         columns = {
-            name: (self._real[name], self._held_out.get(name, self._held_out_gaps), values)
+            name: (self._real[name], self._held_out.get(name, np.empty(0)), values)
             for name, values in self._columns(sheet, names).items()
             if _distinct(values)
         }

@@ -14,7 +14,6 @@ from privacy_core.names.identifiers import Code, search_code, word_runs
 from privacy_core.study.columns import identifiers
 from privacy_core.study.columns.clinical_kinds import holds_dates
 from privacy_core.study.columns.identifiers import FEWEST_CODES, are_readings, has_digits, long_numbers
-from privacy_core.study.columns.matching import MatchedTable
 from privacy_core.study.columns.roles import TaggedCohort
 from privacy_core.study.columns.roster import are_row_numbers
 from privacy_core.study.sheet import Sheet
@@ -100,17 +99,16 @@ def _hits_nearby(offered: Array, real: Array) -> float:
     return most
 
 
-def read_registers(cohort: TaggedCohort, holdout: MatchedTable | None) -> list[Register]:
+def read_registers(cohort: TaggedCohort, others: Sheet | None) -> list[Register]:
     """The cohort's identifiers, and its other columns of nearly unique codes whatever their role."""
     registers = []
-    numbered = [*filter(sounds_like_number, cohort.kinds), *long_numbers(cohort.sheet, _SHORTEST_NUMBERS)]
-    others = (name for name in (*cohort.text_columns, *numbered) if name not in cohort.roster.columns)
-    coded = {name: cohort.sheet.cells(name) for name in others if _holds_unique_codes(cohort, name)}
+    numbered = list(filter(sounds_like_number, cohort.kinds))
+    numbered += long_numbers(cohort.sheet, _SHORTEST_NUMBERS, set(cohort.genes))
+    rest = (name for name in (*cohort.text_columns, *numbered) if name not in cohort.roster.columns)
+    coded = {name: cohort.sheet.cells(name) for name in rest if _holds_unique_codes(cohort, name)}
     for name, cells in (cohort.roster.columns | coded).items():
-        # The holdout shows how often other people share a code.
-        held_out = (
-            _codes(holdout.sheet.cells(holdout.names[name])) if holdout and name in holdout.names else []
-        )
+        # Other real people show how often a code is shared.
+        held_out = _codes(others.cells(name)) if others and name in others.position else []
         if register := _register(cohort, name, cells, held_out):
             registers.append(register)
             # A long number still names its patient when MRN is no longer written before it.

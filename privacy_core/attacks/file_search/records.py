@@ -31,7 +31,7 @@ _EXPLAINED = 0.8
 
 def find_records(cohort: Array, units: Array, other: Array) -> tuple[Array, int]:
     """A flag for each patient whose record stands in the other table, and how many of its rows are such."""
-    kept = _spread(np.arange(len(cohort)), _MOST_COLUMNS)
+    kept = spread(np.arange(len(cohort)), _MOST_COLUMNS)
     cohort, other = cohort[kept], other[kept]
     patients = np.zeros(units.max() + 1, dtype=bool)
     is_copy = np.zeros(other.shape[1], dtype=bool)
@@ -41,14 +41,14 @@ def find_records(cohort: Array, units: Array, other: Array) -> tuple[Array, int]
     return patients, int(is_copy.sum())
 
 
-def _spread(places: Array, most: int) -> Array:
+def spread(places: Array, most: int) -> Array:
     return places[:: (len(places) - 1) // most + 1] if len(places) else places
 
 
 def _exact(cohort: Array, units: Array, other: Array) -> Array:
     """For each row of the other table, the one patient it equals beyond chance, or a negative number."""
     rows = cohort.shape[1]
-    some = _spread(np.arange(len(cohort)), _MOST_EXACT_COLUMNS)
+    some = spread(np.arange(len(cohort)), _MOST_EXACT_COLUMNS)
     columns = [pd.factorize(_alike(cohort[at], other[at]), use_na_sentinel=False)[0] for at in some]
     # A column in another coding or unit shares no value, and would spoil every match.
     shared = [codes for codes in columns if codes[rows:].min() <= codes[:rows].max()]
@@ -97,13 +97,13 @@ def _nearest(cohort: Array, units: Array, other: Array) -> Array:
     ours, theirs = (standardised(side, np.arange(len(side)), *moments).T for side in (cohort, other))
     most_rows = max(1, _MOST_PAIRS // len(ours))
     whose = np.full(len(theirs), -1)
-    tried = _spread(np.arange(len(theirs)), most_rows)
+    tried = spread(np.arange(len(theirs)), most_rows)
     whose[tried] = _owner_of(ours, units, theirs[tried], np.full(len(tried), -1))
     hits = len(np.unique(whose[whose >= 0]))
     if not hits:
         return whose
     # Where patients come this near one another, so will strangers.
-    peers = _spread(np.arange(len(ours)), most_rows)
+    peers = spread(np.arange(len(ours)), most_rows)
     rate = float(np.mean(_owner_of(ours, units, ours[peers], units[peers]) >= 0))
     is_wide = ours.shape[1] >= 2.5 * _FEWEST_FOR_NEAR_COPIES
     rate += 0 if is_wide and not rate else 1 / len(peers)
@@ -141,7 +141,7 @@ def follows_rows(cohort: Array, genes: Array, other: Array) -> bool:
         np.nan_to_num(
             np.diff(np.where(side > WORDS_BELOW, side, np.nan)[:, :_MOST_COLUMNS].astype(np.float64))
         )
-        for side in (cohort[_spread(genes, 4 * _MOST_COLUMNS)], other[:_MOST_COMPONENTS])
+        for side in (cohort[spread(genes, 4 * _MOST_COLUMNS)], other[:_MOST_COMPONENTS])
     )
     components = np.linalg.eigh(ours.T @ ours)[1][:, -min(_MOST_COMPONENTS, len(ours), ours.shape[1] // 5) :]
     explained = ((theirs @ components) ** 2).sum(axis=1) > _EXPLAINED * (theirs**2).sum(axis=1)

@@ -3,16 +3,15 @@
 import numpy as np
 
 from privacy_core.names import clinical
-from privacy_core.names.clinical import BIRTH, DATE, DURATION, MEASURE, SITE, mentions
+from privacy_core.names.clinical import DATE, DURATION, MEASURE, SITE, mentions
 from privacy_core.settings import Kind
-from privacy_core.tables.cells.dates import TYPICAL_DAY, is_date
+from privacy_core.tables.cells.dates import is_date
 from privacy_core.tables.cells.distinct import Cells
 from privacy_core.values import Array
 
 _MOST_CODES = 10
 _MOST_STRAY_WORDS = 3
 _FIRST_SERIAL, _LAST_SERIAL = 10_000, 55_000  # 1927 and 2050
-_SPREADSHEET_ORIGIN = -25_569  # in days since 1970
 
 
 def holds_numbers(cells: Cells) -> bool:
@@ -38,22 +37,16 @@ def may_be_compact_dates(values: Array) -> Array:
     return (least > 1.8e7) & (most < 2.2e7)
 
 
-def _holds_serial_dates(name: str, cells: Cells) -> bool:
-    """Whether these are a spreadsheet's day numbers, which only the column's name tells from any other."""
+def holds_serial_dates(name: str, cells: Cells) -> bool:
+    """Whether these are day numbers, which only the column's name tells from any other."""
     numbers = cells.numbers[np.isfinite(cells.numbers)]
     is_named = mentions(name, DATE) and not mentions(name, DURATION)
     return is_named and len(numbers) > len(cells.words) and _FIRST_SERIAL < np.median(numbers) < _LAST_SERIAL
 
 
-def likeliest_day(name: str, cells: Cells) -> float:
-    """Near which day the cohort's day numbers are to be read. Births, unlike other dates, are seldom recent."""
-    is_birth = mentions(name, BIRTH) and _holds_serial_dates(name, cells)
-    return float(np.nanmedian(cells.numbers)) + _SPREADSHEET_ORIGIN if is_birth else TYPICAL_DAY
-
-
 def suggest_kind(name: str, cells: Cells) -> Kind:
     """Whether a column holds dates, numbers or categories, which may be numbered."""
-    if holds_dates(cells) or _holds_serial_dates(name, cells):
+    if holds_dates(cells) or holds_serial_dates(name, cells):
         return "date"
     if cells.without_unit is not cells and suggest_kind(name, cells.without_unit) == "number":
         return "number"

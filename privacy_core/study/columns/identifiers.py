@@ -1,6 +1,7 @@
 """Which columns identify people, by their values where their names do not say so."""
 
 import re
+from collections.abc import Container
 from itertools import compress
 from typing import Literal
 
@@ -100,22 +101,29 @@ def has_digits(cells: Cells) -> bool:
     return bool(np.mean([any(map(str.isdigit, text)) for text in cells.texts[:200]]) > 0.5)
 
 
-def long_numbers(sheet: Sheet, digits: int = _FEWEST_DIGITS) -> list[str]:
-    """The numeric columns that begin with whole numbers of so many digits or more, unless they are a matrix."""
+def long_numbers(
+    sheet: Sheet, digits: int = _FEWEST_DIGITS, genes: Container[str] | None = None
+) -> list[str]:
+    """The numeric columns that begin with whole numbers of so many digits or more, unless they are a matrix.
+
+    Once the `genes` are known, only they can be one: costs, however many, hide no hospital number.
+    """
     positions = np.flatnonzero(sheet.is_numeric)
     glance = sheet.numbers(positions, slice(_ROWS_GLANCED_AT))[0]
     is_whole = ~(glance > np.floor(glance)).any(axis=1)
     is_long = (glance >= 10 ** (digits - 1)).sum(axis=1) >= (~np.isnan(glance)).sum(axis=1) / 2
     names = sheet.names_at(positions[is_whole & is_long])
     # Beside a matrix of counts, though not beside small codes, a name in capitals is a gene's.
-    if (is_whole & (glance > _LARGEST_SMALL_CODE).any(axis=1)).sum() > 4 * _MOST_UNNAMED_CODES:
-        names = [name for name in names if style_of(name) > Style.SYMBOL]
+    has_counts = (is_whole & (glance > _LARGEST_SMALL_CODE).any(axis=1)).sum() > 4 * _MOST_UNNAMED_CODES
+    apart = {name for name in names if genes is not None and not (has_counts and name in genes)}
+    if has_counts:
+        names = [name for name in names if name in apart or style_of(name) > Style.SYMBOL]
     # Neither dates nor columns that merely begin with gaps make a matrix.
     values = sheet.numbers(sheet.positions(names))[0]
     is_long = (values >= 10 ** (digits - 1)).any(axis=1)
     undated = compress(names, is_long & ~may_be_compact_dates(values))
     is_matrix = sum(not mentions(name, clinical.DATE) for name in undated) > _MOST_UNNAMED_CODES
-    return [] if is_matrix else list(compress(names, is_long))
+    return [name for name in compress(names, is_long) if name in apart or not is_matrix]
 
 
 def _are_codes(name: str, cells: Cells) -> bool:

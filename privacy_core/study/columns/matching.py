@@ -1,7 +1,9 @@
 """Another table's columns, set against the cohort's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+
+import numpy as np
 
 from privacy_core.errors import InputError, name_list
 from privacy_core.names.columns import ColumnComparison, match_names
@@ -10,6 +12,7 @@ from privacy_core.study.columns.roles import TaggedCohort
 from privacy_core.study.columns.roster import Roster, read_roster
 from privacy_core.study.remarks import Notice
 from privacy_core.study.sheet import Sheet
+from privacy_core.tables.frames import selector
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,22 @@ class MatchedTable:
     @cached_property
     def roster(self) -> Roster:
         return read_roster(self.sheet, self.identifiers)
+
+    def like(self, cohort: TaggedCohort) -> TaggedCohort:
+        """The table under the cohort's names and roles, with gaps for what it lacks and its own identifiers last."""
+        ours = {theirs: name for name, theirs in self.names.items()}
+        own = [name for name in self.identifiers if name not in ours and name not in cohort.sheet.position]
+        ours |= dict(zip(own, own, strict=True))
+        frame = self.sheet.frame.iloc[:, selector(np.sort(self.sheet.positions(list(ours))))]
+        frame = frame.set_axis([ours[name] for name in self.sheet.names if name in ours], axis=1)
+        return replace(
+            cohort,
+            sheet=Sheet(
+                frame.reindex(columns=[*cohort.sheet.names, *own]), self.sheet.label, self.sheet.settings
+            ),
+            roles=np.append(cohort.roles, ["identifier"] * len(own)),
+            identifiers={ours[name]: sign for name, sign in self.identifiers.items() if name in ours},
+        )
 
 
 def match_columns(cohort: TaggedCohort, other: Sheet) -> MatchedTable:

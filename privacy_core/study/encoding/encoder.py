@@ -5,9 +5,9 @@ from itertools import compress
 import numpy as np
 
 from privacy_core.errors import InputError, counted
-from privacy_core.study.columns.clinical_kinds import likeliest_day
 from privacy_core.study.columns.matching import MatchedTable
 from privacy_core.study.columns.roles import TaggedCohort
+from privacy_core.study.encoding.days import Days, day_origin
 from privacy_core.study.encoding.labels import Labels
 from privacy_core.study.model import ClinicalColumn, Table
 from privacy_core.study.remarks import Doubt, Notice
@@ -32,7 +32,10 @@ class Encoder:
             for name, kind in cohort.kinds.items()
             if kind == "category"
         }
-        self._typical_day: dict[str, float] = {}
+        self._dates: dict[str, Days] = {}
+        self._day_origin = day_origin(
+            cohort.sheet, (name for name, kind in cohort.kinds.items() if kind == "date")
+        )
         self.real = self._table(cohort.sheet, {name: name for name in cohort.attacked}, is_release=False)
         self.empty = set(self._empty_columns(self.real))  # of the cohort
         if len(self.empty) == len(cohort.attacked):
@@ -131,19 +134,12 @@ class Encoder:
                 "first or month first. Choose the date order on the Columns page (the setting date_order), or "
                 "write them as 2024-12-31."
             )
-        days = read_days(cells, day_first, self._typical_day.get(name, likeliest_day(name, cells)))
-        if np.isfinite(days).any():
-            self._typical_day.setdefault(name, float(np.nanmedian(days)))
+        if name not in self._dates:  # the cohort is read first
+            self._dates[name] = Days(name, cells, day_first, self._day_origin)
+        days = self._dates[name].read(cells, day_first)
+        if self._dates[name].is_coarser(cells, days):
+            sheet.remarks[Doubt.DATE_SCALE].append(name)
         return days
-
-
-def read_days(cells: Cells, day_first: bool, typical_day: float) -> Array:
-    """Each text as days since 1970. Day numbers count from whichever origin brings them near `typical_day`."""
-    days = np.array([dates.as_days(text, day_first) for text in cells.texts], dtype=np.float64)
-    is_serial = np.isfinite(cells.numbers)
-    if is_serial.sum() > 2 * np.isfinite(days).sum():
-        days[is_serial] = dates.serials_as_days(cells.numbers[is_serial], typical_day)
-    return days
 
 
 def _numbers(cells: Cells) -> Array:

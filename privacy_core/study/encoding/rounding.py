@@ -20,6 +20,7 @@ _SPREAD_RATIO = 3
 _FEWEST_VALUES = 10
 # Genes near zero look alike on a linear and on a log scale, so far from all genes show the difference.
 _SHARE_OF_GENES = 0.25
+_DAYS_TO_1970 = 719_162  # from the year 1, so that dates near 1970 are no small numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,7 @@ class Rounder:
             for at, (name, kind) in enumerate(cohort.kinds.items())
             if kind == "number"
         ]
+        self._dates = {name: at for at, (name, kind) in enumerate(cohort.kinds.items()) if kind == "date"}
         self._samples = {block: precision_sample(block.of(real)) for block in self._layers + self._numbers}
         self._own = {block: precision.find_precision(sample) for block, sample in self._samples.items()}
         self._made_genes: dict[tuple[Precision, ...], list[Array]] = {}
@@ -71,6 +73,10 @@ class Rounder:
                 sheet.remarks[Notice.SHUFFLED].append(block.name)
             written = precision.release_precision(precision_sample(values), sample)
             ours[block] = theirs[block] = ours[block].coarser(written)
+        for name, at in self._dates.items():
+            real, values = (table.clinical[at : at + 1] + _DAYS_TO_1970 for table in (self._tables[0], other))
+            if name not in sheet.remarks[Doubt.DATE_SCALE] and _is_off_scale(real, values, is_noisy):
+                sheet.remarks[Doubt.DATE_SCALE].append(name)
         return Table(self._clinical(other, theirs), self._genes(other, theirs)), *self._real_tables(ours)
 
     def _clinical(self, table: Table, precisions: dict[_Block, Precision]) -> Array:

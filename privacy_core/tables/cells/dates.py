@@ -38,11 +38,14 @@ _LANGUAGES = "en de de_AT fr es it pt nl sv da nb fi pl cs sk sl hu ro tr el ru 
 _YEARS = range(1850, 2200)  # 1001-01 is a trial's subject number
 _EPOCH = date(1970, 1, 1).toordinal()
 TYPICAL_DAY = float(date(2010, 1, 1).toordinal() - _EPOCH)
-# Dates that became numbers, as (units a day, the origin in days since 1970): R; pandas in seconds,
-# milliseconds, microseconds and nanoseconds; Excel; SAS and Stata; SPSS.
+# The days from which R, Excel, and SAS and Stata count, in days since 1970.
+SPREADSHEET_ORIGIN = -25_569
+DAY_ORIGINS = (0, SPREADSHEET_ORIGIN, -3_653)
+# Dates that became numbers, as (units a day, the origin): days; pandas' seconds, milliseconds, microseconds
+# and nanoseconds; SPSS.
 _SERIALS = (
-    *((1, 0), (864e2, 0), (864e5, 0), (864e8, 0), (864e11, 0)),
-    *((1, -25_569), (1, -3_653), (864e2, -141_428)),
+    *((1, origin) for origin in DAY_ORIGINS),
+    *((864e2, 0), (864e5, 0), (864e8, 0), (864e11, 0), (864e2, -141_428)),
 )
 
 
@@ -83,7 +86,9 @@ def day_first(texts: Iterable[str], stated: bool | None, others: Iterable[Iterab
 def serials_as_days(numbers: Array, typical_day: float) -> Array:
     """Numbers read from whichever usual origin brings them nearest to the cohort's dates."""
     middle = np.median(numbers)
-    units, origin = min(_SERIALS, key=lambda serial: abs(middle / serial[0] + serial[1] - typical_day))
+    # In too fine a unit, any numbers would be one day.
+    possible = (serial for serial in _SERIALS if serial[0] <= max(1, np.abs(numbers).max()))
+    units, origin = min(possible, key=lambda serial: abs(middle / serial[0] + serial[1] - typical_day))
     return np.floor(numbers / units) + origin
 
 
