@@ -80,10 +80,8 @@ def prefix_shared_genes(tables: Sequence[LoadedTable]) -> tuple[list[LoadedTable
             layer = layers.get((table, block), block.layer)
             if (table, block) in layers and layer != EXPRESSION:
                 names = {gene: f"{layer}:{gene}" for gene in block.columns}
-                data, block = (
-                    data.rename(columns=names, copy=False),
-                    replace(block, columns=(*names.values(),)),
-                )
+                data, block = data.copy(deep=False), replace(block, columns=(*names.values(),))
+                data.rename(columns=names, inplace=True)  # which, unlike a new table, copies no cell
                 warnings.append(
                     f"{table.name} has the same genes as another file, and was read as the layer "
                     f"“{layer}”, with columns such as {block.columns[0]}."

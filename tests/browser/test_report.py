@@ -185,4 +185,4 @@ def test_a_saved_result_replaces_a_run_only_when_told_to_and_attempts_add_up(vis
     visitor.answer(lambda: visitor.click("Keep my results")).go("Report")
     expect(visitor.page.get_by_label("Title", exact=True)).to_have_value("Second try")
     visitor.open().upload("result", ("first.json", first)).click("Replace them").wait_for_results()
-    expect(card(visitor, "copy")).to_contain_text("Leak")
+    expect(card(visitor, "copy")).to_contain_text("100%")

@@ -76,7 +76,7 @@ def test_a_role_corrected_in_the_table_is_saved_with_the_settings(visitor):
         "transcriptomic",
     ]
     visitor.upload("settings", ("settings.json", b'{"seed": -1}'))
-    expect(visitor.page.get_by_test_id("stPopoverBody")).to_contain_text("seed (Input should be greater")
+    expect(visitor.page.get_by_test_id("stPopoverBody")).to_contain_text("seed (it must be at least 0)")
     assert json.loads(visitor.download("Save settings")) == saved
 
 
