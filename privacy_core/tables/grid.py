@@ -43,7 +43,7 @@ class Reader:
     def keep_words(self, where: str, texts: Iterable[str]) -> None:
         """Makes a part of these texts, so that they are searched for real identifiers."""
         if kept := list(filter(None, texts)):
-            self.parts.append(FilePart(where, lambda: words_frame(kept)))
+            self.parts.append(FilePart(where, lambda: words_frame(kept), is_wording=True))
 
 
 @dataclass(frozen=True)

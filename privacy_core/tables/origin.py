@@ -35,6 +35,7 @@ class FilePart:
     where: str
     # None where the part is of a kind that cannot be read.
     read: Callable[[], pd.DataFrame] | None = field(default=None, repr=False)
+    is_wording: bool = False  # names, labels or notes, which nobody expects to be used as data
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ def _read(source: RawFile, options: ReadOptions, *, in_archive: bool) -> LoadedT
             table = archive_table(file.name, members_of(file), read, sha256)
     if not file.entries:
         return table
-    names = FilePart("the names of the archive's files", partial(words_frame, file.entries))
+    names = FilePart("the names of the archive's files", partial(words_frame, file.entries), is_wording=True)
     return replace(table, origin=replace(table.origin, parts=(*table.origin.parts, names)))
 
 

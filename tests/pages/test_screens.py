@@ -1,11 +1,13 @@
 """The settings on the Columns and Attacks pages, run without a browser."""
 
 import gc
+import io
 import re
 import weakref
 from dataclasses import replace
 from functools import partial
 
+import pandas as pd
 from streamlit.testing.v1 import AppTest
 
 from pages.server import visitors
@@ -50,6 +52,16 @@ def test_only_a_result_from_a_file_is_called_reopened(space):
     assert not space.results.run and "Reopened" not in captions("results")
     space.show(Results(assessment))
     assert "Reopened" in captions("results")
+
+
+def test_a_cohort_s_unused_sheet_is_named_and_the_names_of_its_sheets_are_not(space):
+    content = io.BytesIO()
+    with pd.ExcelWriter(content) as book:
+        patients(0).to_excel(book, sheet_name="Patients", index=False)
+        pd.DataFrame({"note": ["Exported in May"]}).to_excel(book, sheet_name="Notes", index=False)
+    drop(space, "cohort", [("real.xlsx", content.getvalue())])
+    (unused,) = (each.value for each in page("data").caption if each.value.startswith("Not used"))
+    assert "Notes" in unused and "names" not in unused
 
 
 def test_the_demo_asks_before_it_replaces_files_that_wait(space):

@@ -136,8 +136,9 @@ def _show_table(table: LoadedTable, purpose: Purpose) -> None:
     parts = table.origin.parts
     searched = dict.fromkeys(part.where for part in parts if part.read)
     closed = dict.fromkeys(part.where for part in parts if not part.read)
-    if parts and purpose != "release":
-        st.caption(plain(f"Not used: {name_list(searched | closed)}."))
+    unused = dict.fromkeys(part.where for part in parts if not part.is_wording)
+    if unused and purpose != "release":
+        st.caption(plain(f"Not used: {name_list(unused)}."))
     if searched and purpose == "release":
         st.caption(plain(f"Outside the table, and searched for real patients too: {name_list(searched)}."))
     if closed and purpose == "release":
