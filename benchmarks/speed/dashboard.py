@@ -117,7 +117,7 @@ def time_attacks(visitor: Visitor, timed: Stopwatch) -> None:
 
 def time_results(visitor: Visitor, timed: Stopwatch) -> None:
     for title in RESULT_PAGES[1:]:
-        if visitor.page.locator(".st-key-cancel_job").count():
+        if visitor.page.locator('[class*="st-key-cancel_job"]').count():
             timed(f"{title}: open while Anonymeter runs", partial(visitor.go, title))
     visitor.go("Results").wait_for_job().go("Home")
     for title in RESULT_PAGES:
