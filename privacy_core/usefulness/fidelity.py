@@ -166,10 +166,12 @@ def _distances(study: Study, real: Table, synthetic: Table) -> tuple[Array, Arra
 
 def _kolmogorov_smirnov(real: Array, synthetic: Array) -> Array:
     """A missing value counts as one above all others, so a column that the release lacks is at distance 1."""
-    from scipy.stats import ks_2samp
-
-    first, second = (np.where(np.isnan(each), np.inf, each).astype(np.float64) for each in (real, synthetic))
-    return ks_2samp(first, second, axis=1, method="asymp").statistic if len(real) else np.empty(0)
+    # SciPy's `ks_2samp` also works out each column's p-value, which takes far longer.
+    pooled = np.nan_to_num(np.hstack([real, synthetic]), nan=np.inf)
+    order, (ours, theirs) = pooled.argsort(axis=1), (real.shape[1], synthetic.shape[1])
+    lead = np.where(order < ours, theirs, -ours).cumsum(axis=1)[:, :-1]
+    ordered = np.take_along_axis(pooled, order, axis=1)
+    return np.abs(lead).max(axis=1, where=ordered[:, 1:] > ordered[:, :-1], initial=0) / (ours * theirs)
 
 
 def _correlations(first: Array, second: Array) -> Array:
