@@ -56,8 +56,7 @@ def _plans(space: Workspace) -> list[Plan]:
         return []
     usual, key = usual_plan(space), (setup.preview(space), space.plans)
     given = space.remember("plans", key, lambda: [each for each in space.plans if fits(space, each)])
-    # One column's marks are the same under any cut, so they need the plan itself.
-    return [*given, usual] if isinstance(usual, Plan) and len(usual.marks[0].columns) > 1 else given
+    return [*given, usual] if isinstance(usual, Plan) and usual.shows_in_its_marks else given
 
 
 def _part(space: Workspace, upload: Upload, plan: Plan) -> int | str:

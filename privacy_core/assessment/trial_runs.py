@@ -88,7 +88,7 @@ class TrialReader:
 
     def _usual_plan(self) -> Plan:
         plan = plan_trials(self._cohort, CohortPreview(self._cohort, self._settings))
-        if len(plan.marks[0].columns) < 2:  # one column's marks are the same under any cut
+        if not plan.shows_in_its_marks:
             raise InputError(f"Add the {PLAN} that came with the training tables.")
         return plan
 

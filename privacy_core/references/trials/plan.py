@@ -31,6 +31,11 @@ class Plan(Frozen):
     def parts(self) -> int:
         return len(self.marks)
 
+    @property
+    def shows_in_its_marks(self) -> bool:
+        """Whether marked releases show that they are of this plan. One column's marks are the same under any cut."""
+        return len(self.marks[0].columns) > 1
+
     def part_of(self, cohort: pd.DataFrame, units: Array) -> Array:
         """For each patient, their part. `units` gives each row's patient. Raises InputError for another cohort."""
         keys = _patient_keys(cohort, units)
