@@ -15,6 +15,8 @@ if (window.quietFrom === undefined) {
 
 export default function ({data, parentElement, setTriggerValue}) {
     const [label, bar] = ["label span", "progress"].map(part => parentElement.querySelector(part));
+    // A tab that comes back may be drawn in a new session, with a new token, before it hears that it was forgotten.
+    const token = parentElement.firstToken ??= data.token;
     let socket, hasEnded;
 
     function hear(message) {
@@ -26,7 +28,7 @@ export default function ({data, parentElement, setTriggerValue}) {
 
     function tick() {
         if (!socket || socket.readyState === WebSocket.CLOSED) {
-            socket = new WebSocket(location.origin.replace("http", "ws") + data.news, data.token);
+            socket = new WebSocket(location.origin.replace("http", "ws") + data.news, token);
             socket.onmessage = hear;
         } else if (hasEnded && isQuiet()) {
             quietFrom = Date.now() + 1000;

@@ -15,7 +15,7 @@ PATIENT = re.compile(r"P0-\d{3}")
 CLEARS_WITHIN = 10_000  # milliseconds, as docs/deployment.md promises
 UNPLUGGABLE = """window.sockets = [];
 window.WebSocket = class extends WebSocket {
-    constructor(...all) { super(...all); sockets.push(this); if (window.unplugged) this.close(); }
+    constructor(...all) { super(...all); sockets.push(this); if (window.unplugged?.test(this.url)) this.close(); }
 };"""
 
 
@@ -61,9 +61,12 @@ def test_a_tab_that_was_offline_is_cleared_when_it_comes_back(visitor):
     visitor.page.add_init_script(UNPLUGGABLE)
     visitor.open("data").upload("cohort", csv("away.csv", patients(0))).sees("away.csv")
     other = visitor.new_tab().open()
-    visitor.page.evaluate("window.unplugged = true; sockets.forEach(socket => socket.close())")
+    visitor.page.evaluate("window.unplugged = /./; sockets.forEach(socket => socket.close())")
     other.forget()
     assert "away.csv" in visitor.main.inner_text()
-    visitor.page.evaluate("window.unplugged = false")
+    # The harder order: the page is drawn anew before the news arrives.
+    visitor.page.evaluate("window.unplugged = /news/")
+    visitor.sees("Start by adding the real cohort").settle()
+    visitor.page.evaluate("window.unplugged = null")
     visitor.sees("Run the demo")
     expect(visitor.main).not_to_contain_text("away.csv")
